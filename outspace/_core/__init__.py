@@ -1,0 +1,1 @@
+"""The compiled loops. Integers and arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Encoders, which turn an input into the features of its sites."""

@@ -1,0 +1,9 @@
+"""Sizes beyond which outspace refuses quickly instead of exhausting the machine."""
+
+MAX_LINE_LENGTH = 16_000_000  # characters
+MAX_SITES = 1_000_000  # tokens in a sentence, cells in a grid
+MAX_LABELS = 4_000
+MAX_ORDER = 8
+MAX_TREE_DEPTH = 10_000
+MAX_IMAGE_PIXELS = 64_000_000
+MAX_MODEL_BYTES = 2_000_000_000  # unpacked
