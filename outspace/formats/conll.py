@@ -1,0 +1,133 @@
+"""CoNLL columns: a token a line, the word first, the label last, a blank line after a sentence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from outspace.errors import FormatError
+from outspace.formats.lines import Block, Paragraph, paragraphs, quote, split_on_blanks
+from outspace.formats.record import Record
+
+_DOCUMENT_START = "-DOCSTART-"
+_WORD_HEADING = re.compile(r"(?i)#? ?(words?|tokens?|forms?|text|id|sent(ence)?[ _]?(id|#)?)")
+_LABEL_HEADING = re.compile(r"(?i)(\w+[ _-]?)?(tag|label)s?|[ux]?pos|ner?|chunks?|entity|iob|bio")
+_FOREIGN_SEPARATORS = {",": "commas", ";": "semicolons", "|": "vertical bars"}
+_ADVICE = "separate columns with tabs or spaces"
+
+
+class Parser:
+    """Reads one file. Its first token line settles the separator and the number of columns."""
+
+    def __init__(self) -> None:
+        self._tabs = False
+        self._width = 0
+        self._first_line = 0
+
+    def parse(self, paragraph: Paragraph) -> Record:
+        first, lines = paragraph
+        places = [
+            place
+            for place, line in enumerate(lines)
+            if (content := line.lstrip(" \t")) and not content.startswith(_DOCUMENT_START)
+        ]
+        if places and not self._width:
+            self._settle([lines[place] for place in places], first + places[0])
+        split = _split_on_tabs if self._tabs else split_on_blanks
+        rows = [split(lines[place]) for place in places]
+        for place, row in zip(places, rows, strict=True):
+            if len(row) != self._width:
+                raise FormatError(self._explain_width(lines[place], len(row)), line=first + place)
+        return Record(first, [row[0] for row in rows], rows=rows, source=lines, places=places)
+
+    def _settle(self, lines: list[str], number: int) -> None:
+        self._tabs = "\t" in lines[0].lstrip(" \t")
+        rows = [(_split_on_tabs if self._tabs else split_on_blanks)(line) for line in lines]
+        self._width, self._first_line = len(rows[0]), number
+        if reason := _other_format(rows):
+            raise FormatError(f"{quote(lines[0])} {reason}", line=number)
+
+    def _explain_width(self, line: str, width: int) -> str:
+        separator = "tabs" if self._tabs else "spaces"
+        return (
+            f"{quote(line)} has {width} column(s) where line {self._first_line} has {self._width}, "
+            f"separated by {separator}; look for a missing cell, a title or comment line, "
+            "another separator, or a space inside a word"
+        )
+
+
+def _split_on_tabs(line: str) -> list[str]:
+    # Runs of tabs align columns. A cell that is really empty shows as a short line.
+    return [cell for padded in line.split("\t") if (cell := padded.strip(" "))]
+
+
+def _other_format(rows: list[list[str]]) -> str | None:
+    """Say why the first sentence is not plain columns, where reading on would misread it."""
+    head = rows[0]
+    if len(head) > 1 and _WORD_HEADING.fullmatch(head[0]) and _is_label_heading(head[-1]):
+        return "looks like a header, not a token; remove the line"
+    if head[0].startswith("# ") or (head[0] == "#" and "=" in head[2:3]):
+        return "looks like a comment, which CoNLL columns do not have; is the format conllu?"
+    if len(head) == 10 and head[0] == "1":
+        return "looks like CoNLL-U; name the format conllu"
+    if len(head) > 1 and all(len(cell) > 2 and cell[0] == cell[-1] == '"' for cell in head):
+        return "has quotes around its columns; save the file without them"
+    for mark, name in _FOREIGN_SEPARATORS.items():
+        if len(rows) > 1 and all(mark in row[0][1:] or row[1:2] == [mark] for row in rows):
+            return f"seems to be separated by {name}; {_ADVICE}"
+    return None
+
+
+def _is_label_heading(cell: str) -> bool:
+    return len(cell) < 30 and _LABEL_HEADING.fullmatch(cell) is not None
+
+
+def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, ...]]]:
+    parser = Parser()
+    for record in map(parser.parse, paragraphs(blocks)):
+        if not record.words:
+            continue
+        if len(record.rows[0]) == 1:
+            raise FormatError(
+                f"{quote(record.words[0])} is one column, but a word and a label are needed; "
+                f"remove any title line, and {_ADVICE}, not commas or semicolons",
+                line=record.line + record.places[0],
+            )
+        yield [tuple(row) for row in record.rows]
+
+
+def known_labels(record: Record, unknown: str = "_") -> list[str | None]:
+    """Return the last column, with None for the marker `unknown`."""
+    if record.rows and len(record.rows[0]) == 1:
+        raise FormatError("there is no label column after the word", line=record.line)
+    return [None if row[-1] == unknown else row[-1] for row in record.rows]
+
+
+def write(words: Sequence[str], columns: Sequence[Sequence[str]]) -> str:
+    """Lay a sentence out in tab-separated columns. No words give no lines."""
+    for word in words:
+        if word.startswith(_DOCUMENT_START):
+            raise FormatError(f"CoNLL columns cannot hold the word {quote(word)}; write jsonl")
+    rows = zip(words, *columns, strict=True)
+    return "".join(_join(row, "\t") + "\n" for row in rows) + "\n" if words else ""
+
+
+def rewrite(record: Record, columns: Sequence[Sequence[str]], *, replace_last: bool) -> str:
+    """Return the record's own lines with columns added, or in place of its last column."""
+    lines = list(record.source)
+    for place, row, *labels in zip(record.places, record.rows, *columns, strict=True):
+        line = lines[place]
+        # A line of a space-separated file may hold tabs, but there a word holds no space.
+        separator = "\t" if len(row) == 1 or _split_on_tabs(line) == row else " "
+        kept = line.rstrip(" \t")
+        kept_and_gap = kept.removesuffix(row[-1]) if replace_last else kept + separator
+        lines[place] = kept_and_gap + _join(labels, separator) + line[len(kept) :]
+    return "\n".join(lines) + "\n"
+
+
+def _join(cells: Sequence[str], separator: str) -> str:
+    for cell in cells:
+        breaks_line = separator in cell or "\t" in cell or "\n" in cell or "\r" in cell
+        if breaks_line or not cell or cell.strip(" ") != cell:
+            raise FormatError(f"these CoNLL columns cannot hold {quote(cell)}; write jsonl")
+    return separator.join(cells)

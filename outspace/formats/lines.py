@@ -1,0 +1,162 @@
+"""Bytes to numbered lines, as they arrive. Every reader starts here.
+
+Readers raise FormatError with a line; `errors_in` adds the file's name.
+"""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from outspace import limits
+from outspace.errors import FormatError
+
+BLOCK_BYTES = 1 << 17
+_BYTE_ORDER_MARKS = re.compile("^\ufeff+", re.MULTILINE)  # Joined files have them inside.
+
+
+class Block(NamedTuple):
+    """Whole lines, each ending in a line feed."""
+
+    line: int  # the number of the first, from 1
+    text: str
+
+    def numbered(self) -> Iterator[tuple[int, str]]:
+        # Not splitlines(), which also breaks at U+0085 and U+2028.
+        return enumerate(self.text[:-1].split("\n"), self.line)
+
+
+class Paragraph(NamedTuple):
+    """Lines up to and including a blank one, which the end of the input may leave out."""
+
+    line: int
+    lines: list[str]
+
+
+def open_binary(path: str | os.PathLike[str]) -> io.BufferedIOBase:
+    """Open a file for `read_blocks`, unpacking it if its name ends in .gz."""
+    path = Path(path)
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+@contextmanager
+def errors_in(path: str | os.PathLike[str] | None) -> Iterator[None]:
+    """Name `path` in any FormatError that names no file yet."""
+    try:
+        yield
+    except FormatError as error:
+        raise FormatError(error.reason, error.path or path, error.line) from None
+
+
+def read_blocks(stream: io.BufferedIOBase, encoding: str = "utf-8") -> Iterator[Block]:
+    """Yield the whole lines that are available now, without waiting for more.
+
+    CR LF and CR become LF, byte order marks are dropped, and the last line gets its LF.
+    """
+    line = 1
+    unfinished: list[str] = []
+    unfinished_length = 0
+    try:
+        for text in _decode(stream, encoding):
+            head, newline, _ = text.partition("\n")
+            if unfinished_length + len(head) > limits.MAX_LINE_LENGTH:
+                reason = f"the line is longer than {limits.MAX_LINE_LENGTH:,} characters"
+                raise FormatError(reason, line=line)
+            if newline:
+                whole, _, text = text.rpartition("\n")
+                yield _block(line, "".join([*unfinished, whole, "\n"]))
+                line += whole.count("\n") + 1
+                unfinished, unfinished_length = [], 0
+            unfinished.append(text)
+            unfinished_length += len(text)
+    except UnicodeError as error:
+        reason = f"the text is not {encoding}; name its encoding, such as cp1252 or utf-16"
+        raise FormatError(reason, line=line + _lines_before(error)) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise FormatError(f"damaged gzip data: {error}", line=line) from None
+    if unfinished_length:
+        yield _block(line, "".join([*unfinished, "\n"]))
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        "a".encode(encoding)
+    except (LookupError, UnicodeError):
+        raise ValueError(f"unknown text encoding {encoding!r}") from None
+
+
+def _decode(stream: io.BufferedIOBase, encoding: str) -> Iterator[str]:
+    check_encoding(encoding)
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    while data := stream.read1(BLOCK_BYTES):
+        yield decoder.decode(data)
+    yield decoder.decode(b"", final=True)
+
+
+def _lines_before(error: UnicodeError) -> int:
+    if not isinstance(error, UnicodeDecodeError):
+        return 0
+    return len(re.findall(rb"\r\0*\n|[\r\n]", error.object[: error.start]))
+
+
+def _block(line: int, text: str) -> Block:
+    # A NUL may be part of a word, but one beside every letter is valid UTF-8 only by accident.
+    if line == 1 and re.match(r"\0?(?:[^\0\n]\0){4}", text):
+        raise FormatError("every other byte is NUL; name the encoding, such as utf-16-le", line=1)
+    return Block(line, _BYTE_ORDER_MARKS.sub("", text) if "\ufeff" in text else text)
+
+
+def numbered_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, str]]:
+    for block in blocks:
+        yield from block.numbered()
+
+
+def paragraph_batches(blocks: Iterable[Block]) -> Iterator[list[Paragraph]]:
+    """Yield the paragraphs that each block completes. Every line is in exactly one."""
+    current = Paragraph(1, [])
+    for block in blocks:
+        batch = []
+        for number, line in block.numbered():
+            current.lines.append(line)
+            if is_blank(line):
+                batch.append(current)
+                current = Paragraph(number + 1, [])
+            elif len(current.lines) > limits.MAX_SITES:
+                raise too_long(current.line)
+        if batch:
+            yield batch
+    if current.lines:
+        yield [current]
+
+
+def paragraphs(blocks: Iterable[Block]) -> Iterator[Paragraph]:
+    for batch in paragraph_batches(blocks):
+        yield from batch
+
+
+def is_blank(line: str) -> bool:
+    return not line.strip(" \t")
+
+
+def split_on_blanks(line: str) -> list[str]:
+    """Split at ASCII spaces and tabs only: a no-break space is part of its word."""
+    parts = line.replace("\t", " ").split(" ")
+    return [part for part in parts if part] if "" in parts else parts
+
+
+def too_long(line: int) -> FormatError:
+    reason = f"the sentence has more than {limits.MAX_SITES:,} tokens; are its breaks missing?"
+    return FormatError(reason, line=line)
+
+
+def quote(text: str) -> str:
+    """Show a piece of input in a message, however long it is."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -1,0 +1,36 @@
+"""A sentence on its way through a tagger, with all that is needed to write it back."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Record:
+    """One sentence of input. It has no words if its lines were blank or held no tokens."""
+
+    line: int  # where it starts, from 1
+    words: list[str]
+    # Input of plain text:
+    text: str | None = None  # the line, or the sentence of running text
+    start: int | None = None  # running text only: characters of input before `text`
+    # Input in columns:
+    rows: Sequence[Sequence[str]] = ()  # [T] every cell of each word's line
+    source: Sequence[str] = ()  # the lines as read, comments and the closing blank included
+    places: Sequence[int] = ()  # [T] each word's index in `source`
+
+    def offsets(self) -> list[tuple[int, int]] | None:
+        """Each word's (start, end) in `text`, or None if the input was in columns."""
+        return None if self.text is None else locate(self.words, self.text)
+
+
+def locate(words: Sequence[str], text: str) -> list[tuple[int, int]]:
+    """Return the (start, end) of words that follow each other in `text`."""
+    offsets = []
+    end = 0
+    for word in words:
+        start = text.index(word, end)
+        end = start + len(word)
+        offsets.append((start, end))
+    return offsets

@@ -1,0 +1,140 @@
+"""Chunks as spans, and the label schemes that spell them: IOB1, IOB2, IOBES and BILOU."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+# Each scheme's prefix for a chunk's first, inner and last token, and for a chunk of one token.
+_PREFIXES = {"IOB1": "IIII", "IOB2": "BIIB", "IOBES": "BIES", "BILOU": "BILU"}
+_CANONICAL = dict(zip("BIESLUbieslu", "BIESESBIESES", strict=True))
+
+
+class Span(NamedTuple):
+    """The tokens from `start` up to but not including `end`."""
+
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """A way of spelling chunk tags."""
+
+    name: str = "IOB2"
+    lowercase: bool = False  # b-NP rather than B-NP
+    outside: str = "O"
+
+    def __post_init__(self) -> None:
+        if self.name not in _PREFIXES:
+            raise ValueError(f"unknown scheme {self.name!r}; choose from {', '.join(_PREFIXES)}")
+        if self.outside not in ("O", "o"):
+            raise ValueError(f"the outside label is 'O' or 'o', not {self.outside!r}")
+
+
+@lru_cache(maxsize=4096)
+def split(label: str) -> tuple[str, str]:
+    """Return a chunk tag's prefix, one of "BIESO", and its type. Raises ValueError otherwise.
+
+    >>> split("u-LOC"), split("B"), split("O")
+    (('S', 'LOC'), ('B', ''), ('O', ''))
+    """
+    if label in ("O", "o"):
+        return "O", ""
+    if isinstance(label, str):
+        prefix, hyphen, kind = label.partition("-")
+        if prefix in _CANONICAL and bool(hyphen) == bool(kind):
+            return _CANONICAL[prefix], kind
+    raise ValueError(f"{label!r} is not a chunk tag such as B-NP, I-NP or O")
+
+
+def is_chunk_tag(label: str) -> bool:
+    try:
+        split(label)
+    except ValueError:
+        return False
+    return True
+
+
+def decode(labels: Iterable[str]) -> list[Span]:
+    """Find the chunks as conlleval does: a label that continues nothing opens a chunk.
+
+    >>> decode(["B-NP", "I-NP", "O", "I-VP"])
+    [Span(start=0, end=2, label='NP'), Span(start=3, end=4, label='VP')]
+    """
+    spans = []
+    start = 0
+    open_kind = None
+    for position, label in enumerate([*labels, "O"]):
+        prefix, kind = split(label)
+        if open_kind is not None and (prefix in "BSO" or kind != open_kind):
+            spans.append(Span(start, position, open_kind))
+            open_kind = None
+        if open_kind is None and prefix != "O":
+            start, open_kind = position, kind
+        if prefix in "ES":
+            spans.append(Span(start, position + 1, kind))
+            open_kind = None
+    return spans
+
+
+def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: Scheme) -> list[str]:
+    """Spell chunks as `length` labels. Raises ValueError if they overlap or do not fit.
+
+    >>> encode([Span(0, 2, "NP"), Span(3, 4, "VP")], 4, Scheme("BILOU"))
+    ['B-NP', 'L-NP', 'O', 'U-VP']
+    """
+    prefixes = _PREFIXES[scheme.name] + "B"
+    first, inner, last, single, parting = prefixes.lower() if scheme.lowercase else prefixes
+    labels = [scheme.outside] * length
+    previous_end, previous_kind = 0, None
+    for start, end, kind in sorted(spans):
+        if not previous_end <= start < end <= length:
+            raise ValueError(
+                f"span {(start, end, kind)} is empty, overlaps another or exceeds {length} tokens"
+            )
+        suffix = f"-{kind}" if kind else ""
+        if end - start == 1:
+            labels[start] = single + suffix
+        else:
+            labels[start:end] = [inner + suffix] * (end - start)
+            labels[start], labels[end - 1] = first + suffix, last + suffix
+        if scheme.name == "IOB1" and (start, kind) == (previous_end, previous_kind):
+            labels[start] = parting + suffix
+        previous_end, previous_kind = end, kind
+    return labels
+
+
+def detect_scheme(label_sequences: Iterable[Iterable[str | None]]) -> Scheme:
+    """Name the scheme that most of the labels follow. None is an unknown label.
+
+    Raises ValueError for a label that is no chunk tag.
+    """
+    letters: Counter[str] = Counter()
+    openers: Counter[str] = Counter()  # prefixes where a chunk is certain to start
+    for labels in label_sequences:
+        before: tuple[str, str] | None = ("O", "")
+        for label in labels:
+            if label is None:
+                before = None
+                continue
+            prefix, kind = split(label)
+            letters[label[0]] += 1
+            if before is not None and (before[0] == "O" or before[1] != kind):
+                openers[prefix] += 1
+            before = prefix, kind
+
+    def count(spellings: str) -> int:
+        return sum(letters[letter] for letter in spellings)
+
+    # With explicit ends, every chunk has one; a stray few do not make a scheme.
+    if 2 * count("ESLUeslu") > openers["B"] + openers["I"]:
+        name = "BILOU" if count("LUlu") > count("ESes") else "IOBES"
+    else:
+        name = "IOB1" if openers["I"] > openers["B"] else "IOB2"
+    outside = "o" if count("o") > count("O") else "O"
+    return Scheme(name, count("bieslu") > count("BIESLU"), outside)
