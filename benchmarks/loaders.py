@@ -1,0 +1,129 @@
+"""The benchmark tasks' data, read from the folder that OUTSPACE_CORPORA names.
+
+Text comes as sentences of tuples, label last; everything else as a pair (inputs, labels).
+"""
+
+from __future__ import annotations
+
+import gzip
+import os
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from outspace.formats import read
+
+Sentences = list[list[tuple[str, ...]]]
+Examples = tuple[list[Any], list[Any]]
+
+SCENE_GRID = (10, 10)
+SCENE_VOID = 255
+
+
+def corpus(name: str) -> Path:
+    root = os.environ.get("OUTSPACE_CORPORA")
+    if not root or not (Path(root) / name).exists():
+        raise SystemExit(f"OUTSPACE_CORPORA must name a folder with {name}; see corpora/README.md")
+    return Path(root) / name
+
+
+def ewt(
+    split: Literal["train", "dev", "test"], label: Literal["xpos", "upos", "xpos+deprel"] = "xpos"
+) -> Sentences:
+    path = corpus(f"ud-ewt/en_ewt-ud-{split}.conllu{'.gz' if split == 'train' else ''}")
+    if label != "xpos+deprel":
+        return list(read(path, "conllu", label=label))
+    with (gzip.open if split == "train" else open)(path, "rt", encoding="utf-8") as file:
+        rows = [line.split("\t") for line in file]
+    relations = (row[7] for row in rows if row[0].isdigit())
+    return [[(word, f"{tag}+{next(relations)}") for word, tag in s] for s in ewt(split)]
+
+
+def wsj(split: Literal["train", "test"]) -> Sentences:
+    numbers = {"train": range(1, 160), "test": range(160, 200)}[split]
+    folder = corpus("wsj-sample/combined")
+    return [sentence for n in numbers for sentence in read(folder / f"wsj_{n:04}.mrg")]
+
+
+def conll2000(split: Literal["train", "test"]) -> Sentences:
+    """(word, part of speech, chunk tag)."""
+    return list(read(corpus(f"conll2000/{split}.txt"), "conll"))
+
+
+def conll2002(split: Literal["train", "dev", "test"]) -> Sentences:
+    """Spanish (word, entity tag); dev is testa and test is testb."""
+    suffix = {"train": "train", "dev": "testa", "test": "testb"}[split]
+    sentences = read(corpus(f"conll2002/esp.{suffix}"), "conll")
+    return [[(token[0], token[-1]) for token in sentence] for sentence in sentences]
+
+
+def words(sentences: Sentences) -> list[list[str]]:
+    return [[token[0] for token in sentence] for sentence in sentences]
+
+
+def labels(sentences: Sentences) -> list[list[str]]:
+    return [[token[-1] for token in sentence] for sentence in sentences]
+
+
+def ocr(split: Literal["train", "test"], size: Literal["small", "large"], fold: int) -> Examples:
+    """Words as [T, 128] pixels. Small trains on `fold` alone; large tests on it alone."""
+    alone = (size == "small") == (split == "train")
+    chosen = [word for word in _handwriting() if (word[0] == fold) == alone]
+    return [pixels for _, pixels, _ in chosen], [letters for _, _, letters in chosen]
+
+
+@cache
+def _handwriting() -> list[tuple[int, np.ndarray, list[str]]]:
+    """(fold, pixels, letters) of every word."""
+    handwritten = []
+    with gzip.open(corpus("ocr/letter.data.gz"), "rt", encoding="ascii") as file:
+        for _, group in groupby(map(str.split, file), key=lambda row: row[3]):
+            rows = list(group)
+            digits = "".join("".join(row[6:]) for row in rows).encode()
+            pixels = np.frombuffer(digits, np.uint8).reshape(len(rows), 128) - ord("0")
+            handwritten.append((int(rows[0][5]), pixels, [row[1] for row in rows]))
+    return handwritten
+
+
+def nettalk(
+    split: Literal["train", "test"],
+    task: Literal["stress", "phoneme"],
+    features: Literal["window", "ngrams"] = "window",
+) -> Examples:
+    """Words as string lists: the paper's three letters, or every letter n-gram within ±4."""
+    spans = {
+        "window": [(offset, offset) for offset in (-1, 0, 1)],
+        "ngrams": [(first, last) for first in range(-4, 5) for last in range(first, 5)],
+    }[features]
+    rows = [line.split() for line in corpus(f"nettalk/{split}.tsv").read_text().splitlines()]
+    column = {"phoneme": 1, "stress": 2}[task]
+    return [_letter_features(row[0], spans) for row in rows], [list(row[column]) for row in rows]
+
+
+def _letter_features(word: str, spans: list[tuple[int, int]]) -> list[list[str]]:
+    padded = f"____{word}____"
+    return [
+        [f"{first}={padded[at + first : at + last + 1]}" for first, last in spans]
+        for at in range(4, 4 + len(word))
+    ]
+
+
+def stanford(*splits: Literal["train", "val", "test"]) -> tuple[list[Path], list[Path]]:
+    """Paths of photographs and of their masks."""
+    folder = corpus("stanford-background")
+    names = [name for split in splits for name in (folder / f"{split}.txt").read_text().split()]
+    return [folder / f"images/{n}.jpg" for n in names], [folder / f"labels/{n}.png" for n in names]
+
+
+def stanford_classes() -> list[str]:
+    return corpus("stanford-background/classes.txt").read_text().split()
+
+
+def snakes(split: Literal["train", "test"]) -> Examples:
+    """[rows, cols, 3] colours and [rows, cols] labels."""
+    with np.load(corpus(f"snakes/{split}.npz")) as arrays:
+        numbers = sorted(name[1:] for name in arrays if name.startswith("x"))
+        return [arrays[f"x{n}"] for n in numbers], [arrays[f"y{n}"] for n in numbers]

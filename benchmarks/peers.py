@@ -1,0 +1,212 @@
+"""Other taggers behind one interface.
+
+    peer = Nltk().fit(inputs, labels)   # trains, unless benchmarks/cache/ has this very model
+    tag = peer.load()                   # a freshly loaded model on every call
+    tag(peer.prepare(words))            # one label a word
+
+`prepare` is the work that a timing may leave out, such as building CRFsuite's features.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import random
+import time
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, ClassVar
+from urllib.parse import quote
+
+os.environ["RAYON_NUM_THREADS"] = "1"  # rustling reads it once, on first use.
+
+CACHE = Path(__file__).parent / "cache"
+
+Labels = Sequence[Sequence[str]]
+Tag = Callable[[Any], list[str]]
+
+
+class Peer:
+    name: str
+    package: str
+    settings: ClassVar[dict[str, Any]]
+    model: Path
+    training_seconds: float  # of the run that trained it, features aside
+
+    @classmethod
+    def installed(cls) -> bool:
+        return find_spec(cls.package) is not None
+
+    def fit(self, inputs: Sequence[Any], labels: Labels, *, retrain: bool = False) -> Peer:
+        """Train on sentences of words, or find the model that the same data gave before."""
+        examples = [self._features(item) for item in inputs]
+        digest = hashlib.sha256(repr((self._version(), self.settings)).encode())
+        for example in zip(examples, labels, strict=True):
+            digest.update(repr(example).encode())
+        CACHE.mkdir(exist_ok=True)
+        self.model = CACHE / f"{self.package}-{digest.hexdigest()[:16]}.model"
+        self.classes = sorted({label for sequence in labels for label in sequence})
+        # Written last, so that an interrupted run is never taken for a finished one.
+        record = self.model.with_suffix(".seconds")
+        if retrain or not record.exists():
+            record.unlink(missing_ok=True)
+            start = time.perf_counter()
+            self._train(examples, labels)
+            record.write_text(str(time.perf_counter() - start))
+        self.training_seconds = float(record.read_text())
+        return self
+
+    def prepare(self, item: Any) -> Any:
+        return self._features(item)
+
+    def load(self) -> Tag:
+        raise NotImplementedError
+
+    def predict(self, inputs: Sequence[Any]) -> list[list[str]]:
+        tag = self.load()
+        return [tag(self.prepare(item)) for item in inputs]
+
+    def _features(self, item: Any) -> Any:
+        return item
+
+    def _version(self) -> str:
+        return version(self.package)
+
+    def _train(self, examples: list[Any], labels: Labels) -> None:
+        raise NotImplementedError
+
+
+class Nltk(Peer):
+    name, package, settings = "NLTK", "nltk", {"nr_iter": 5}
+
+    def _train(self, examples: list[Any], labels: Labels) -> None:
+        from nltk.tag import PerceptronTagger
+
+        random.seed(0)  # It shuffles with the global generator.
+        tagger = PerceptronTagger(load=False)
+        pairs = zip(examples, labels, strict=True)
+        tagger.train([list(zip(*pair, strict=True)) for pair in pairs], **self.settings)
+        self.model.write_text(json.dumps(tagger.encode_json_obj()))
+
+    def load(self) -> Tag:
+        from nltk.tag import PerceptronTagger
+
+        tagger = PerceptronTagger.decode_json_obj(json.loads(self.model.read_text()))
+        return lambda words: [tag for _, tag in tagger.tag(words)]
+
+
+class Crfsuite(Peer):
+    """`features` turns an input into string lists or dicts; without it, inputs are those."""
+
+    name, package = "CRFsuite", "pycrfsuite"
+    settings: ClassVar = {"max_iterations": 100, "c1": 0.05, "c2": 0.05}
+
+    def __init__(self, features: Callable[[Any], list[Any]] = list) -> None:
+        self._features = features
+
+    def prepare(self, item: Any) -> Any:
+        from pycrfsuite import ItemSequence
+
+        return ItemSequence(self._features(item))
+
+    def _version(self) -> str:
+        return version("python-crfsuite")
+
+    def _train(self, examples: list[Any], labels: Labels) -> None:
+        from pycrfsuite import Trainer
+
+        trainer = Trainer("lbfgs", self.settings, verbose=False)
+        for example, gold in zip(examples, labels, strict=True):
+            trainer.append(example, gold)
+        trainer.train(str(self.model))
+
+    def load(self) -> Tag:
+        from pycrfsuite import Tagger
+
+        tagger = Tagger()
+        tagger.open(str(self.model))
+        return tagger.tag
+
+
+class Rustling(Peer):
+    name, package, settings = "rustling", "rustling", {"n_iter": 5, "random_seed": 0}
+
+    def _train(self, examples: list[Any], labels: Labels) -> None:
+        from rustling.perceptron_pos_tagger import AveragedPerceptron
+
+        tagger = AveragedPerceptron(**self.settings)
+        tagger.fit(examples, labels)
+        tagger.save(self.model)
+
+    def load(self) -> Tag:
+        from rustling.perceptron_pos_tagger import AveragedPerceptron
+
+        tagger = AveragedPerceptron()
+        tagger.load(self.model)
+        return lambda words: tagger.predict([words])[0]
+
+
+class VowpalWabbit(Peer):
+    """Learning to search, with Vowpal Wabbit's own affix, spelling and neighbour features."""
+
+    name, package = "Vowpal Wabbit", "vowpalwabbit"
+    settings: ClassVar = {
+        "passes": 5,
+        "options": "--search_task sequence -b 24 --affix -1w,-2w,-3w,-4w,+1w,+2w,+3w "
+        "--spelling r --search_neighbor_features -2:w,-1:w,1:w,2:w",
+    }
+
+    def _features(self, item: Any) -> list[str]:
+        # Quoting hides its syntax characters; a bare number would be taken for a feature index.
+        return [f"|w {quote(word.lower(), safe='')} |r {quote(word, safe='')}" for word in item]
+
+    def _train(self, examples: list[Any], labels: Labels) -> None:
+        from vowpalwabbit import Workspace
+
+        number = {label: index for index, label in enumerate(self.classes, 1)}
+        sentences = [
+            [f"{number[label]} {line}" for line, label in zip(lines, gold, strict=True)]
+            for lines, gold in zip(examples, labels, strict=True)
+        ]
+        learner = Workspace(f"--search {len(number)} {self.settings['options']} --quiet")
+        shuffler = random.Random(0)
+        for _ in range(self.settings["passes"]):
+            shuffler.shuffle(sentences)
+            for sentence in sentences:
+                learner.learn(sentence)
+        learner.save(self.model)
+        learner.finish()
+
+    def load(self) -> Tag:
+        from vowpalwabbit import Workspace
+
+        learner = Workspace(arg_list=["-i", str(self.model), "-t", "--quiet"])
+
+        def tag(lines: list[str]) -> list[str]:
+            examples = learner.parse(lines)
+            learner.predict(examples)  # It returns the first label only.
+            labels = [self.classes[each.get_multiclass_prediction() - 1] for each in examples]
+            learner.finish_example(examples)
+            return labels
+
+        return tag
+
+
+class Spacy(Peer):
+    """The tagger of spaCy's small English pipeline, as its makers trained it."""
+
+    name, package = "spaCy", "en_core_web_sm"
+
+    def fit(self, inputs: Sequence[Any], labels: Labels, *, retrain: bool = False) -> Peer:
+        self.training_seconds = float("nan")
+        return self
+
+    def load(self) -> Tag:
+        import spacy
+        from spacy.tokens import Doc
+
+        nlp = spacy.load(self.package, enable=["tok2vec", "tagger"])
+        return lambda words: [token.tag_ for token in nlp(Doc(nlp.vocab, words=words))]
