@@ -94,8 +94,8 @@ def test_bins_let_a_linear_model_bend():
 def test_zero_is_a_value_of_a_dense_feature_and_outliers_are_clipped():
     encoder = VectorEncoder.fit([[{"t": 1000.0 + i} for i in range(100)]])
     absent, zero, huge = features(encoder, [{}, {"t": 0}, {"t": 1e308, "new": 1e308}])
-    assert absent == zero == {"<bias>": 1, "t": -3, "t in [-inf, 1025)": 1}
-    assert huge == {"<bias>": 1, "new": 1, "t": 3, "t in [1075, inf)": 1}
+    assert absent == zero == {"<bias>": 1, "t": -3, "t in [-inf, 1025)": 0.5}
+    assert huge == {"<bias>": 1, "new": 1, "t": 3, "t in [1075, inf)": 0.5}
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ from outspace.features.sites import Arrays, Sites
 
 _CLIP = 3.0
 _SAMPLES_PER_BIN = 25
+_BIN_VALUE = 0.5  # At 1, the bins of an embedding overfit and drown its linear terms.
 _HUGE = np.finfo(np.float64).max
 
 
@@ -157,7 +158,7 @@ class VectorEncoder:
             rows = (np.cumsum(self.binned) - 1)[real]
             bins = sum(values >= cut[rows] for cut in self.cuts.T)
             keys = numeric.join_keys(self.reals[real], bins)
-            parts.append(_Terms(sites, keys, np.ones(len(sites))))
+            parts.append(_Terms(sites, keys, np.full(len(sites), _BIN_VALUE)))
         return _Terms(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _with_zeros(
