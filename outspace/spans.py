@@ -88,8 +88,8 @@ def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: Scheme) -
     >>> encode([Span(0, 2, "NP"), Span(3, 4, "VP")], 4, Scheme("BILOU"))
     ['B-NP', 'L-NP', 'O', 'U-VP']
     """
-    prefixes = _PREFIXES[scheme.name] + "B"
-    first, inner, last, single, parting = prefixes.lower() if scheme.lowercase else prefixes
+    spell = str.lower if scheme.lowercase else str.upper
+    first, inner, last, single = map(spell, _PREFIXES[scheme.name])
     labels = [scheme.outside] * length
     previous_end, previous_kind = 0, None
     for start, end, kind in sorted(spans):
@@ -103,8 +103,8 @@ def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: Scheme) -
         else:
             labels[start:end] = [inner + suffix] * (end - start)
             labels[start], labels[end - 1] = first + suffix, last + suffix
-        if scheme.name == "IOB1" and (start, kind) == (previous_end, previous_kind):
-            labels[start] = parting + suffix
+        if scheme.name == "IOB1" and start == previous_end and kind == previous_kind:
+            labels[start] = spell("B") + suffix
         previous_end, previous_kind = end, kind
     return labels
 

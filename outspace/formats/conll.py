@@ -8,11 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from outspace.errors import FormatError
 from outspace.formats.lines import Block, Paragraph, paragraphs, quote, split_on_blanks
 from outspace.formats.record import Record
+from outspace.spans import is_chunk_tag
 
 _DOCUMENT_START = "-DOCSTART-"
 _WORD_HEADING = re.compile(r"(?i)#? ?(words?|tokens?|forms?|text|id|sent(ence)?[ _]?(id|#)?)")
-_LABEL_HEADING = re.compile(r"(?i)(\w+[ _-]?)?(tag|label)s?|[ux]?pos|ner?|chunks?|entity|iob|bio")
+_LABEL_HEADING = re.compile(r"(?i)(\w+[ _-]?)?(tag|label)s?|[ux]?pos|ner|chunks?|entity|iob|bio")
 _FOREIGN_SEPARATORS = {",": "commas", ";": "semicolons", "|": "vertical bars"}
+_SPREADSHEET_QUOTED = ('""""', '","')  # how the words " and , come out of one
 _ADVICE = "separate columns with tabs or spaces"
 
 
@@ -38,6 +40,9 @@ class Parser:
         for place, row in zip(places, rows, strict=True):
             if len(row) != self._width:
                 raise FormatError(self._explain_width(lines[place], len(row)), line=first + place)
+            if self._tabs and row[0] in _SPREADSHEET_QUOTED:
+                reason = f"{row[0]} was quoted by a spreadsheet; save the file without added quotes"
+                raise FormatError(reason, line=first + place)
         return Record(first, [row[0] for row in rows], rows=rows, source=lines, places=places)
 
     def _settle(self, lines: list[str], number: int) -> None:
@@ -73,13 +78,29 @@ def _other_format(rows: list[list[str]]) -> str | None:
     if len(head) > 1 and all(len(cell) > 2 and cell[0] == cell[-1] == '"' for cell in head):
         return "has quotes around its columns; save the file without them"
     for mark, name in _FOREIGN_SEPARATORS.items():
-        if len(rows) > 1 and all(mark in row[0][1:] or row[1:2] == [mark] for row in rows):
+        if len(rows) > 1 and all(_is_separated_by(mark, row) for row in rows):
             return f"seems to be separated by {name}; {_ADVICE}"
+    words = [row[0] for row in rows]
+    if len(head) > 2 and len(words) > 2 and words == [str(n + 1) for n in range(len(words))]:
+        return "starts with a token number, but the word must be the first column"
+    if len(head) > 1 and _are_chunk_tags(words) and not is_chunk_tag(head[-1]):
+        return "starts with a label, but the word must be the first column and the label the last"
     return None
 
 
+def _is_separated_by(mark: str, row: list[str]) -> bool:
+    """Tell "a,B", "a, B" and "a , B" from columns."""
+    if len(row) == 1:
+        return mark in row[0][1:]
+    return row[0] != mark and (row[0].endswith(mark) or mark in row[1:-1][:1])
+
+
+def _are_chunk_tags(cells: list[str]) -> bool:
+    return len(cells) > 2 and all(map(is_chunk_tag, cells)) and not all(map(str.islower, cells))
+
+
 def _is_label_heading(cell: str) -> bool:
-    return len(cell) < 30 and _LABEL_HEADING.fullmatch(cell) is not None
+    return len(cell) < 30 and bool(_LABEL_HEADING.fullmatch(cell)) and not is_chunk_tag(cell)
 
 
 def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, ...]]]:
@@ -106,7 +127,7 @@ def known_labels(record: Record, unknown: str = "_") -> list[str | None]:
 def write(words: Sequence[str], columns: Sequence[Sequence[str]]) -> str:
     """Lay a sentence out in tab-separated columns. No words give no lines."""
     for word in words:
-        if word.startswith(_DOCUMENT_START):
+        if word.startswith(_DOCUMENT_START) or word in _SPREADSHEET_QUOTED:
             raise FormatError(f"CoNLL columns cannot hold the word {quote(word)}; write jsonl")
     rows = zip(words, *columns, strict=True)
     return "".join(_join(row, "\t") + "\n" for row in rows) + "\n" if words else ""

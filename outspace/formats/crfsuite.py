@@ -10,6 +10,7 @@ from outspace.errors import FormatError
 from outspace.formats.lines import Block, is_blank, paragraphs, quote
 
 _ESCAPE = re.compile(r"\\([:\\])")
+_QUOTED = re.compile(r'"[^\t]+"\t"')
 _ESCAPE_OR_COLON = re.compile(r"\\[:\\]|:")
 
 
@@ -24,7 +25,7 @@ def read(blocks: Iterable[Block]) -> Iterator[list[tuple[dict[str, float], str]]
         if not sequence:
             continue
         # An item may lack attributes, but a file that opens so is something else.
-        if is_first and not sequence[0][0] and "\t" not in lines[0]:
+        if is_first and (not sequence[0][0] or _QUOTED.match(lines[0])):
             raise _not_an_item(lines[0], first)
         is_first = False
         yield sequence
@@ -66,7 +67,7 @@ def _unescape(text: str) -> str:
 
 def _not_an_item(line: str, number: int) -> FormatError:
     return FormatError(
-        f"{quote(line)} is not a label and its attributes; remove any title line, "
+        f"{quote(line)} is not a label and its attributes; remove any title line or quotes, "
         "and separate columns with tabs, not spaces, commas or semicolons",
         line=number,
     )

@@ -1,0 +1,176 @@
+"""Scores for predicted labels. All are fractions, and a zero denominator gives 0."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from outspace.spans import Span, decode
+
+Gold = Iterable[Sequence[str | None]]  # None is an unknown label
+Predicted = Iterable[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Score:
+    """How many items are in the gold, in the prediction, and in both."""
+
+    gold: int
+    predicted: int
+    correct: int
+
+    @property
+    def precision(self) -> float:
+        return _ratio(self.correct, self.predicted)
+
+    @property
+    def recall(self) -> float:
+        return _ratio(self.correct, self.gold)
+
+    @property
+    def f1(self) -> float:
+        return _ratio(2 * self.correct, self.gold + self.predicted)
+
+    def as_dict(self) -> dict[str, float]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **vars(self)}
+
+
+@dataclass(frozen=True)
+class TokenScores:
+    """Everything that follows from how often each (gold, predicted) pair of labels occurs."""
+
+    pairs: Mapping[tuple[str, str], int]
+
+    @property
+    def n_tokens(self) -> int:
+        return sum(self.pairs.values())
+
+    @property
+    def accuracy(self) -> float:
+        correct = sum(count for (gold, guess), count in self.pairs.items() if gold == guess)
+        return _ratio(correct, self.n_tokens)
+
+    @property
+    def per_label(self) -> dict[str, Score]:
+        gold: Counter[str] = Counter()
+        predicted: Counter[str] = Counter()
+        for (truth, guess), count in self.pairs.items():
+            gold[truth] += count
+            predicted[guess] += count
+        return {
+            label: Score(gold[label], predicted[label], self.pairs.get((label, label), 0))
+            for label in sorted(gold | predicted)
+        }
+
+    def confusions(self, limit: int | None = None) -> list[tuple[str, str, int]]:
+        """Return (gold, predicted, count) for the commonest errors; ties in label order."""
+        errors = [(gold, guess, n) for (gold, guess), n in self.pairs.items() if gold != guess]
+        return sorted(errors, key=lambda error: (-error[2], error))[:limit]
+
+
+@dataclass(frozen=True)
+class ChunkScores:
+    overall: Score
+    per_type: dict[str, Score]
+
+
+def token_scores(gold: Gold, predicted: Predicted) -> TokenScores:
+    """Compare labels one by one, skipping tokens whose gold label is None.
+
+    >>> token_scores([["DT", "NN", None]], [["DT", "VB", "RB"]]).accuracy
+    0.5
+    """
+    pairs = Counter(
+        (truth, guess)
+        for truths, guesses in _aligned(gold, predicted)
+        for truth, guess in zip(truths, guesses, strict=True)
+        if truth is not None
+    )
+    return TokenScores(pairs)
+
+
+def unknown_word_scores(
+    words: Iterable[Sequence[str]],
+    gold: Gold,
+    predicted: Predicted,
+    is_unknown: Callable[[str], bool],
+) -> TokenScores:
+    """Compare labels only at the words for which `is_unknown` holds."""
+    masked = (
+        [label if is_unknown(word) else None for word, label in zip(sentence, labels, strict=True)]
+        for sentence, labels in zip(words, gold, strict=True)
+    )
+    return token_scores(masked, predicted)
+
+
+def chunk_scores(gold: Gold, predicted: Predicted) -> ChunkScores:
+    """Score as conlleval does: a chunk is right when its start, end and type all match.
+
+    Chunks that hold or touch an unknown gold label count on neither side, since their true
+    extent is unknown. Raises ValueError for a label that is no chunk tag.
+
+    >>> chunk_scores([["B-NP", "I-NP", "B-VP"]], [["B-NP", "O", "B-VP"]]).overall
+    Score(gold=2, predicted=2, correct=1)
+    """
+    in_gold: Counter[str] = Counter()
+    in_prediction: Counter[str] = Counter()
+    in_both: Counter[str] = Counter()
+    for truths, guesses in _aligned(gold, predicted):
+        true_spans = _judgeable(["O" if label is None else label for label in truths], truths)
+        guessed_spans = _judgeable(guesses, truths)
+        in_gold.update(span.label for span in true_spans)
+        in_prediction.update(span.label for span in guessed_spans)
+        in_both.update(span.label for span in true_spans & guessed_spans)
+    per_type = {
+        kind: Score(in_gold[kind], in_prediction[kind], in_both[kind])
+        for kind in sorted(in_gold | in_prediction)
+    }
+    return ChunkScores(Score(in_gold.total(), in_prediction.total(), in_both.total()), per_type)
+
+
+def _judgeable(labels: Sequence[str], gold: Sequence[str | None]) -> set[Span]:
+    spans = decode(labels)
+    return {span for span in spans if None not in gold[max(span.start - 1, 0) : span.end + 1]}
+
+
+def calibration_error(confidences: ArrayLike, correct: ArrayLike, n_bins: int = 10) -> float:
+    """Return the expected calibration error of [N] probabilities against [N] outcomes.
+
+    It is the gap between confidence and accuracy in bins of equal width, weighted by their size.
+
+    >>> calibration_error([0.75, 0.75, 1.0, 1.0], [True, False, True, True])
+    0.125
+    """
+    probability = np.asarray(confidences, dtype=np.float64)
+    outcome = np.asarray(correct, dtype=np.bool_)
+    if probability.ndim != 1 or probability.shape != outcome.shape:
+        raise ValueError("confidences and outcomes must be flat and of equal length")
+    if not np.all((probability >= 0) & (probability <= 1)):
+        raise ValueError("confidences must lie between 0 and 1")
+    bins = np.minimum((probability * n_bins).astype(np.intp), n_bins - 1)
+    gaps = np.bincount(bins, weights=probability - outcome)
+    return _ratio(float(np.abs(gaps).sum()), len(probability))
+
+
+def _aligned(
+    gold: Gold, predicted: Predicted
+) -> Iterator[tuple[Sequence[str | None], Sequence[str]]]:
+    for index, (truths, guesses) in enumerate(zip_longest(gold, predicted)):
+        if truths is None or guesses is None:
+            raise ValueError(f"sequence {index} is missing from the gold or from the prediction")
+        if isinstance(truths, str) or isinstance(guesses, str):
+            raise TypeError("expected a list of labels for each sequence, not a str")
+        if len(truths) != len(guesses):
+            raise ValueError(
+                f"sequence {index} has {len(truths)} gold labels and {len(guesses)} predicted"
+            )
+        yield truths, guesses
+
+
+def _ratio(part: float, whole: int) -> float:
+    return part / whole if whole else 0.0

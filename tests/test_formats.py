@@ -1,0 +1,188 @@
+import gzip
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from outspace import limits
+from outspace.errors import FormatError
+from outspace.formats import FORMATS, read
+
+BLANKS = "\t_" * 5
+CLEAN = {
+    "conll": "Tea\tNN\ncools\tVBZ\n\nOh\tUH\n",
+    "conllu": f"1\tTea\t_\tNN\t_{BLANKS}\n2\tcools\t_\tVBZ\t_{BLANKS}\n\n1\tOh\t_\tUH\t_{BLANKS}\n",
+    "ptb": "( (S (NN Tea)\n(VBZ|NNS cools)) )\n(UH Oh)\n",
+    "wsj-pos": "[ Tea/NN ]\ncools/VBZ|NNS\n\nOh/UH\n",
+    "slash": "Tea/NN cools/VBZ\nOh/UH\n",
+}
+SENTENCES = [[("Tea", "NN"), ("cools", "VBZ")], [("Oh", "UH")]]
+SAVED_AS = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "bom": lambda text: "\ufeff" + text,
+    "joined-files": lambda text: text.replace("\n", "\n\ufeff"),
+    "no-last-newline": str.rstrip,
+    "padded": lambda text: "\n \n" + text.replace("\n", " \t\n") + "\n\n",
+}
+
+
+@pytest.fixture(scope="module")
+def parse(tmp_path_factory):
+    path = tmp_path_factory.mktemp("a folder") / "some data"
+
+    def parse(data, format, **options):
+        path.write_bytes(data if isinstance(data, bytes) else data.encode())
+        return list(read(path, format, **options))
+
+    return parse
+
+
+@pytest.mark.parametrize("format", CLEAN)
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_files_as_people_save_them_give_the_clean_result(parse, format, way):
+    assert parse(SAVED_AS[way](CLEAN[format]), format) == SENTENCES
+
+
+@pytest.mark.parametrize("format", CLEAN)
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_utf16_is_read_when_named_and_refused_otherwise(parse, format, encoding):
+    data = CLEAN[format].encode(encoding)
+    assert parse(data, format, encoding=encoding) == SENTENCES
+    with pytest.raises(FormatError, match=r"line 1: .*encoding"):
+        parse(data, format)
+
+
+@pytest.mark.parametrize("format", CLEAN)
+def test_a_title_is_refused(parse, format):
+    with pytest.raises(FormatError, match="title"):
+        parse("My tagged sentences\n" + CLEAN[format], format)
+
+
+@pytest.mark.parametrize(
+    ("format", "text", "line", "cause"),
+    [
+        ("conll", "Word\tNER_tags\nTea\tO\n", 1, "header"),
+        ("conll", "Tea,NN\ncools,VBZ\n", 1, "commas"),
+        ("conll", "Tea, NN\ncools, VBZ\n", 1, "commas"),
+        ("conll", "\nTea ; NN\ncools ; VBZ\n", 2, "semicolons"),
+        ("conll", '"Tea"\t"NN"\n', 1, "quotes"),
+        ("conll", 'Tea\tO\n""""\tO\n', 2, "spreadsheet"),
+        ("conll", "B-X Tea\nO is\nO hot\n", 1, "first column"),
+        ("conll", "1 Tea NN\n2 is VBZ\n3 hot JJ\n", 1, "token number"),
+        ("conll", "Tea\tNN\nNew York\n", 2, "column"),
+        ("conll", CLEAN["conllu"], 1, "conllu"),
+        ("conll", "# sent_id = 1\n", 1, "comment"),
+        ("conllu", CLEAN["conllu"].replace("\n\n", "\n"), 3, "blank line"),
+        ("conllu", CLEAN["conllu"].replace("\t", " "), 1, "tabs"),
+        ("conllu", CLEAN["conllu"].replace("VBZ", ""), 2, "empty"),
+        ("ptb", "(NN a))", 1, "closes nothing"),
+        ("ptb", "(NP the old dog)", 1, "TAG word"),
+        ("ptb", "( (S (NN a) )\n( (S (NN b)) )", 1, "never closed"),
+        ("ptb", "(S " * 20_000, 1, "nested"),
+        ("slash", "Tea/NN,cools/VBZ,now/RB", 1, "commas"),
+        ("crfsuite", "B\ta\nI\tb:nan\n", 2, "finite"),
+        ("crfsuite", "B\ttime=7:45am\n", 1, "colon"),
+        ("crfsuite", "B,a,b\n", 1, "commas"),
+        ("crfsuite", "My data\t\t\nB\ta\n", 1, "title"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_would_be_misread_is_refused_with_its_cause(parse, format, text, line, cause):
+    with pytest.raises(FormatError, match=cause) as caught:
+        parse(text, format)
+    assert caught.value.line == line
+
+
+def test_crfsuite_weights_and_escapes(parse):
+    text = ":\tw=\\:\tn:-2.5\tn\ta\\\\:3\nO\n"
+    assert parse(text, "crfsuite") == [[({"w=:": 1.0, "n": -1.5, "a\\": 3.0}, ":"), ({}, "O")]]
+
+
+def test_unknown_labels_become_none(parse):
+    assert parse("? x ?\nb y O\n", "conll", unknown="?") == [[("?", "x", None), ("b", "y", "O")]]
+    assert parse(CLEAN["conllu"], "conllu", label="xpos")[1] == [("Oh", None)]
+
+
+def test_nul_and_a_megabyte_are_words(parse):
+    words = ["a\0b", "\0", "é" * 1_000_000]
+    assert parse(" X\n".join([*words, ""]), "conll") == [[(word, "X") for word in words]]
+
+
+def test_a_bad_byte_far_into_a_file_has_its_line(parse):
+    with pytest.raises(FormatError) as caught:
+        parse("é/X\r\n".encode() * 50_000 + b"\xff/X", "slash")
+    assert caught.value.line == 50_001
+
+
+@pytest.mark.parametrize("format", CLEAN)
+def test_limits(parse, format, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SITES", 1)
+    with pytest.raises(FormatError, match="more than 1 tokens"):
+        parse(CLEAN[format], format)
+    monkeypatch.setattr(limits, "MAX_LINE_LENGTH", 200_000)
+    with pytest.raises(FormatError, match="line 2: the line is longer"):
+        parse("\n" + "a" * 200_001, format)
+
+
+def test_a_folder_is_read_in_order_and_again(tmp_path):
+    (tmp_path / "b").mkdir()
+    (tmp_path / "b/2.CONLL.GZ").write_bytes(gzip.compress(b"two X\n"))
+    (tmp_path / "a.conll").write_text("one X\n")
+    (tmp_path / "README.md").write_text("About this corpus\n")
+    (tmp_path / ".DS_Store").write_bytes(b"\xff")
+    corpus = read(tmp_path)
+    assert list(corpus) == list(corpus) == [[("one", "X")], [("two", "X")]]
+
+    (tmp_path / "c.mrg").write_text("(X three)")
+    assert list(read(tmp_path, "ptb")) == [[("three", "X")]]
+    with pytest.raises(FormatError, match="mixes conll and ptb"):
+        read(tmp_path)
+    (tmp_path / "d.conll").write_text("four Y X\n")
+    with pytest.raises(FormatError, match=r"d\.conll: has 3 columns"):
+        list(read(tmp_path, "conll"))
+
+
+def test_mistakes_in_the_call_are_reported_at_once(tmp_path):
+    path = tmp_path / "a.txt"
+    with pytest.raises(FileNotFoundError):
+        read(path, "conll")
+    with pytest.raises(FormatError, match="holds no data files"):
+        read(tmp_path)
+    path.touch()
+    with pytest.raises(FormatError, match="name one of conll"):
+        read(path)
+    for options in ({"format": "csv"}, {"encoding": "zlib"}, {"label": "lemma"}):
+        with pytest.raises(ValueError, match=next(iter(options.values()))):
+            read(path, **options)
+
+
+@pytest.mark.parametrize("data", [b"a X\n", gzip.compress(b"a X\n" * 99)[:-9]])
+def test_damaged_gzip_is_refused(tmp_path, data):
+    (tmp_path / "a.conll.gz").write_bytes(data)
+    with pytest.raises(FormatError, match="gzip"):
+        list(read(tmp_path / "a.conll.gz"))
+
+
+@st.composite
+def damaged(draw):
+    data = bytearray(draw(st.sampled_from(list(CLEAN.values()))).encode())
+    for _ in range(draw(st.integers(1, 4))):
+        at = draw(st.integers(0, len(data)))
+        patch = draw(
+            st.binary(max_size=2) | st.text(" \t\n\r()[]/|:%\\#", max_size=3).map(str.encode)
+        )
+        data[at : at + draw(st.integers(0, 3))] = patch
+    return bytes(data)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@given(data=st.binary() | damaged(), encoding=st.sampled_from(["utf-8", "latin-1", "utf-16"]))
+def test_any_bytes_give_sentences_or_a_format_error(parse, format, data, encoding):
+    try:
+        sentences = parse(data, format, encoding=encoding)
+    except FormatError as error:
+        assert error.path and error.line >= 1
+    else:
+        assert all(sentences)
+        assert all(len(token) > 1 and token[-1] != "" for each in sentences for token in each)

@@ -1,0 +1,186 @@
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from outspace import limits
+from outspace.errors import FormatError
+from outspace.formats import conll, conllu, slash
+from outspace.formats.lines import Block, read_blocks
+from outspace.formats.record import Record
+from outspace.formats.streams import INPUTS, OUTPUTS, Writer, read_batches, tokenize_block
+
+AWKWARD = st.text("ab /\t\n\r\"'[]\\%20F|#_\0\xa0\u2028", max_size=5)
+TOKENS = st.lists(st.tuples(AWKWARD, AWKWARD.filter(bool)), min_size=1, max_size=4)
+CONLLU = (
+    "# text = Don't\n"
+    "1-2\tDon't\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    "1\tDo\tdo\tAUX\t{}\t_\t0\troot\t_\t{}\n"
+    "2\tn't\tnot\t_\t{}\t_\t1\tadvmod\t_\tSpaceAfter=No|Chunk={}\n"
+    "2.1\tgo\tgo\tVERB\t_\t_\t_\t_\t_\t_\n\n\n"
+)
+
+
+class Pipe:
+    """Hands its pieces out one read at a time."""
+
+    def __init__(self, pieces):
+        self.pieces = list(pieces)
+
+    def read1(self, size):
+        return self.pieces.pop(0) if self.pieces else b""
+
+
+def records(text, input):
+    return [each for batch in read_batches(io.BytesIO(text.encode()), input) for each in batch]
+
+
+def blocks(text):
+    return read_blocks(io.BytesIO(text.encode()))
+
+
+def tag(text, input, output, labels=("X",), **options):
+    writer = Writer(output, input, **options)
+    return "".join(
+        writer.write(record, [[label] * len(record.words) for label in labels])
+        for record in records(text, input)
+    )
+
+
+@pytest.mark.parametrize(
+    ("input", "sentence"),
+    [
+        ("lines", b"Hi.\r\n"),
+        ("tokens", b"Hi .\n"),
+        ("text", b"Hi.\n"),
+        ("conll", b"Hi\n.\n\n"),
+        ("conllu", b"1\tHi" + b"\t_" * 8 + b"\n2\t." + b"\t_" * 8 + b"\n\n"),
+    ],
+)
+def test_a_sentence_is_answered_before_more_is_read(input, sentence):
+    pipe = Pipe([sentence, sentence])
+    assert [record.words for record in next(read_batches(pipe, input))] == [["Hi", "."]]
+    assert len(pipe.pieces) == 1
+
+
+@pytest.mark.parametrize("input", ["lines", "tokens", "text", "conll"])
+def test_where_reads_end_makes_no_difference(input):
+    text = "\ufeffCafé. Dr.\r\nLee 🦔\r\n\r\nleft. Then"
+    pipe = Pipe(bytes([byte]) for byte in text.encode())
+    assert [each for batch in read_batches(pipe, input) for each in batch] == records(text, input)
+
+
+def test_blocks_are_whole_lines():
+    pipe = Pipe([b"a\r\nb", b"c\rd.\n", b"e"])
+    assert list(read_blocks(pipe)) == [(1, "a\n"), (2, "bc\nd.\n"), (4, "e\n")]
+    assert tokenize_block(Block(7, "Hi, you.\n\nOh\n")) == (7, "Hi , you .\n\nOh\n")
+
+
+def test_each_line_gets_a_line():
+    text = "a,\xa0b\tc\n\n \nd"
+    assert tag(text, "tokens", "slash") == "a,\xa0b/X c/X\n\n\nd/X\n"
+    assert tag(text, "lines", "slash", ("X", "Y")) == "a/X|Y ,/X|Y b/X|Y c/X|Y\n\n\nd/X|Y\n"
+    assert tag(text, "lines", "jsonl").count("\n") == 4
+
+
+def test_conll_comes_back_untouched_but_for_its_labels():
+    text = "-DOCSTART- O\n\n#    _ \ncat  NN\n\n\n"
+    assert tag(text, "conll", "conll", "XY") == "-DOCSTART- O\n\n#    _ X Y \ncat  NN X Y\n\n\n"
+    assert tag(text, "conll", "conll", replace_last=True) == "-DOCSTART- O\n\n#    X \ncat  X\n\n\n"
+    assert tag("New York\tNNP\n", "conll", "conll") == "New York\tNNP\tX\n"
+    assert tag(text, "conll", "slash") == "#/X cat/X\n"
+    assert conll.known_labels(records(text, "conll")[1]) == [None, "NN"]
+
+
+def test_conllu_comes_back_untouched_but_for_its_labels():
+    text = CONLLU.format("_", "_", "RB", "O")
+    tagged = tag(text, "conllu", "conllu", ("T", "B-VP"), fields=("xpos", "Chunk"))
+    assert tagged == CONLLU.format("T", "Chunk=B-VP", "T", "B-VP")
+    record = records(text, "conllu")[0]
+    assert conllu.known_labels(record, "upos") == ["AUX", None]
+    assert conllu.known_labels(record, "Chunk") == [None, "O"]
+
+
+def test_text_becomes_conllu():
+    assert tag("Oh\nno!", "text", "conllu") == (
+        "# text = Oh no!\n"
+        "1\tOh\t_\tX\t_\t_\t_\t_\t_\t_\n"
+        "2\tno\t_\tX\t_\t_\t_\t_\t_\tSpaceAfter=No\n"
+        "3\t!\t_\tX\t_\t_\t_\t_\t_\t_\n\n"
+    )
+
+
+def test_jsonl_holds_everything():
+    record = records("Hi.\nOld cats", "text")[1]
+    columns = [["JJ", "NNS"], ["B-NP", "I-NP"]]
+    writer = Writer("jsonl", "text", chunks=True)
+    assert json.loads(writer.write(record, columns, confidences=[0.5, 1], rank=1, cost=-2)) == {
+        "line": 2,
+        "start": 4,
+        "text": "Old cats",
+        "tokens": ["Old", "cats"],
+        "offsets": [[0, 3], [4, 8]],
+        "earlier_labels": [["JJ", "NNS"]],
+        "labels": ["B-NP", "I-NP"],
+        "confidences": [0.5, 1.0],
+        "spans": [{"start": 0, "end": 2, "label": "NP", "offsets": [0, 8]}],
+        "rank": 1,
+        "cost": -2.0,
+    }
+    with pytest.raises(ValueError, match="use jsonl"):
+        Writer("slash", "text").write(record, columns, rank=1)
+
+
+def test_words_cannot_forge_a_bracket():
+    write = Writer("brackets", "tokens").write
+    record = Record(1, ["[VP", "a ]", "]"])
+    chunks = ["B-NP", "I-NP", "O"]
+    assert write(record, [chunks]) == r"[NP \[VP a\s\] ] \]" + "\n"
+    assert write(record, [["X"] * 3, chunks]) == "[NP [VP/X a%20]/%%X ] ]/X\n"
+
+
+def written(output, tokens):
+    words, labels = map(list, zip(*tokens, strict=True))
+    return Writer(output, "tokens").write(Record(1, words), [labels])
+
+
+@given(TOKENS)
+def test_slash_and_jsonl_hold_any_tokens(tokens):
+    assert list(slash.read(blocks(written("slash", tokens)))) == [tokens]
+    [line] = written("jsonl", tokens).splitlines()
+    fields = json.loads(line)
+    assert list(zip(fields["tokens"], fields["labels"], strict=True)) == tokens
+
+
+@pytest.mark.parametrize("output", ["conll", "conllu"])
+@given(word=AWKWARD, label=AWKWARD)
+def test_columns_are_read_back_or_never_written(output, word, label):
+    tokens = [("first", "X"), (word, label)]
+    try:
+        text = written(output, tokens)
+    except FormatError as error:
+        assert "cannot hold" in error.reason and error.line == 1
+    else:
+        back = conll.read(blocks(text)) if output == "conll" else conllu.read(blocks(text), "upos")
+        assert list(back) == [tokens]
+
+
+@pytest.mark.parametrize("input", ["lines", "tokens", "text"])
+def test_an_endless_sentence_is_refused(input, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SITES", 2)
+    with pytest.raises(FormatError, match="stdin, line 1: the sentence has more than 2"):
+        list(read_batches(io.BytesIO(b"a b c\n"), input, path="stdin"))
+
+
+@pytest.mark.parametrize("input", INPUTS)
+@given(data=st.binary() | st.text().map(str.encode), output=st.sampled_from(OUTPUTS))
+def test_any_bytes_give_whole_lines_or_a_format_error(input, data, output):
+    try:
+        for batch in read_batches(io.BytesIO(data), input):
+            for record in batch:
+                text = Writer(output, input).write(record, [["O"] * len(record.words)])
+                assert text.endswith("\n") or not record.words
+    except FormatError as error:
+        assert error.line >= 1
