@@ -1,0 +1,62 @@
+cimport cython
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libcpp.vector cimport vector
+
+from outspace._core.hashing cimport KeyIndex
+from outspace._core.inputs cimport Input
+from outspace._core.types cimport label_t
+from outspace._core.weights cimport Weights
+
+cdef enum:
+    MAX_CONTEXT = 8
+    NO_GROUP = -1
+
+cdef struct Clique:
+    uint64_t seed
+    int edge_group  # whose features are joined with the labels, or NO_GROUP
+    int size
+    int neighbours[MAX_CONTEXT]  # of the site that the clique ends at
+
+
+@cython.final
+cdef class Linear:
+    # Scores a site's label from its features and from the labels of earlier neighbours. The
+    # classifier, the cost, the heuristic and each level of a cascade are one of these.
+    cdef vector[Clique] cliques
+    cdef readonly Weights site_weights  # a row for each feature
+    # A row for each context: a clique, its earlier labels and perhaps one edge feature.
+    cdef readonly Weights context_weights
+    cdef readonly KeyIndex contexts
+    cdef public float clock  # examples seen since the average began
+    cdef public float label_rate  # the step of a context without features, relative to the rest
+
+
+@cython.final
+cdef class Potentials:
+    # A Linear applied to the current input. `labels` is always [-1:T], with NO_LABEL at -1.
+    cdef readonly Linear linear
+    cdef readonly Input source
+    cdef int stride
+    cdef vector[int] read  # the neighbours that some clique reads
+    cdef vector[int] row_of  # [T] where in `rows` the site's scores are, or -1 until needed
+    cdef vector[float] rows
+    cdef int n_rows
+    cdef vector[uint32_t] keys
+    cdef vector[int32_t] ids
+    cdef int n_plain  # keys from cliques without edge features; they come first
+
+    # Forget the site scores, for a new input or new weights. `eager` computes them all now.
+    cdef int reset(self, bint eager) except -1 nogil
+    cdef const float* site_scores(self, int site) noexcept nogil
+    cdef int context_keys(self, int site, const label_t* labels) noexcept nogil
+    # The part of the score of labels[site] that depends on its neighbours' labels.
+    cdef float context_score(self, int site, const label_t* labels) noexcept nogil
+    # out[stride] = the whole score of each label at the site, -infinity if not allowed there.
+    cdef void label_scores(self, int site, const label_t* labels, float* out) noexcept nogil
+    cdef double total(self, const label_t* labels) noexcept nogil
+    cdef bint context_differs(self, int site, const label_t* a, const label_t* b) noexcept nogil
+    cdef int reward_site(self, int site, label_t label, float step) except -1 nogil
+    cdef int reward_context(self, int site, const label_t* labels, label_t label,
+                            float step) except -1 nogil
+    # Add `step` times the features of `better` less those of `worse` to the weights.
+    cdef int prefer(self, const label_t* better, const label_t* worse, float step) except -1 nogil

@@ -1,0 +1,36 @@
+cimport cython
+from libc.stdint cimport uint32_t
+from libcpp.vector cimport vector
+
+# In the order of words.TRANSFORMS.
+cdef enum Transform:
+    WORD
+    LOWER
+    NORM
+    PREFIX
+    SUFFIX
+    SHAPE
+
+cdef struct Text:
+    const void* data  # part of a str that somebody else keeps alive
+    size_t length
+    int kind  # bytes to a character
+
+cdef struct Characters:
+    const uint32_t* data
+    size_t length
+
+cdef extern from "Python.h" nogil:
+    uint32_t PyUnicode_READ(int kind, const void* data, Py_ssize_t index)
+
+
+@cython.final
+cdef class Word:
+    # One token, with the Treebank's spellings and curly quotes made plain.
+    cdef vector[uint32_t] plain, lower, scratch
+
+    cdef int read(self, Text text) except -1 nogil
+    cdef Characters view(self, int transform, size_t size) noexcept nogil  # until the next call
+
+
+cdef Text text_of(str string) noexcept

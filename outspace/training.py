@@ -1,0 +1,348 @@
+"""Trains a model's parts one after another, and tunes it on held-out data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from outspace import cascade, confidence, layout
+from outspace._core.frontier import Frontier
+from outspace._core.hashing import KeyIndex
+from outspace._core.inputs import ExampleInput, Examples
+from outspace._core.learners import ChainLearner, ClassifierLearner, FilterLearner, Learner
+from outspace._core.ranking import ImitationRanker, Ranker, SelectionRanker
+from outspace._core.scorer import Callback, ChunkF1, Cost, Hamming, Scorer, Sum
+from outspace._core.search import Beam
+from outspace.callbacks import Present, WholeOutput, finite
+from outspace.coding import UNKNOWN, ChunkCoding, PlainCoding
+from outspace.config import Options
+from outspace.engine import UNLIMITED, Engine, frame
+from outspace.features.sites import Sites
+from outspace.model import Model, Part
+
+import os
+def K(name, default): return type(default)(os.environ.get(name, default))
+
+Indices = NDArray[np.int32]
+
+_HELD_OUT_SHARE = 10  # one block in this many
+_BLOCKS = 200
+_MOST_HELD_OUT = 25_000  # sites
+_GATES = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, math.inf)
+
+
+@dataclass(frozen=True)
+class Task:
+    """Encoded inputs with their labels: `n_train` for training, then any development data."""
+
+    shape: str
+    coding: PlainCoding
+    sites: Sites
+    gold: NDArray[np.int32]
+    n_train: int
+    outputs: Sequence[Any]  # the gold labels as a loss function takes them
+    present: Present
+
+
+def train(task: Task, options: Options, previous: Model | None = None) -> Model:
+    """Train from scratch, or further from the weights of `previous`."""
+    return _Trainer(task, options, previous).run()
+
+
+class _Trainer:
+    def __init__(self, task: Task, options: Options, previous: Model | None) -> None:
+        self.task, self.previous = task, previous
+        self.options = replace(options, time_limit=None)  # A clock would make models differ.
+        features = KeyIndex(None if previous is None else previous.features.keys())
+        self.examples = Examples(task.sites, features, task.gold, grow=True)
+        self.plan = _plan(task.shape, options, task.coding.grammar is not None)
+        n_labels = len(task.coding.names)
+        norm = _squared_norm(task.sites)
+        margin = options.margin
+        if margin is None:
+            margin = previous.margin if previous else K("M", 1.6) * norm
+        self.dropout = K("D", 0.15) if options.dropout is None else options.dropout
+        self.label_rate = K("LR", 1.0)
+        self.margin = margin
+        self.model = Model(
+            task.shape,
+            n_labels,
+            task.coding.grammar,
+            features,
+            {name: Part.blank(cliques, n_labels) for name, cliques in self.plan.items()},
+            margin=margin or 1.0,
+            output_weights={} if previous is None else previous.output_weights,
+        )
+        self.source = ExampleInput(*frame(self.model))
+        self.source.load(self.examples)
+        self.source.random_state = options.seed
+        self.rng = np.random.default_rng(options.seed)
+        self.loss_scale = 1.0
+        self.epochs: dict[str, int] = {}
+
+    def run(self) -> Model:
+        everything, fitting, held_out = self._split()
+        blank = self.model
+        for name in self.plan:
+            self._fit(name, fitting, held_out)
+            if name.startswith("filter"):
+                self.model = cascade.choose_alpha(self._engine(), self.source, held_out)
+        self._tune(held_out)
+        if len(fitting) < len(everything) and K("REFIT", 1):
+            # The held-out inputs have done their job, and are too good to leave unlearned.
+            tuned = self.model
+            self.model = replace(blank, report=tuned.report)
+            for name in self.plan:
+                self._fit(name, everything, None)
+                if name.startswith("filter"):
+                    self.model = replace(self.model, alphas=tuned.alphas[: len(self.model.alphas) + 1])
+            self.model = replace(
+                tuned, parts=self.model.parts, output_weights=self.model.output_weights
+            )
+        sizes = np.diff(self.examples.site_starts)
+        report = {
+            "inputs": len(everything),
+            "sites": int(sizes[everything].sum()),
+            "held_out_sites": int(sizes[held_out].sum()),
+            "epochs": self.epochs,
+        }
+        return replace(self.model, report={**report, **self.model.report})
+
+    def _split(self) -> tuple[Indices, Indices, Indices]:
+        """The training inputs with a known label, those to fit first, and those to tune on."""
+        starts = self.examples.site_starts
+        known = np.diff(np.append(0, np.cumsum(self.task.gold != UNKNOWN))[starts])
+        usable = np.flatnonzero(known).astype(np.int32)
+        training, dev = usable[usable < self.task.n_train], usable[usable >= self.task.n_train]
+        if not len(training):
+            raise ValueError("there are no labels to learn from")
+        if len(dev):
+            return training, training, dev
+        if self.task.n_train < len(known):
+            raise ValueError("the development data has none of the training data's labels")
+        if len(training) < _HELD_OUT_SHARE:
+            return training, training, training
+        # Whole blocks, because neighbouring sentences share their rare words.
+        share = max(_HELD_OUT_SHARE, min(known.sum() // _MOST_HELD_OUT, _BLOCKS))
+        blocks = np.arange(len(training)) * min(_BLOCKS, len(training)) // len(training)
+        held = blocks % share == share // 2
+        if not held.any():
+            held = blocks == 0
+        return training, training[~held], training[held]
+
+    def _engine(self, model: Model | None = None, **changes: Any) -> Engine:
+        model = model or self.model
+        options = replace(self.options, **changes)
+        extra = None
+        if options.output_features or options.penalties:
+            extra = WholeOutput(model, options, self.source, self.task.present).scorer
+        return Engine(model, options, self.source, extra)
+
+    def _fit(self, name: str, fitting: Indices, held_out: Indices | None) -> None:
+        """Train one part; with `held_out`, for as long as that improves."""
+        part = self._initial(name)
+        part.linear.label_rate = self.label_rate
+        self.model = self.model.with_part(name, part)
+        whole = WholeOutput(self.model, self.options, self.source, self.task.present)
+        learner = self._learner(name, whole, fitting)
+        n_sites = np.diff(self.examples.site_starts)[fitting].sum()
+        stopping = _Stopping(n_sites)
+        epochs = self.epochs.get(name) or self.options.epochs or K("E_" + name[:4], 0)
+
+        def snapshot() -> Model:
+            weights = whole.averaged(part.linear.clock)
+            return replace(self.model, output_weights=weights).with_part(name, part.averaged())
+
+        with tqdm(desc=name, total=epochs or None, unit=" epochs", leave=False, disable=None) as bar:
+            for epoch in range(1, (epochs or stopping.most) + 1):
+                if isinstance(learner, ClassifierLearner) and self.options.history == "own":
+                    learner.own_history = 1 - 0.5 ** (epoch - 1)
+                if isinstance(learner, FilterLearner):
+                    part.linear.shrink(cascade.SHRINKAGE)
+                self.source.dropout = self.dropout
+                updates = learner.epoch(self.rng.permutation(fitting))
+                self.source.dropout = 0
+                bar.update()
+                if held_out is not None and (not epochs or K("V", 0)):
+                    loss = self._held_out_loss(name, snapshot(), held_out)
+                    if K("V", 0): print(name, epoch, updates, round(loss, 1), flush=True)
+                    bar.set_postfix_str(f"held-out loss {loss:.0f}")
+                    if not epochs and stopping.is_over(loss):
+                        break
+        self.epochs[name] = epoch
+        self.model = snapshot()
+
+    def _initial(self, name: str) -> Part:
+        cliques, n_labels = self.plan[name], self.model.n_labels
+        if self.previous is not None and name in self.previous.parts:
+            return self.previous.parts[name].copy(cliques, n_labels)
+        names = list(self.plan)
+        if name != names[0] and K("WARM", 1):
+            return self.model.parts[names[names.index(name) - 1]].copy(cliques, n_labels)
+        return Part.blank(cliques, n_labels)
+
+    def _learner(self, name: str, whole: WholeOutput, fitting: Indices) -> Learner:
+        part = self.model.parts[name]
+        gate = self.options.gate
+        engine = self._engine(gate=K("G", math.inf) if gate is None else gate)
+        if name == "classifier":
+            return ClassifierLearner(engine.space, self.margin * K("HM", 0.5))
+        if name.startswith("filter"):
+            level = engine.level(part, K("FA", cascade.TRAINING_ALPHA), engine.filters())
+            return FilterLearner(level, self.margin * K("FM", 1.0), cascade.WITNESSES)
+        if self.options.method == "cascade":
+            return ChainLearner(engine.level(part, 0, engine.filters()), self.margin)
+        if callable(self.options.loss):
+            self._scale_loss(fitting)
+        cost: Scorer = Cost(engine.potentials(name))
+        if engine.extra is not None:
+            cost = Sum(cost, whole.scorer(name, lambda: part.linear.clock))
+        loss = self._loss()
+        augmented = Sum(cost, loss, -self.margin)
+        ranking = (part.linear, cost, loss, self.margin, engine.search(cost))
+        if name == "cost" and self.options.method == "hc":
+            oracle = engine.search(engine.guide, loss)
+            return SelectionRanker(oracle, *ranking, engine.search(engine.guide, augmented))
+        if self.options.learner == "imitation":
+            width = self.options.beam_width if self.options.search == "beam" else 1
+            beam = Beam(Frontier(engine.space, loss, cost), UNLIMITED, width=width)
+            return ImitationRanker(beam, *ranking, engine.search(augmented))
+        return Ranker(*ranking, engine.search(augmented))
+
+    def _loss(self) -> Scorer:
+        function, coding = self.options.loss, self.task.coding
+        if function == "f1" and isinstance(coding, ChunkCoding):
+            return ChunkF1(self.source, *coding.roles)
+        if not callable(function):
+            return Hamming(self.source)
+
+        def rate(labels: list[int]) -> float:
+            index = self.source.index
+            value = function(*self.task.present(index, labels), self.task.outputs[index])
+            return self.loss_scale * finite(value, "the loss")
+
+        return Callback(self.source, rate)
+
+    def _scale_loss(self, fitting: Indices) -> None:
+        """Make one wrong label cost about 1, as the margin assumes, whatever the loss's unit."""
+        self.loss_scale = 1.0
+        loss, hamming = self._loss(), Hamming(self.source)
+        decoder = self._engine(search="none").decoder()
+        changes = errors = 0.0
+        self.source.dropout = 0.5  # so that the classifier errs on its own training data
+        for index in fitting[:: max(1, len(fitting) // 500)].tolist():
+            guess = decoder.output(index)
+            known = self.task.gold[self.examples.site_starts[index] :][: len(guess)]
+            changes += loss.score(guess) - loss.score(np.where(known < 0, guess, known).tolist())
+            errors += hamming.score(guess)
+        self.source.dropout = 0
+        if changes < 0:
+            raise ValueError("the loss is higher for gold than for wrong outputs; is it a score?")
+        self.loss_scale = errors / changes if changes else 1.0
+
+    def _held_out_loss(self, name: str, model: Model, held_out: Indices) -> float:
+        """The loss with part `name` as the last one."""
+        if name == "classifier":
+            engine = self._engine(model, search="none")
+        else:
+            # The parts after this one are still blank.
+            parts = {key: part for key, part in model.parts.items() if key != "heuristic"}
+            if name != "cost":
+                model = replace(model, parts={**parts, "cost": model.parts[name]})
+            changes: dict[str, Any] = {"gate": 1.0} if self.options.gate is None else {}
+            if name.startswith("filter"):
+                changes |= {"method": "cascade", "loss": "hamming"}
+                changes |= {"output_features": None, "penalties": None}
+            engine = self._engine(model, search=self._search, **changes)
+        return engine.decoder().loss(self._loss(), held_out)
+
+    @property
+    def _search(self) -> str:
+        """The cost is trained even for a model that will not use it at first."""
+        return "beam" if self.options.search == "beam" else "greedy"
+
+    def _tune(self, held_out: Indices) -> None:
+        if self.options.method != "cascade":
+            self._choose_gate(held_out)
+            report = {**self.model.report, **self._classifier_errors(held_out)}
+            self.model = replace(self.model, report=report)
+        sizes = np.diff(self.examples.site_starts)[held_out]
+        sample = held_out[:: math.ceil(sizes.sum() / confidence.CALIBRATION_SITES)]
+        starts = self.examples.site_starts
+        gold = {index: self.task.gold[starts[index] : starts[index + 1]] for index in sample.tolist()}
+        self.model = confidence.calibrate(self._engine(), self.task.coding, gold)
+
+    def _choose_gate(self, held_out: Indices) -> None:
+        """The narrowest gate that is about as good as any."""
+        if self.options.gate is not None or self.options.penalties:
+            return
+        losses = [
+            self._engine(search=self._search, gate=gate).decoder().loss(self._loss(), held_out)
+            for gate in _GATES
+        ]
+        if K("V", 0): print("gates", losses)
+        good_enough = min(losses) + 0.01 * abs(min(losses))
+        gate = next(gate for gate, loss in zip(_GATES, losses, strict=True) if loss <= good_enough)
+        self.model = replace(self.model, gate=gate)
+
+    def _classifier_errors(self, held_out: Indices) -> dict[str, float]:
+        space, hamming = self._engine().space, Hamming(self.source)
+        starts = self.examples.site_starts
+        imitation = recurrent = n_sites = 0.0
+        for index in held_out.tolist():
+            gold = self.task.gold[starts[index] : starts[index + 1]]
+            self.source.open(index)
+            space.restart()
+            own = space.output()
+            recurrent += hamming.score(own)
+            imitation += space.imitation_errors(gold.tolist())
+            n_sites += int((gold != UNKNOWN).sum())
+        return {"imitation_error": imitation / n_sites, "recurrent_error": recurrent / n_sites}
+
+
+class _Stopping:
+    """Stops once the held-out loss has stayed put for a while: longer when epochs are cheap."""
+
+    most = 200
+
+    def __init__(self, n_sites: int) -> None:
+        self.patience = int(np.clip(K("P", 400_000) // n_sites, 2, 15))
+        self.best, self.waited = math.inf, 0
+
+    def is_over(self, loss: float) -> bool:
+        if loss < self.best - 0.005 * abs(loss):
+            self.best, self.waited = loss, 0
+        else:
+            self.waited += 1
+        return self.waited >= self.patience
+
+
+def _plan(shape: str, options: Options, has_grammar: bool) -> dict[str, tuple[layout.Clique, ...]]:
+    """The parts to train, in order, with their cliques."""
+    plan = {}
+    order = options.order
+    if options.method == "cascade" or options.candidates == "cascade":
+        orders = cascade.orders(shape, options, has_grammar)
+        if options.method == "cascade":
+            order = orders.pop()
+        plan = {f"filter{i}": layout.cliques(shape, n, edges=True) for i, n in enumerate(orders)}
+    if options.method != "cascade":
+        history = options.classifier_order
+        if history is None:
+            history = min(order, 2 if shape == "chain" else 1)
+        plan["classifier"] = layout.cliques(shape, history, edges=bool(K("HE", 0)))
+    if options.method == "hc":
+        plan["heuristic"] = layout.cliques(shape, order, edges=True)
+    return {**plan, "cost": layout.cliques(shape, order, edges=True)}
+
+
+def _squared_norm(sites: Sites) -> float:
+    """Of a typical site's features: how far one update moves its score."""
+    total = len(sites.keys) if sites.values is None else np.square(sites.values, dtype=float).sum()
+    return float(total) / max(1, len(sites.starts) - 1)
