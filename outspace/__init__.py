@@ -1,0 +1,60 @@
+"""Label sequences and grids by searching the space of complete outputs."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from outspace.chunker import Chunker
+    from outspace.errors import FormatError, ModelError
+    from outspace.formats.corpus import read
+    from outspace.formats.tokenizer import tokenize
+    from outspace.grid import GridLabeler
+    from outspace.labeler import SequenceLabeler
+    from outspace.loading import load
+    from outspace.pipelines import pipeline
+    from outspace.spans import Span
+    from outspace.tagger import Tagger
+
+__version__ = "1.0.0"
+__all__ = [
+    "Chunker",
+    "FormatError",
+    "GridLabeler",
+    "ModelError",
+    "SequenceLabeler",
+    "Span",
+    "Tagger",
+    "load",
+    "pipeline",
+    "read",
+    "tokenize",
+]
+
+# Imported on first use, so that tagging one line does not wait for the rest.
+_HOMES = {
+    "Chunker": "chunker",
+    "FormatError": "errors",
+    "GridLabeler": "grid",
+    "ModelError": "errors",
+    "SequenceLabeler": "labeler",
+    "Span": "spans",
+    "Tagger": "tagger",
+    "load": "loading",
+    "pipeline": "pipelines",
+    "read": "formats.corpus",
+    "tokenize": "formats.tokenizer",
+}
+
+if not TYPE_CHECKING:  # Type checkers would take any misspelt name for Any.
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'outspace' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"outspace.{_HOMES[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

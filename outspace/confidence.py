@@ -20,7 +20,9 @@ _TEMPERATURES = 2 ** np.arange(-5, 3, 0.125)
 _POWERS = 2 ** np.arange(-2, 2.1, 0.125)
 
 
-def gaps_of(engine: Engine, indices: Sequence[int]) -> Iterator[tuple[list[int], NDArray[np.float32]]]:
+def gaps_of(
+    engine: Engine, indices: Sequence[int]
+) -> Iterator[tuple[list[int], NDArray[np.float32]]]:
     """Each input's answer, and [T, K] how many margins more each label would cost."""
     decoder = engine.decoder()
     spaces = [engine.new_space(kind, _RIVALS) for kind in SPACES]

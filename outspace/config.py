@@ -146,6 +146,7 @@ class Options:
                 raise ValueError(f"{option.name} must be one of {', '.join(choices)}: {value!r}")
         self._check_functions()
         self._check_cascade()
+        self._check_lists()
 
     def _check_functions(self) -> None:
         for name in ("output_features", "penalties"):
@@ -157,6 +158,21 @@ class Options:
         for name in ("gazetteers", "clusters", "tag_dictionary"):
             if not isinstance(getattr(self, name), Mapping | None):
                 raise TypeError(f"{name} must be a dict")
+
+    def _check_lists(self) -> None:
+        """Also give them one form, which a model file can hold."""
+        if self.grid is not None:
+            if not isinstance(self.grid, tuple | list) or len(self.grid) != 2:
+                raise TypeError(f"grid must be (rows, columns): {self.grid!r}")
+            rules = {"kind": int, "least": 1, "most": limits.MAX_SITES}
+            object.__setattr__(self, "grid", tuple(_number("grid", n, rules) for n in self.grid))
+        if self.tag_dictionary is not None:
+            dictionary = {}
+            for word, labels in self.tag_dictionary.items():
+                if not isinstance(word, str) or not isinstance(labels, Collection) or not labels:
+                    raise TypeError(f"the tag dictionary must give words their labels: {word!r}")
+                dictionary[word] = [labels] if isinstance(labels, str) else sorted(labels, key=str)
+            object.__setattr__(self, "tag_dictionary", dict(sorted(dictionary.items())))
 
     def _check_cascade(self) -> None:
         if self.method == "cascade" and (
@@ -174,7 +190,9 @@ class Options:
 
 def _number(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
     whole = rules["kind"] is int
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral if whole else numbers.Real):
+    if isinstance(value, bool) or not isinstance(
+        value, numbers.Integral if whole else numbers.Real
+    ):
         raise TypeError(f"{name} must be a {'whole ' * whole}number: {value!r}")
     least, most = rules.get("least", -math.inf), rules.get("most", math.inf)
     if not least <= value <= most:

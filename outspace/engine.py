@@ -6,6 +6,9 @@ import math
 from collections.abc import Callable
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from outspace._core.cascade import Level
 from outspace._core.decoder import Decoder
 from outspace._core.frontier import Frontier
@@ -72,6 +75,14 @@ class Engine:
             # A penalty must be able to overrule the classifier, however sure that is.
             gate = math.inf if self.options.penalties else self.model.gate
         return self.new_space(self.options.space, self.options.top_k, gate)
+
+    def classifier_errors(self, indices: NDArray[np.int32]) -> dict[str, float]:
+        """The shares of known labels that it gets wrong, given gold history and given its own."""
+        imitation, recurrent, n_known = self.space.errors(indices)
+        return {
+            "imitation_error": imitation / max(1, n_known),
+            "recurrent_error": recurrent / max(1, n_known),
+        }
 
     def search(self, guide: Scorer, judge: Scorer | None = None) -> Search:
         options = self.options

@@ -52,6 +52,10 @@ def cliques(shape: str, order: int, *, edges: bool) -> tuple[Clique, ...]:
     return tuple(found)
 
 
+def possible_cliques(shape: str) -> set[Clique]:
+    return set(cliques(shape, MAX_ORDER, edges=True))
+
+
 def reach(all_cliques: Iterable[Clique]) -> int:
     """How many of the listed neighbours they need. In a chain, that is their order."""
     return max((max(clique.neighbours) + 1 for clique in all_cliques), default=0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from outspace import confidence
 from outspace._core.frontier import Frontier
 from outspace._core.inputs import ExampleInput, Examples
-from outspace._core.scorer import ChunkF1, Hamming
+from outspace._core.scorer import Hamming
 from outspace._core.search import Beam
 from outspace.callbacks import Present, WholeOutput
-from outspace.coding import UNKNOWN, ChunkCoding, PlainCoding
+from outspace.coding import UNKNOWN, PlainCoding
 from outspace.config import Options
 from outspace.engine import Engine, frame
 from outspace.features.sites import Encoder, Sites
@@ -25,8 +25,6 @@ from outspace.model import Model
 
 # The labels permitted at some positions of one input. A grid's positions are (row, column).
 Allowed = Mapping[Any, Any] | None
-
-_SITES_AT_ONCE = 50_000
 
 
 class Batch(NamedTuple):
@@ -39,7 +37,9 @@ class Rated(NamedTuple):
     """An answer with the probability of every class."""
 
     labels: list[Any]
+    shape: tuple[int, int]
     classes: NDArray[np.float64]  # [T, classes]
+    chosen: NDArray[np.float64]  # [T] of the answer's class
     own: NDArray[np.float64]  # [T] of the engine's label, which may be finer than its class
 
 
@@ -51,6 +51,20 @@ class Predictor:
     encoder: Encoder
     coding: PlainCoding
     options: Options
+    # The sorted hashes of the training words.
+    vocabulary: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
+    credit: str = ""
+
+    def check(self) -> None:
+        """Raise ValueError now if the options or parts would fail on the first input."""
+        listed = {
+            label for labels in (self.options.tag_dictionary or {}).values() for label in labels
+        }
+        for label in listed - set(self.coding.classes):
+            raise ValueError(
+                f"the tag dictionary lists {label!r}, which is not a label of the model"
+            )
+        Engine(self.model, self.options, ExampleInput(*frame(self.model))).decoder()
 
     def batch(
         self,
@@ -69,9 +83,7 @@ class Predictor:
         extra = whole.scorer if self.options.output_features or self.options.penalties else None
         return Batch(Engine(self.model, self.options, source, extra), sites, whole)
 
-    def outputs(
-        self, inputs: Sequence[Any], allowed: Sequence[Allowed] | None = None
-    ) -> list[Any]:
+    def outputs(self, inputs: Sequence[Any], allowed: Sequence[Allowed] | None = None) -> list[Any]:
         """A list of labels for each sequence, or an array for each grid."""
         batch = self.batch(inputs, allowed)
         numbers, end, outputs = batch.engine.decoder().outputs().tolist(), 0, []
@@ -82,15 +94,17 @@ class Predictor:
 
     def rated(
         self, inputs: Sequence[Any], allowed: Sequence[Allowed] | None = None
-    ) -> Iterator[tuple[Rated, tuple[int, int]]]:
-        """Each input's answer with probabilities, and its shape."""
+    ) -> Iterator[Rated]:
         batch = self.batch(inputs, allowed)
+        columns = {name: column for column, name in enumerate(self.coding.classes)}
         found = confidence.gaps_of(batch.engine, range(len(inputs)))
         for (numbers, gaps), (rows, cols) in zip(found, batch.sites.shapes.tolist(), strict=True):
             shares = confidence.probabilities(gaps, self.model.temperature)
             classes = self.coding.class_probabilities(numbers, shares)
             own = shares[np.arange(len(numbers)), numbers]
-            yield Rated(self.coding.decode(numbers), classes, own), (rows, cols)
+            labels = self.coding.decode(numbers)
+            chosen = classes[np.arange(len(labels)), [columns[label] for label in labels]]
+            yield Rated(labels, (rows, cols), classes, chosen, own)
 
     def nbest(self, item: Any, n: int, allowed: Allowed = None) -> list[tuple[Any, float]]:
         """The answer and the cheapest outputs that a beam finds around it, with their costs."""
@@ -111,7 +125,10 @@ class Predictor:
                 found.setdefault(tuple(numbers), gap)
         rows = int(sites.shapes[0, 0])
         return [
-            (shaped(self.model.shape, self.coding.decode(numbers), rows), (cost + gap) / self.model.margin)
+            (
+                shaped(self.model.shape, self.coding.decode(numbers), rows),
+                (cost + gap) / self.model.margin,
+            )
             for numbers, gap in sorted(found.items(), key=operator.itemgetter(1))[:n]
         ]
 
@@ -128,10 +145,8 @@ class Predictor:
         n_known = max(1, int((encoded_gold(self.coding, sites, gold) != UNKNOWN).sum()))
         total = engine.decoder().loss(hamming, indices)
         generation = engine.decoder(judge=hamming).loss(hamming, indices)
-        imitation, recurrent = engine.space.errors(indices)
         return {
-            "imitation_error": imitation / n_known,
-            "recurrent_error": recurrent / n_known,
+            **engine.classifier_errors(indices),
             "generation_loss": generation / n_known,
             "selection_loss": (total - generation) / n_known,
         }
@@ -147,7 +162,9 @@ class Predictor:
             given = (allowed[index] if allowed is not None else None) or {}
             if not isinstance(given, Mapping):
                 raise TypeError("allowed must be a dict from positions to labels")
-            wanted = {self._site(position, rows, cols): labels for position, labels in given.items()}
+            wanted = {
+                self._site(position, rows, cols): labels for position, labels in given.items()
+            }
             for site, labels in {**self._listed(inputs[index]), **wanted}.items():
                 several = isinstance(labels, Iterable) and not isinstance(labels, str)
                 self.coding.restrict(mask[start:end], site, labels if several else [labels])

@@ -27,7 +27,11 @@ from outspace.features.sites import Sites
 from outspace.model import Model, Part
 
 import os
-def K(name, default): return type(default)(os.environ.get(name, default))
+
+
+def K(name, default):
+    return type(default)(os.environ.get(name, default))
+
 
 Indices = NDArray[np.int32]
 
@@ -101,7 +105,9 @@ class _Trainer:
             for name in self.plan:
                 self._fit(name, everything, None)
                 if name.startswith("filter"):
-                    self.model = replace(self.model, alphas=tuned.alphas[: len(self.model.alphas) + 1])
+                    self.model = replace(
+                        self.model, alphas=tuned.alphas[: len(self.model.alphas) + 1]
+                    )
             self.model = replace(
                 tuned, parts=self.model.parts, output_weights=self.model.output_weights
             )
@@ -159,7 +165,9 @@ class _Trainer:
             weights = whole.averaged(part.linear.clock)
             return replace(self.model, output_weights=weights).with_part(name, part.averaged())
 
-        with tqdm(desc=name, total=epochs or None, unit=" epochs", leave=False, disable=None) as bar:
+        with tqdm(
+            desc=name, total=epochs or None, unit=" epochs", leave=False, disable=None
+        ) as bar:
             for epoch in range(1, (epochs or stopping.most) + 1):
                 if isinstance(learner, ClassifierLearner) and self.options.history == "own":
                     learner.own_history = 1 - 0.5 ** (epoch - 1)
@@ -171,7 +179,8 @@ class _Trainer:
                 bar.update()
                 if held_out is not None and (not epochs or K("V", 0)):
                     loss = self._held_out_loss(name, snapshot(), held_out)
-                    if K("V", 0): print(name, epoch, updates, round(loss, 1), flush=True)
+                    if K("V", 0):
+                        print(name, epoch, updates, round(loss, 1), flush=True)
                     bar.set_postfix_str(f"held-out loss {loss:.0f}")
                     if not epochs and stopping.is_over(loss):
                         break
@@ -270,12 +279,14 @@ class _Trainer:
     def _tune(self, held_out: Indices) -> None:
         if self.options.method != "cascade":
             self._choose_gate(held_out)
-            report = {**self.model.report, **self._classifier_errors(held_out)}
+            report = {**self.model.report, **self._engine().classifier_errors(held_out)}
             self.model = replace(self.model, report=report)
         sizes = np.diff(self.examples.site_starts)[held_out]
         sample = held_out[:: math.ceil(sizes.sum() / confidence.CALIBRATION_SITES)]
         starts = self.examples.site_starts
-        gold = {index: self.task.gold[starts[index] : starts[index + 1]] for index in sample.tolist()}
+        gold = {
+            index: self.task.gold[starts[index] : starts[index + 1]] for index in sample.tolist()
+        }
         self.model = confidence.calibrate(self._engine(), self.task.coding, gold)
 
     def _choose_gate(self, held_out: Indices) -> None:
@@ -286,24 +297,11 @@ class _Trainer:
             self._engine(search=self._search, gate=gate).decoder().loss(self._loss(), held_out)
             for gate in _GATES
         ]
-        if K("V", 0): print("gates", losses)
+        if K("V", 0):
+            print("gates", losses)
         good_enough = min(losses) + 0.01 * abs(min(losses))
         gate = next(gate for gate, loss in zip(_GATES, losses, strict=True) if loss <= good_enough)
         self.model = replace(self.model, gate=gate)
-
-    def _classifier_errors(self, held_out: Indices) -> dict[str, float]:
-        space, hamming = self._engine().space, Hamming(self.source)
-        starts = self.examples.site_starts
-        imitation = recurrent = n_sites = 0.0
-        for index in held_out.tolist():
-            gold = self.task.gold[starts[index] : starts[index + 1]]
-            self.source.open(index)
-            space.restart()
-            own = space.output()
-            recurrent += hamming.score(own)
-            imitation += space.imitation_errors(gold.tolist())
-            n_sites += int((gold != UNKNOWN).sum())
-        return {"imitation_error": imitation / n_sites, "recurrent_error": recurrent / n_sites}
 
 
 class _Stopping:

@@ -1,9 +1,10 @@
 """The Flipbit and limited discrepancy spaces, over a recurrent classifier."""
 cimport cython
 from libc.math cimport INFINITY
+from libc.stdint cimport int32_t
 
 from outspace._core cimport simd
-from outspace._core.inputs cimport account
+from outspace._core.inputs cimport ExampleInput, account
 from outspace._core.layout cimport earlier_sites, later_sites
 from outspace._core.mask cimport allowed_at, may_follow
 from outspace._core.types cimport NO_LABEL, NO_SITE
@@ -34,6 +35,29 @@ cdef class Space:
     def discrepancies(self):
         """The (site, label) moves that lead from the root to the current state."""
         return [(step.discrepancy.site, step.discrepancy.label) for step in self.path]
+
+    def errors(self, const int32_t[::1] indices not None):
+        """Over these examples: the imitation errors, the recurrent errors and the known labels.
+
+        Where a gold label is unknown, the classifier's own stands in as history.
+        """
+        cdef ExampleInput example = <ExampleInput?>self.source
+        cdef long long n_imitation = 0, n_recurrent = 0, n_known = 0
+        cdef int index, site
+        cdef label_t label
+        cdef float lead
+        for index in indices:
+            example.open(index)
+            self.start(NULL)
+            for site in range(example.n_sites):
+                label = self.choose(site, example.gold, &lead)
+                if example.known[site] == NO_LABEL:
+                    example.gold[site] = label
+                    continue
+                n_imitation += label != example.known[site]
+                n_recurrent += self.state.current[site] != example.known[site]
+                n_known += 1
+        return n_imitation, n_recurrent, n_known
 
     cdef int start(self, const label_t* labels) except -1 nogil:
         cdef int site, n_sites = self.source.n_sites, n_discrepancies = 0

@@ -19,8 +19,9 @@ cdef extern from "Python.h":
 cdef size_t MAX_SITES = limits.MAX_SITES
 
 
-cdef tuple as_tuple(sentence):
-    if type(sentence) is not list and isinstance(sentence, (str, bytes, Mapping, Set)):
+cpdef tuple as_tuple(sentence):
+    """A sentence's tokens. Refuses what would silently fall apart into letters or keys."""
+    if not isinstance(sentence, (list, tuple)) and isinstance(sentence, (str, bytes, Mapping, Set)):
         raise TypeError(f"expected a list of tokens, not a {type(sentence).__name__}; "
                         "outspace.tokenize splits text into tokens")
     cdef tuple tokens = tuple(sentence)

@@ -87,9 +87,9 @@ def stored(arrays: Arrays, name: str, dtype: type, *shape: int | None) -> NDArra
         or array.dtype != dtype
         or array.ndim != len(shape)
         or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True))
-        or np.isnan(array).any()
+        or (array.dtype.kind == "f" and np.isnan(array).any())
     ):
-        raise ValueError(f"the encoder's array {name!r} is missing or malformed")
+        raise ValueError(f"the array {name!r} is missing or malformed")
     return array
 
 

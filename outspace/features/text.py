@@ -48,7 +48,9 @@ class TextEncoder:
 
     @classmethod
     def build(cls, options: Options, default: str, n_columns: int) -> TextEncoder:
-        lines = _template_lines(default if options.features is None else options.features, n_columns)
+        lines = _template_lines(
+            default if options.features is None else options.features, n_columns
+        )
         gazetteers = Gazetteers(options.gazetteers) if options.gazetteers else None
         clusters = Clusters(options.clusters) if options.clusters else None
         if gazetteers:

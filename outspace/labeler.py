@@ -1,0 +1,44 @@
+"""The sequence labeler, over the user's own features."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from outspace.estimator import Estimator, listed
+from outspace.frontend import Labelled
+from outspace.predictor import Allowed
+
+
+class SequenceLabeler(Estimator):
+    """A sequence is a list of dicts or of string lists, or a dense or sparse [T, D] matrix.
+
+    >>> X, y = [[{"word": "Dogs"}, {"word": "bark"}]], [["NOUN", "VERB"]]
+    >>> SequenceLabeler().fit(X, y).predict(X)
+    [['NOUN', 'VERB']]
+    """
+
+    _kind = "sequence"
+    _foreign_options = ("grid", "void", "gazetteers", "clusters", "tag_dictionary")
+
+    def predict_marginals(
+        self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None
+    ) -> list[list[dict[Any, float]]]:
+        """For each position of each sequence, the probability of every label."""
+        labels = self.labels
+        return [
+            [dict(zip(labels, row, strict=True)) for row in rated.classes.tolist()]
+            for rated in self._predictor.rated(
+                listed(X), None if allowed is None else list(allowed)
+            )
+        ]
+
+    def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
+        gold: list[Any] = []
+        for index, labels in enumerate(outputs):
+            if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+                raise TypeError(f"sequence {index}: expected a list of labels, not {labels!r:.60}")
+            gold.append(labels.tolist() if isinstance(labels, np.ndarray) else list(labels))
+        return Labelled(inputs, gold, inputs, gold)

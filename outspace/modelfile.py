@@ -1,0 +1,211 @@
+"""A Predictor as the contents of a model file, and back. docs/model-format.md describes them."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib import import_module
+from typing import IO, Any
+
+import numpy as np
+
+from outspace import archive, coding, layout
+from outspace._core.hashing import KeyIndex
+from outspace._core.weights import Weights
+from outspace.config import DEFAULTS, Options
+from outspace.errors import ModelError
+from outspace.features.functions import FunctionEncoder
+from outspace.features.numeric import stored
+from outspace.features.presets import PRESETS
+from outspace.features.sites import Arrays, Encoder
+from outspace.features.text import TextEncoder
+from outspace.model import Model, Part
+from outspace.predictor import Predictor
+
+FUNCTIONS = ("features", "output_features", "penalties")  # which a file can only name
+_ENCODERS = {"text": "TextEncoder", "vectors": "VectorEncoder", "grids": "GridEncoder"}
+_SHAPES = {"tagger": "chain", "chunker": "chain", "sequence": "chain", "grid": "grid"}
+
+
+def dump(kind: str, predictor: Predictor) -> bytes:
+    """`kind` names the front end."""
+    model, encoder = predictor.model, predictor.encoder
+    inner = encoder.inner if isinstance(encoder, FunctionEncoder) else encoder
+    settings, encoder_arrays = inner.state()
+    arrays = {"feature_keys": model.features.keys(), "word_keys": predictor.vocabulary}
+    arrays |= {f"encoder/{name}": array for name, array in encoder_arrays.items()}
+    for name, part in model.parts.items():
+        arrays[f"{name}/context_keys"] = part.linear.contexts.keys()
+        for table, rows in zip(("site", "context"), part.rows(), strict=True):
+            arrays[f"{name}/{table}_counts"] = rows.counts
+            arrays[f"{name}/{table}_labels"] = rows.labels
+            arrays[f"{name}/{table}_steps"] = np.rint(rows.values / part.step).astype(np.int16)
+    document = {
+        "kind": kind,
+        "credit": predictor.credit,
+        "options": plain_options(predictor),
+        "needs": _needs(predictor.options),
+        "labels": predictor.coding.state(),
+        "encoder": next(key for key, name in _ENCODERS.items() if name == type(inner).__name__),
+        "encoder_settings": settings,
+        "parts": {n: {"step": p.step, "cliques": p.cliques} for n, p in model.parts.items()},
+        "margin": model.margin,
+        "alphas": model.alphas,
+        "gate": _spelt(model.gate),
+        "temperature": model.temperature,
+        "span_power": model.span_power,
+        "output_weights": dict(sorted(model.output_weights.items())),
+        "report": model.report,
+    }
+    return archive.pack(document, arrays)
+
+
+def parse(file: IO[bytes], functions: Mapping[str, Any]) -> tuple[str, Predictor]:
+    """The inverse of `dump`, given the functions that it could not store. Raises ModelError."""
+    try:
+        document, arrays = archive.unpack(file)
+        predictor = _predictor(document, arrays)
+        needs = {option: list(map(str, names)) for option, names in document["needs"].items()}
+    except ModelError:
+        raise
+    except Exception as error:  # Neither zipfile nor json lists what damage makes it raise.
+        raise ModelError(f"it is damaged or not an outspace model ({error!s:.200})") from None
+    return document["kind"], _with_functions(predictor, needs, functions)
+
+
+def plain_options(predictor: Predictor) -> dict[str, Any]:
+    """The options as JSON: no functions, no paths, and nothing that the encoder stores."""
+    options = {name: _spelt(getattr(predictor.options, name)) for name in DEFAULTS}
+    for name in ("output_features", "penalties", "gazetteers", "clusters"):
+        del options[name]
+    if callable(options["loss"]):
+        options["loss"] = "function"
+    features = options["features"]
+    if callable(features):
+        options["features"] = None
+    elif isinstance(features, str | os.PathLike) and features not in PRESETS:
+        options["features"] = predictor.encoder.state()[0]["templates"]
+    return options
+
+
+def _spelt(value: Any) -> Any:
+    return "inf" if isinstance(value, float) and value == math.inf else value
+
+
+def _needs(options: Options) -> dict[str, list[str]]:
+    needs = {name: sorted(getattr(options, name) or ()) for name in FUNCTIONS[1:]}
+    needs["features"] = ["features"] if callable(options.features) else []
+    return {option: names for option, names in needs.items() if names}
+
+
+def _with_functions(
+    predictor: Predictor, needs: Mapping[str, list[str]], given: Mapping[str, Any]
+) -> Predictor:
+    for option in FUNCTIONS[:2]:
+        if option in given and option not in needs:
+            raise ModelError(f"it was not trained with a function for {option}")
+    if "features" in needs and not callable(given.get("features")):
+        raise ModelError(
+            "it was trained with a Python feature function, which a file cannot hold; "
+            "pass it again: outspace.load(path, features=function)"
+        )
+    options = replace(predictor.options, **given)
+    learned = sorted(options.output_features or ())
+    for option, names in needs.items():
+        # Penalties have no weights, so the caller may replace them or pass none.
+        if option not in given or (option == "output_features" and learned != names):
+            wanted = ", ".join(f"{name!r}: function" for name in names)
+            raise ModelError(
+                "it uses Python functions of the whole output, which a file cannot hold; "
+                f"pass them again: outspace.load(path, {option}={{{wanted}}})"
+            )
+    encoder = predictor.encoder
+    if callable(options.features):
+        encoder = FunctionEncoder(options.features, predictor.model.shape, encoder)
+    return replace(predictor, options=options, encoder=encoder)
+
+
+def _predictor(document: dict[str, Any], arrays: Arrays) -> Predictor:
+    kind, labels = document["kind"], coding.from_state(document["labels"])
+    encoder = _encoder(document, arrays)
+    options = _options(document["options"], encoder)
+    model = _model(document, arrays, labels)
+    names = {f"filter{number}" for number in range(len(model.alphas))} | {"cost"}
+    names |= {"search": {"classifier"}, "hc": {"classifier", "heuristic"}}.get(
+        options.method, set()
+    )
+    if model.parts.keys() != names:
+        raise ValueError("its parts do not fit its method")
+    is_chunked = isinstance(labels, coding.ChunkCoding)
+    if (kind == "chunker" and not is_chunked) or (kind == "grid" and (is_chunked or model.alphas)):
+        raise ValueError("its labels or parts do not fit its kind")
+    if not isinstance(document["credit"], str):
+        raise ValueError("its credit is not text")
+    vocabulary = stored(arrays, "word_keys", np.uint32, None)
+    predictor = Predictor(model, encoder, labels, options, vocabulary, document["credit"])
+    predictor.check()
+    return predictor
+
+
+def _encoder(document: dict[str, Any], arrays: Arrays) -> Encoder:
+    name, kind = document["encoder"], document["kind"]
+    reads_text = kind in ("tagger", "chunker") and "features" not in document["needs"]
+    if name != ("grids" if kind == "grid" else "text" if reads_text else "vectors"):
+        raise ValueError("its features do not fit its kind")
+    own = {key.removeprefix("encoder/"): array for key, array in arrays.items()}
+    encoder_class = getattr(import_module(f"outspace.features.{name}"), _ENCODERS[name])
+    encoder: Encoder = encoder_class.from_state(document["encoder_settings"], own)
+    return encoder
+
+
+def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
+    options = {name: math.inf if value == "inf" else value for name, value in saved.items()}
+    if options["loss"] == "function":  # Only training needs it.
+        options["loss"] = "hamming"
+    if isinstance(encoder, TextEncoder):
+        options["gazetteers"] = encoder.gazetteers and encoder.gazetteers.lists
+        options["clusters"] = encoder.clusters and encoder.clusters.clusters
+    return Options(**options)
+
+
+def _model(document: dict[str, Any], arrays: Arrays, labels: coding.PlainCoding) -> Model:
+    shape, n_labels = _SHAPES[document["kind"]], len(labels.names)
+    return Model(
+        shape,
+        n_labels,
+        labels.grammar,
+        KeyIndex(stored(arrays, "feature_keys", np.uint32, None)),
+        {n: _part(n, part, arrays, shape, n_labels) for n, part in document["parts"].items()},
+        margin=_within(document["margin"], 1e-9, 1e12),
+        alphas=tuple(_within(alpha, -1, 1) for alpha in document["alphas"]),
+        gate=_within(float(document["gate"]), 0, math.inf),
+        temperature=_within(document["temperature"], 1e-3, 1e3),
+        span_power=_within(document["span_power"], 1e-3, 1e3),
+        output_weights={n: _within(w, -1e30, 1e30) for n, w in document["output_weights"].items()},
+        report=dict(document["report"]),
+    )
+
+
+def _part(name: str, saved: dict[str, Any], arrays: Arrays, shape: str, n_labels: int) -> Part:
+    step = _within(saved["step"], 2.0**-30, 2.0**30)
+    cliques = tuple(layout.Clique(tuple(sites), group) for sites, group in saved["cliques"])
+    if len(set(cliques)) < len(cliques) or not set(cliques) <= layout.possible_cliques(shape):
+        raise ValueError(f"{name} has impossible cliques")
+
+    def weights(table: str) -> Weights:
+        counts, labels, steps = (
+            stored(arrays, f"{name}/{table}_{column}", dtype, None)
+            for column, dtype in (("counts", np.uint16), ("labels", np.uint16), ("steps", np.int16))
+        )
+        return Weights.from_arrays(n_labels, counts, labels, steps * np.float32(step))
+
+    keys = stored(arrays, f"{name}/context_keys", np.uint32, None)
+    return Part.build(cliques, weights("site"), keys, weights("context"), step)
+
+
+def _within(value: Any, least: float, most: float) -> float:
+    if not least <= value <= most:
+        raise ValueError(f"{value!r} does not lie between {least} and {most}")
+    return float(value)

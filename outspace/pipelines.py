@@ -1,0 +1,70 @@
+"""From raw text to chunks, in one call."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from outspace import spans
+from outspace.chunker import Chunker
+from outspace.config import Path
+from outspace.formats.sentences import split_sentences
+from outspace.loading import load
+from outspace.textual import TextFrontEnd
+
+
+class Chunk(NamedTuple):
+    """`text` is the input from character `start` up to but not including `end`."""
+
+    start: int
+    end: int
+    label: str
+    text: str
+
+
+class Pipeline:
+    """Splits text into sentences and tokens, and lets each model add a column for the next."""
+
+    def __init__(self, models: Sequence[TextFrontEnd]) -> None:
+        self.models = list(models)
+
+    def __call__(self, text: str) -> list[Chunk]:
+        """The last model's chunks; or, if it is a tagger, each token with its tag."""
+        if not isinstance(text, str):
+            raise TypeError(f"expected text as a str, not {type(text).__name__}")
+        records = split_sentences(text)
+        sentences: list[Any] = [record.words for record in records]
+        for model in self.models:
+            sentences = model.tag_sents(sentences)
+        chunks = []
+        for record, tagged in zip(records, sentences, strict=True):
+            origin, offsets = record.start or 0, record.offsets() or []
+            for first, after, label in self._spans([token[-1] for token in tagged]):
+                start, end = origin + offsets[first][0], origin + offsets[after - 1][1]
+                chunks.append(Chunk(start, end, label, text[start:end]))
+        return chunks
+
+    def _spans(self, labels: list[str]) -> list[spans.Span]:
+        if isinstance(self.models[-1], Chunker):
+            return spans.decode(labels)
+        return [spans.Span(at, at + 1, label) for at, label in enumerate(labels)]
+
+
+def pipeline(*models: Path | TextFrontEnd) -> Pipeline:
+    """Chain taggers and chunkers, or their names or paths: by default en-pos and en-chunk.
+
+    >>> pipeline()("The old dog sleeps.")[0]
+    Chunk(start=0, end=11, label='NP', text='The old dog')
+    """
+    loaded = [
+        m if isinstance(m, TextFrontEnd) else load(m) for m in models or ("en-pos", "en-chunk")
+    ]
+    for number, model in enumerate(loaded, 1):
+        if not isinstance(model, TextFrontEnd):
+            raise TypeError(f"model {number} is a {type(model).__name__}, which does not read text")
+        if (model.n_columns or 1) > number:
+            raise ValueError(
+                f"model {number} reads {model.n_columns} columns, but only {number} would reach it; "
+                "put a tagger such as en-pos before it"
+            )
+    return Pipeline(loaded)

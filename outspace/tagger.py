@@ -1,0 +1,22 @@
+"""The tagger."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from outspace.coding import PlainCoding
+from outspace.textual import TextFrontEnd
+
+
+class Tagger(TextFrontEnd):
+    """Gives each token of a sentence a label, such as its part of speech.
+
+    >>> tagger = Tagger().train([[("Dogs", "NOUN"), ("bark", "VERB")]])
+    >>> tagger.tag(["Dogs", "bark"])
+    [('Dogs', 'NOUN'), ('bark', 'VERB')]
+    """
+
+    _kind = "tagger"
+
+    def _preset(self, inputs: list[Any], n_columns: int, coding: PlainCoding) -> str:
+        return "pos"
