@@ -53,7 +53,7 @@ class Pipeline:
 def pipeline(*models: Path | TextFrontEnd) -> Pipeline:
     """Chain taggers and chunkers, or their names or paths: by default en-pos and en-chunk.
 
-    >>> pipeline()("The old dog sleeps.")[0]
+    >>> pipeline()("The old dog is asleep.")[0]
     Chunk(start=0, end=11, label='NP', text='The old dog')
     """
     loaded = [
