@@ -1,0 +1,13 @@
+from typing import final
+
+import numpy as np
+from numpy.typing import NDArray
+
+class NoLabelling(ValueError): ...
+
+@final
+class Mask:
+    def __new__(cls, n_labels: int, grammar: NDArray[np.bool_] | None = None) -> Mask: ...
+    @property
+    def n_labels(self) -> int: ...
+    def as_rows(self, allowed: NDArray[np.bool_]) -> list[float]: ...

@@ -1,0 +1,10 @@
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias, final
+
+_Template: TypeAlias = tuple[int, Sequence[tuple[int, int, str, int]]]
+
+@final
+class Templates:
+    def __new__(
+        cls, n_columns: int, sites: Iterable[_Template], edges: Iterable[_Template]
+    ) -> Templates: ...

@@ -1,0 +1,3 @@
+TRANSFORMS: tuple[str, ...]
+
+def view(token: str, transform: str, size: int = 0) -> str: ...
