@@ -33,6 +33,7 @@ class Peer:
     name: str
     package: str
     settings: ClassVar[dict[str, Any]]
+    caveat = ""  # what to know about its timing
     model: Path
     training_seconds: float  # of the run that trained it, features aside
 
@@ -65,6 +66,10 @@ class Peer:
     def load(self) -> Tag:
         raise NotImplementedError
 
+    def load_bare(self) -> Callable[[Any], Any]:
+        """For timing: the peer's own call, whatever it returns."""
+        return self.load()
+
     def predict(self, inputs: Sequence[Any]) -> list[list[str]]:
         tag = self.load()
         return [tag(self.prepare(item)) for item in inputs]
@@ -91,11 +96,14 @@ class Nltk(Peer):
         tagger.train([list(zip(*pair, strict=True)) for pair in pairs], **self.settings)
         self.model.write_text(json.dumps(tagger.encode_json_obj()))
 
-    def load(self) -> Tag:
+    def load_bare(self) -> Callable[[Any], Any]:
         from nltk.tag import PerceptronTagger
 
-        tagger = PerceptronTagger.decode_json_obj(json.loads(self.model.read_text()))
-        return lambda words: [tag for _, tag in tagger.tag(words)]
+        return PerceptronTagger.decode_json_obj(json.loads(self.model.read_text())).tag
+
+    def load(self) -> Tag:
+        tag = self.load_bare()
+        return lambda words: [label for _, label in tag(words)]
 
 
 class Crfsuite(Peer):
@@ -103,6 +111,7 @@ class Crfsuite(Peer):
 
     name, package = "CRFsuite", "pycrfsuite"
     settings: ClassVar = {"max_iterations": 100, "c1": 0.05, "c2": 0.05}
+    caveat = "features built beforehand"
 
     def __init__(self, features: Callable[[Any], list[Any]] = list) -> None:
         self._features = features
@@ -153,6 +162,7 @@ class VowpalWabbit(Peer):
     """Learning to search, with Vowpal Wabbit's own affix, spelling and neighbour features."""
 
     name, package = "Vowpal Wabbit", "vowpalwabbit"
+    caveat = "through its Python binding, input lines built beforehand"
     settings: ClassVar = {
         "passes": 5,
         "options": "--search_task sequence -b 24 --affix -1w,-2w,-3w,-4w,+1w,+2w,+3w "
@@ -199,6 +209,7 @@ class Spacy(Peer):
     """The tagger of spaCy's small English pipeline, as its makers trained it."""
 
     name, package = "spaCy", "en_core_web_sm"
+    caveat = "trained by its makers on other data"
 
     def fit(self, inputs: Sequence[Any], labels: Labels, *, retrain: bool = False) -> Peer:
         self.training_seconds = float("nan")

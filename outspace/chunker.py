@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
-from outspace import confidence, spans
+from outspace import confidence, spans, trees
 from outspace._core.tokens import as_tuple
-from outspace.coding import PlainCoding
+from outspace.coding import ChunkCoding, PlainCoding
+from outspace.frontend import Labelled
+from outspace.nltk_methods import NltkMethods
 from outspace.predictor import Allowed
-from outspace.textual import Sentences, TextFrontEnd, Token
+from outspace.textual import Sentences, Token, _check_sentences
+
+if TYPE_CHECKING:
+    from nltk import Tree
 
 _PHRASE_TYPES = {"NP", "VP", "PP"}
 
 
-class Chunker(TextFrontEnd):
+class Chunker(NltkMethods):
     """Finds labelled spans. It answers in the scheme it was trained on, always well formed.
+
+    Wherever it takes labelled sentences, they may be NLTK's chunk trees.
 
     >>> chunker = Chunker().train([[("New", "B-LOC"), ("York", "I-LOC"), ("sleeps", "O")]])
     >>> chunker.spans(["New", "York", "sleeps"])
@@ -37,13 +44,69 @@ class Chunker(TextFrontEnd):
             for span in spans.decode(rated.labels)
         ]
 
+    def parse(self, tokens: Iterable[Token], allowed: Allowed = None) -> Tree:
+        """The tokens, unchanged, as the leaves of an nltk.Tree "S" with a subtree for each chunk."""
+        leaves = trees.flat_tokens(tokens)
+        return trees.build(leaves, self.spans(leaves, allowed))
+
+    def parse_sents(self, sents: Iterable[Iterable[Token]]) -> Iterator[Tree]:
+        """A tree for each sentence; lazy, as in NLTK."""
+        return map(self.parse, sents)
+
+    def parse_one(self, sent: Iterable[Token]) -> Tree:
+        """The same as `parse`."""
+        return self.parse(sent)
+
+    def parse_all(self, sent: Iterable[Token]) -> list[Tree]:
+        """A list of the one tree that `parse` gives. For runners-up, see `nbest`."""
+        return [self.parse(sent)]
+
+    def accuracy(self, gold: Sentences) -> Any:
+        """The share of labels that `tag` gets right or, if `gold` is trees, NLTK's ChunkScore."""
+        sentences = list(_checked(gold))
+        if not any(map(trees.is_tree, sentences)):
+            return super().accuracy(sentences)
+        if not all(map(trees.is_tree, sentences)):
+            raise TypeError("the gold sentences must be all trees or all lists of tuples")
+        from nltk.chunk import ChunkScore
+
+        score = ChunkScore()
+        tree: Tree
+        for tree in sentences:
+            score.score(trees.with_pairs(tree), trees.with_pairs(self.parse(tree.leaves())))
+        return score
+
     def f1(self, gold: Sentences) -> float:
         """The F1 of whole chunks against `gold`, as conlleval counts them."""
         from outspace.metrics import chunk_scores
 
         return chunk_scores(*self._compare(gold)).overall.f1
 
+    def _rows(self, sentence: Any) -> Sequence[Any]:
+        if trees.is_tree(sentence):
+            return trees.rows(sentence, spans.Scheme())
+        return super()._rows(sentence)
+
+    def _labelled(self, sentences: Sentences, n_columns: int | None) -> Labelled:
+        return super()._labelled(_checked(sentences), n_columns)
+
+    def _compare(self, gold: Sentences) -> tuple[list[Sequence[Any]], list[list[Any]]]:
+        """A tree has no scheme of its own, so it is spelt in the model's."""
+        coding = self._predictor.coding
+        assert isinstance(coding, ChunkCoding)
+        return super()._compare(
+            trees.rows(sentence, coding.scheme) if trees.is_tree(sentence) else sentence
+            for sentence in _checked(gold)
+        )
+
     def _preset(self, inputs: list[Any], n_columns: int, coding: PlainCoding) -> str:
         """Phrases follow from parts of speech; names, from their spelling."""
         kinds = {spans.split(name)[1].upper() for name in coding.names}
         return "chunk" if n_columns > 1 and kinds & _PHRASE_TYPES else "ner"
+
+
+def _checked(sentences: Sentences) -> Sentences:
+    if trees.is_tree(sentences):  # Its chunks would pass for sentences.
+        raise TypeError("expected a list of trees, not one tree")
+    _check_sentences(sentences)
+    return sentences

@@ -65,6 +65,19 @@ class Estimator(FrontEnd):
             raise AttributeError(f"this {type(self).__name__} has no classes_ until it is fitted")
         return self.labels
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._trained is not None
+
+    def __sklearn_tags__(self) -> Any:
+        """Not a classifier, or scikit-learn would try to stratify folds by whole outputs."""
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type=None,
+            target_tags=TargetTags(required=True),
+            input_tags=InputTags(two_d_array=False),
+        )
+
     def _compare(self, X: Any, y: Any) -> tuple[list[Sequence[Any]], list[list[Any]]]:
         """The gold labels and the predicted, row by row."""
         data = self._labelled(X, y)

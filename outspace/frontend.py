@@ -5,18 +5,21 @@ from __future__ import annotations
 import difflib
 import io
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import IO, Any, ClassVar, NamedTuple, TypeVar
+from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from outspace import modelfile
 from outspace.coding import ChunkCoding, PlainCoding
 from outspace.config import DEFAULTS, SEARCH_OPTIONS, Options, Path
 from outspace.errors import ModelError
-from outspace.features.functions import FunctionEncoder, apply
+from outspace.features.functions import FunctionEncoder, applied, apply
 from outspace.features.numeric import blaming
 from outspace.features.sites import Encoder
-from outspace.predictor import Predictor, encoded_gold, presenter
+from outspace.predictor import Allowed, Predictor, encoded_gold, presenter
+
+if TYPE_CHECKING:
+    from outspace.explanation import Explanation
 
 Self = TypeVar("Self", bound="FrontEnd")
 
@@ -28,6 +31,13 @@ class Labelled(NamedTuple):
     outputs: list[Any]  # likewise
     encodable: list[Any]  # the inputs, perhaps with slow work already done
     gold: list[Sequence[Any]]  # the labels row by row, None where unknown
+
+    def subset(self, indices: Sequence[int]) -> Labelled:
+        return Labelled(*([column[index] for index in indices] for column in self))
+
+    def predictable(self, options: Options) -> list[Any]:
+        """The cheapest form of the inputs that a Predictor with these options can take."""
+        return self.inputs if options.output_features or options.penalties else self.encodable
 
 
 class FrontEnd:
@@ -76,6 +86,12 @@ class FrontEnd:
         other = object.__new__(type(self))
         vars(other).update(vars(self))
         return other.set_params(**options)
+
+    def explain(self, x: Any, allowed: Allowed = None) -> Explanation:
+        """The search's steps for one input, and the features that decided. Print it."""
+        from outspace.explanation import trace
+
+        return trace(self._predictor, x, allowed)
 
     def save(self, path: Path | IO[bytes], *, credit: str | None = None) -> None:
         """Write one self-contained file. If that fails, an older file there stays whole.
@@ -159,6 +175,20 @@ class FrontEnd:
             )
         return self._trained
 
+    def _inputs(self, inputs: Iterable[Any]) -> Iterable[Any]:
+        """The user's inputs as a Predictor takes them, lazily."""
+        check_many(inputs, "inputs")
+        return inputs
+
+    def _examples(self, data: Iterable[Any], y: Iterable[Any] | None) -> Labelled:
+        """Labelled data in this front end's form: one argument for sentences, else two."""
+        if y is None:
+            raise TypeError(f"a {type(self).__name__} needs the labels too, as y")
+        return self._labelled(data, y)
+
+    def _labelled(self, data: Any, more: Any, /) -> Labelled:
+        raise NotImplementedError
+
     def _train(self, data: Labelled, dev: Labelled | None, resume: bool) -> Predictor:
         from outspace import training
 
@@ -177,8 +207,9 @@ class FrontEnd:
             encoder = previous.encoder
         n_train = len(data.inputs)
         if dev is not None:
+            inner, items = applied(encoder, dev.encodable)
             with blaming("development data"):  # Alone, so that errors count its inputs from 0.
-                encoded_gold(coding, encoder.encode(dev.encodable), dev.gold)
+                encoded_gold(coding, inner.encode(items), dev.gold)
             data = Labelled(*(a + b for a, b in zip(data, dev, strict=True)))
         sites = encoder.encode(data.encodable)
         gold = encoded_gold(coding, sites, data.gold)
@@ -221,3 +252,10 @@ class FrontEnd:
         from outspace.features.vectors import VectorEncoder
 
         return VectorEncoder.fit(inputs)
+
+
+def check_many(items: Any, noun: str) -> None:
+    """Refuse what can be iterated over but is surely not a collection of inputs."""
+    if isinstance(items, str | bytes | os.PathLike | Mapping):
+        hint = "; outspace.read reads them from a file" * (noun == "sentences")
+        raise TypeError(f"expected a list of {noun}, not a {type(items).__name__}{hint}")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from outspace import modelfile
 from outspace.estimator import Estimator, listed
 from outspace.frontend import Labelled
 from outspace.predictor import Allowed
@@ -34,6 +35,21 @@ class SequenceLabeler(Estimator):
                 listed(X), None if allowed is None else list(allowed)
             )
         ]
+
+    def predict_single(self, xseq: Any) -> list[Any]:
+        """The labels of one sequence."""
+        return list(self.predict([xseq])[0])
+
+    def predict_marginals_single(self, xseq: Any) -> list[dict[Any, float]]:
+        """For each position of one sequence, the probability of every label."""
+        return self.predict_marginals([xseq])[0]
+
+    @property
+    def size_(self) -> int:
+        """The bytes that `save` would write."""
+        if self._trained is None:  # Callers ask with hasattr.
+            raise AttributeError(f"this {type(self).__name__} has no size_ until it is fitted")
+        return len(modelfile.dump(self._kind, self._trained))
 
     def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
         gold: list[Any] = []

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace import confidence
+from outspace import confidence, constraints
 from outspace._core.frontier import Frontier
 from outspace._core.inputs import ExampleInput, Examples
 from outspace._core.scorer import Hamming
@@ -19,12 +21,17 @@ from outspace._core.search import Beam
 from outspace.callbacks import Present, WholeOutput
 from outspace.coding import UNKNOWN, PlainCoding
 from outspace.config import Options
-from outspace.engine import Engine, frame
+from outspace.constraints import Allowed as Allowed
+from outspace.constraints import Position
+from outspace.engine import SPACES, Engine, frame
+from outspace.features.functions import applied
+from outspace.features.numeric import blaming
 from outspace.features.sites import Encoder, Sites
 from outspace.model import Model
 
-# The labels permitted at some positions of one input. A grid's positions are (row, column).
-Allowed = Mapping[Any, Any] | None
+_BATCH_SITES = 4_000
+_TYPICAL_GRID = 500  # sites; an image's are unknown until it is read
+_WIDEST_BEAM = 1_000_000
 
 
 class Batch(NamedTuple):
@@ -33,9 +40,18 @@ class Batch(NamedTuple):
     whole: WholeOutput
 
 
+class Portion(NamedTuple):
+    """As many inputs as are worth holding in memory at once."""
+
+    inputs: list[Any]
+    allowed: list[Allowed]
+    first: int  # the inputs before these
+
+
 class Rated(NamedTuple):
     """An answer with the probability of every class."""
 
+    input: Any
     labels: list[Any]
     shape: tuple[int, int]
     classes: NDArray[np.float64]  # [T, classes]
@@ -70,41 +86,66 @@ class Predictor:
         self,
         inputs: Sequence[Any],
         allowed: Sequence[Allowed] | None = None,
+        first: int = 0,
         gold: Sequence[Sequence[Any]] | None = None,
     ) -> Batch:
-        sites = self.encoder.encode(inputs)
+        """An engine for these inputs. Errors count them from `first`."""
+        sites = self._encode(inputs, first)
         numbers = None if gold is None else encoded_gold(self.coding, sites, gold)
         source = ExampleInput(*frame(self.model))
         source.load(Examples(sites, self.model.features, numbers))
-        if self.options.tag_dictionary or (allowed is not None and any(allowed)):
-            source.constrain(self._mask(inputs, sites, allowed).view(np.uint8))
+        allowed = allowed or [None] * len(inputs)
+        if self.options.tag_dictionary or any(given is not None for given in allowed):
+            source.constrain(self._mask(inputs, sites, allowed, first).view(np.uint8))
         present = presenter(self.model.shape, self.coding, inputs, sites)
         whole = WholeOutput(self.model, self.options, source, present)
         extra = whole.scorer if self.options.output_features or self.options.penalties else None
         return Batch(Engine(self.model, self.options, source, extra), sites, whole)
 
-    def outputs(self, inputs: Sequence[Any], allowed: Sequence[Allowed] | None = None) -> list[Any]:
+    def portions(
+        self, inputs: Iterable[Any], allowed: Iterable[Allowed] | None = None
+    ) -> Iterator[Portion]:
+        portion, n_sites = Portion([], [], 0), 0
+        for item, given in constraints.paired(inputs, allowed):
+            portion.inputs.append(item)
+            portion.allowed.append(given)
+            n_sites += _TYPICAL_GRID if self.model.shape == "grid" else _length(item) + 1
+            if n_sites >= _BATCH_SITES:
+                yield portion
+                portion, n_sites = Portion([], [], portion.first + len(portion.inputs)), 0
+        if portion.inputs:
+            yield portion
+
+    def outputs(self, inputs: Iterable[Any], allowed: Iterable[Allowed] | None = None) -> list[Any]:
         """A list of labels for each sequence, or an array for each grid."""
-        batch = self.batch(inputs, allowed)
-        numbers, end, outputs = batch.engine.decoder().outputs().tolist(), 0, []
+        return [each for part in self.portions(inputs, allowed) for each in self.outputs_of(part)]
+
+    def outputs_of(self, portion: Portion) -> Iterator[Any]:
+        batch = self.batch(*portion)
+        numbers, end = batch.engine.decoder().outputs().tolist(), 0
         for rows, cols in batch.sites.shapes.tolist():
             start, end = end, end + rows * cols
-            outputs.append(shaped(self.model.shape, self.coding.decode(numbers[start:end]), rows))
-        return outputs
+            yield shaped(self.model.shape, self.coding.decode(numbers[start:end]), rows)
 
     def rated(
-        self, inputs: Sequence[Any], allowed: Sequence[Allowed] | None = None
+        self, inputs: Iterable[Any], allowed: Iterable[Allowed] | None = None
     ) -> Iterator[Rated]:
-        batch = self.batch(inputs, allowed)
+        for portion in self.portions(inputs, allowed):
+            yield from self.ratings_of(portion)
+
+    def ratings_of(self, portion: Portion) -> Iterator[Rated]:
+        batch = self.batch(*portion)
         columns = {name: column for column, name in enumerate(self.coding.classes)}
-        found = confidence.gaps_of(batch.engine, range(len(inputs)))
-        for (numbers, gaps), (rows, cols) in zip(found, batch.sites.shapes.tolist(), strict=True):
+        found = confidence.gaps_of(batch.engine, range(len(portion.inputs)))
+        for item, (numbers, gaps), (rows, cols) in zip(
+            portion.inputs, found, batch.sites.shapes.tolist(), strict=True
+        ):
             shares = confidence.probabilities(gaps, self.model.temperature)
             classes = self.coding.class_probabilities(numbers, shares)
             own = shares[np.arange(len(numbers)), numbers]
             labels = self.coding.decode(numbers)
             chosen = classes[np.arange(len(labels)), [columns[label] for label in labels]]
-            yield Rated(labels, (rows, cols), classes, chosen, own)
+            yield Rated(item, labels, (rows, cols), classes, chosen, own)
 
     def nbest(self, item: Any, n: int, allowed: Allowed = None) -> list[tuple[Any, float]]:
         """The answer and the cheapest outputs that a beam finds around it, with their costs."""
@@ -114,14 +155,14 @@ class Predictor:
         answer = engine.decoder().output(0)
         engine.source.open(0)  # lifts a cascade's mask
         cost = engine.cost.score(answer)
-        found = {tuple(answer): 0.0}
-        for kind in ("lds", "flipbit"):
+        found, width = {tuple(answer): 0.0}, min(n, _WIDEST_BEAM)
+        for kind in SPACES:
             space = engine.new_space(kind, min(max(n, engine.options.top_k), engine.model.n_labels))
             space.revisits = True
             space.restart(answer)
-            beam = Beam(Frontier(space, engine.cost), min(2 * n, 10**6), math.inf, min(n, 10**6))
+            beam = Beam(Frontier(space, engine.cost), 2 * width, math.inf, width)
             beam.floor = 0  # Nothing may come before the answer.
-            for gap, numbers in beam.outputs(n):
+            for gap, numbers in beam.outputs(width):
                 found.setdefault(tuple(numbers), gap)
         rows = int(sites.shapes[0, 0])
         return [
@@ -151,42 +192,39 @@ class Predictor:
             "selection_loss": (total - generation) / n_known,
         }
 
+    def position(self, site: int, cols: int) -> Position:
+        return divmod(site, cols) if self.model.shape == "grid" else site
+
+    def _encode(self, inputs: Sequence[Any], first: int) -> Sites:
+        encoder, items = applied(self.encoder, inputs)
+        try:
+            return encoder.encode(items)
+        except (TypeError, ValueError) as error:
+            # An encoder numbers the inputs that it is given from 0.
+            if first and (blamed := re.match(r"(sequence|image|grid) (\d+)(.*)", str(error), re.S)):
+                error.args = (f"{blamed[1]} {first + int(blamed[2])}{blamed[3]}",)
+            raise
+
     def _mask(
-        self, inputs: Sequence[Any], sites: Sites, allowed: Sequence[Allowed] | None
+        self, inputs: Sequence[Any], sites: Sites, allowed: Sequence[Allowed], first: int
     ) -> NDArray[np.bool_]:
-        if allowed is not None and len(allowed) != len(inputs):
-            raise ValueError(f"there are {len(inputs)} inputs, but constraints for {len(allowed)}")
         mask, end = np.ones((len(sites.edges), self.model.n_labels), dtype=bool), 0
         for index, (rows, cols) in enumerate(sites.shapes.tolist()):
             start, end = end, end + rows * cols
-            given = (allowed[index] if allowed is not None else None) or {}
-            if not isinstance(given, Mapping):
-                raise TypeError("allowed must be a dict from positions to labels")
-            wanted = {
-                self._site(position, rows, cols): labels for position, labels in given.items()
-            }
-            for site, labels in {**self._listed(inputs[index]), **wanted}.items():
-                several = isinstance(labels, Iterable) and not isinstance(labels, str)
-                self.coding.restrict(mask[start:end], site, labels if several else [labels])
+            with blaming(f"input {first + index}") if first or len(inputs) > 1 else nullcontext():
+                wanted = constraints.listed(self.options.tag_dictionary, inputs[index])
+                wanted |= constraints.by_site(
+                    allowed[index], self.model.shape == "grid", rows, cols
+                )
+                constraints.restrict(mask[start:end], self.coding, wanted)
         return mask
 
-    def _listed(self, tokens: Any) -> dict[int, Any]:
-        dictionary = self.options.tag_dictionary
-        if not dictionary:
-            return {}
-        words = (token if isinstance(token, str) else token[0] for token in tokens)
-        return {site: dictionary[word] for site, word in enumerate(words) if word in dictionary}
 
-    def _site(self, position: Any, rows: int, cols: int) -> int:
-        on_grid = self.model.shape == "grid"
-        try:
-            row, col = map(operator.index, position if on_grid else (0, position))
-        except (TypeError, ValueError):
-            kind = "a (row, column) pair" if on_grid else "a whole number"
-            raise TypeError(f"a position is {kind}, not {position!r}") from None
-        if not (0 <= row < rows and 0 <= col < cols):
-            raise ValueError(f"position {position} lies outside the input")
-        return row * cols + col
+def _length(sequence: Any) -> int:
+    """A sparse matrix has no len; anything else without one is for the encoder to refuse."""
+    if getattr(sequence, "shape", None):
+        return int(sequence.shape[0])
+    return len(sequence) if isinstance(sequence, Sized) and not hasattr(sequence, "shape") else 0
 
 
 def shaped(shape: str, labels: list[Any], rows: int) -> Any:

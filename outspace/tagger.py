@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from outspace.coding import PlainCoding
-from outspace.textual import TextFrontEnd
+from outspace.nltk_methods import NltkMethods
 
 
-class Tagger(TextFrontEnd):
+class Tagger(NltkMethods):
     """Gives each token of a sentence a label, such as its part of speech.
 
     >>> tagger = Tagger().train([[("Dogs", "NOUN"), ("bark", "VERB")]])

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import operator
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -18,9 +18,12 @@ from outspace.config import Options
 from outspace.features.numeric import blaming, name_key
 from outspace.features.sites import Encoder
 from outspace.features.text import TextEncoder
-from outspace.frontend import FrontEnd, Labelled
+from outspace.frontend import FrontEnd, Labelled, check_many
 from outspace.pool import DecoderPool, map_in_order
-from outspace.predictor import Allowed, Predictor
+from outspace.predictor import Allowed, Portion, Predictor
+
+if TYPE_CHECKING:
+    from outspace.explanation import Explanation
 
 Self = TypeVar("Self", bound="TextFrontEnd")
 Token = str | Sequence[str]  # a word, or a word and further columns
@@ -60,7 +63,7 @@ class TextFrontEnd(FrontEnd):
         """
         if allowed is None and not return_conf and self._pool is not None:
             return self._pool.run(_tag, tokens)
-        return self._tag_batch([as_tuple(tokens)], [allowed], return_conf)[0]
+        return self._tag_portion(Portion([_listed(tokens)], [allowed], 0), return_conf)[0]
 
     def tag_sents(
         self,
@@ -73,22 +76,29 @@ class TextFrontEnd(FrontEnd):
         """Tag each sentence, in order. `allowed` has one entry for each."""
         if operator.index(threads) < 1:
             raise ValueError(f"threads must be at least 1: {threads}")
-        self._predictor  # noqa: B018 - An untrained model is an error with no sentences too.
-        _check_sentences(sentences)
-        if allowed is not None:
-            return self._tag_batch(list(map(as_tuple, sentences)), list(allowed), return_conf)
-        tagged = map_in_order(
-            lambda batch: self._tag_batch(batch, None, return_conf), _batches(sentences), threads
-        )
+        predictor, pool = self._predictor, self._pool
+        if allowed is None and not return_conf and pool is not None:
+            check_many(sentences, "sentences")
+            tagged = map_in_order(partial(pool.run, _tag_sents), _batches(sentences), threads)
+        else:
+            portions = predictor.portions(self._inputs(sentences), allowed)
+            tag = partial(self._tag_portion, return_conf=return_conf)
+            tagged = map_in_order(tag, portions, threads)
         return list(chain.from_iterable(tagged))
 
     def nbest(
         self, tokens: Iterable[Token], n: int, allowed: Allowed = None
     ) -> list[tuple[Tagged, float]]:
         """Up to `n` distinct taggings with their costs, cheapest first. The first is `tag`'s."""
-        tokens = list(as_tuple(tokens))
+        tokens = _listed(tokens)
         found = self._predictor.nbest(tokens, n, allowed)
         return [(_joined(tokens, labels), cost) for labels, cost in found]
+
+    def explain(self, x: Iterable[Token], allowed: Allowed = None) -> Explanation:
+        """The search's steps for one sentence, and the features that decided. Print it."""
+        tokens = _listed(x)
+        explanation = super().explain(tokens, allowed)
+        return replace(explanation, words=[str(row[0]) for row in _joined(tokens)])
 
     def accuracy(self, gold: Sentences) -> Any:
         """The share of the known labels in `gold` that `tag` gets right."""
@@ -121,19 +131,20 @@ class TextFrontEnd(FrontEnd):
         super()._adopt(predictor)
         self._pool = predictor and DecoderPool.of(predictor)
 
-    def _tag_batch(
-        self, batch: list[Any], allowed: list[Allowed] | None, return_conf: bool
-    ) -> list[Tagged]:
-        if allowed is None and not return_conf and self._pool is not None:
-            return self._pool.run(_tag_sents, batch)
-        batch = list(map(list, batch))
+    def _tag_portion(self, portion: Portion, return_conf: bool) -> list[Tagged]:
         if not return_conf:
-            return list(map(_joined, batch, self._predictor.outputs(batch, allowed)))
-        ratings = self._predictor.rated(batch, allowed)
-        return [
-            _joined(tokens, rated.labels, rated.chosen.tolist())
-            for tokens, rated in zip(batch, ratings, strict=True)
-        ]
+            return list(map(_joined, portion.inputs, self._predictor.outputs_of(portion)))
+        ratings = self._predictor.ratings_of(portion)
+        return [_joined(rated.input, rated.labels, rated.chosen.tolist()) for rated in ratings]
+
+    def _inputs(self, inputs: Iterable[Any]) -> Iterable[Any]:
+        check_many(inputs, "sentences")
+        return map(_listed, inputs)
+
+    def _examples(self, data: Iterable[Any], y: Iterable[Any] | None) -> Labelled:
+        if y is not None:
+            raise TypeError(f"a {type(self).__name__} takes the labels inside the sentences")
+        return self._labelled(data, None)
 
     def _compare(self, gold: Sentences) -> tuple[list[Sequence[Any]], list[list[Any]]]:
         """The gold labels, and the predicted."""
@@ -146,7 +157,7 @@ class TextFrontEnd(FrontEnd):
         return as_tuple(sentence)
 
     def _labelled(self, sentences: Sentences, n_columns: int | None) -> Labelled:
-        _check_sentences(sentences)
+        check_many(sentences, "sentences")
         inputs: list[Any] = []
         gold: list[Any] = []
         for index, sentence in enumerate(sentences):
@@ -168,12 +179,8 @@ class TextFrontEnd(FrontEnd):
         raise NotImplementedError
 
 
-def _check_sentences(sentences: Any) -> None:
-    if isinstance(sentences, str | bytes | os.PathLike | Mapping):
-        raise TypeError(
-            f"expected a list of sentences, not a {type(sentences).__name__}; "
-            "outspace.read reads them from a file"
-        )
+def _listed(tokens: Iterable[Any]) -> list[Any]:
+    return list(as_tuple(tokens))
 
 
 def _checked_columns(rows: Sequence[Any], n_columns: int | None) -> int | None:

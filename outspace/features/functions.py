@@ -27,6 +27,13 @@ class FunctionEncoder:
         return self.inner.state()
 
 
+def applied(encoder: Encoder, inputs: Sequence[Any]) -> tuple[Encoder, Sequence[Any]]:
+    """Run any feature function now, so that its exceptions are not taken for the encoder's."""
+    if not isinstance(encoder, FunctionEncoder):
+        return encoder, inputs
+    return encoder.inner, [apply(encoder.function, encoder.shape, item) for item in inputs]
+
+
 def apply(function: Callable[..., Any], shape: str, item: Any) -> Any:
     if shape == "grid":
         return function(item)

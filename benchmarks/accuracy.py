@@ -1,0 +1,102 @@
+"""Accuracy with default options, beside the targets and the peers."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from unittest.mock import patch
+
+import report
+import runs
+from peers import Crfsuite, Nltk, Peer
+from report import GAIN, MEGABYTES, SECONDS, Figure
+from runs import NO_SEARCH, Run
+from store import Call
+from tasks import Split
+
+import outspace
+from outspace.model import Model
+
+
+def _beside_peers(name: str, run: Run, least: float, *peers: type[Peer]) -> Figure:
+    others = ", ".join(f"{peer.name} {runs.peer_score(run, peer):.2f}" for peer in peers)
+    return Figure(name, runs.score(run), least=least, note=others)
+
+
+def _gain_from_search(name: str, run: Run, least: float) -> Figure:
+    alone = runs.score(run, NO_SEARCH)
+    note = f"the classifier alone {alone:.2f}"
+    return Figure(f"{name}, gain from search", runs.score(run) - alone, GAIN, least, note=note)
+
+
+def xpos(split: Split) -> list[Figure]:
+    run = Run("EWT", split)
+    return [
+        _beside_peers("EWT XPOS", run, 95.1, Crfsuite, Nltk),
+        _gain_from_search("EWT XPOS", run, 0.25),
+    ]
+
+
+def upos(split: Split) -> list[Figure]:
+    return [_beside_peers("EWT UPOS", Run("EWT UPOS", split), 95.4, Crfsuite, Nltk)]
+
+
+def wsj(split: Split) -> list[Figure]:
+    name = "WSJ sample, files 1-159 / 160-199"
+    return [_beside_peers(name, Run("POS", split), 96.9, Crfsuite, Nltk)]
+
+
+def chunks(split: Split) -> list[Figure]:
+    return [_beside_peers("CoNLL-2000 F1", Run("Chunk", split), 94.2, Crfsuite)]
+
+
+def spanish(split: Split) -> list[Figure]:
+    name = "CoNLL-2002 Spanish F1, words only"
+    return [_beside_peers(name, Run("Spanish", split), 80.3, Crfsuite)]
+
+
+def scenes(split: Split) -> list[Figure]:
+    run, name = Run("Scene", split), "Stanford Background"
+    seconds, megabytes = Call(runs.training_usage, run).result()
+    return [
+        Figure(f"{name}, 10×10 patches", runs.score(run), least=78),
+        _gain_from_search(name, run, 2),
+        Figure(f"{name}, training with features", seconds, SECONDS, most=180),
+        Figure(f"{name}, peak memory in training", megabytes, MEGABYTES, most=2000),
+    ]
+
+
+def snakes(split: Split) -> list[Figure]:
+    return [Figure("Snakes, per cell", runs.score(Run("Snakes", split)), least=95)]
+
+
+def bundled(split: Split) -> list[Figure]:
+    def score(task: str, *models: str) -> float:
+        run = Run(task, split)
+        sentences = [[t if isinstance(t, str) else t[0] for t in tokens] for tokens in run.inputs]
+        for model in models:
+            sentences = outspace.load(model).tag_sents(sentences)
+        return run.score([[token[-1] for token in sentence] for sentence in sentences])
+
+    return [
+        Figure("`en-pos` on EWT", score("EWT", "en-pos")),
+        Figure("`en-upos` on EWT", score("EWT UPOS", "en-upos")),
+        Figure("`en-pos` on the WSJ sample, files 160-199", score("POS", "en-pos")),
+        Figure("`en-pos` then `en-chunk`, CoNLL-2000 F1", score("Chunk", "en-pos", "en-chunk")),
+    ]
+
+
+def compression(split: Split) -> list[Figure]:
+    figures = []
+    for name, run in [("EWT XPOS", Run("EWT", split)), ("CoNLL-2000", Run("Chunk", split))]:
+        # No front end keeps the weights as training leaves them.
+        with patch.object(Model, "compressed", lambda model: model):
+            exact = run.fit()._predictor
+        small = replace(exact, model=exact.model.compressed())
+        before, after = (run.score(each.outputs(run.inputs)) for each in (exact, small))
+        name, note = f"{name}, lost by quantizing and pruning", f"{before:.2f} to {after:.2f}"
+        figures.append(Figure(name, before - after, GAIN, most=0.05, note=note))
+    return figures
+
+
+if __name__ == "__main__":
+    report.main(__doc__, [xpos, upos, wsj, chunks, spanish, scenes, snakes, bundled, compression])

@@ -1,0 +1,55 @@
+"""The benchmarks' two pictures."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
+
+Point = Sequence[float]  # speed or time, then accuracy
+
+
+def anytime(panels: Mapping[str, Mapping[str, Sequence[Point]]]) -> Figure:
+    """A panel for each task, with a curve for each space."""
+    figure = Figure(figsize=(4.5 * len(panels), 3.6), dpi=130, layout="constrained")
+    (row,) = figure.subplots(1, len(panels), squeeze=False)
+    for axes, (task, curves) in zip(row, panels.items(), strict=True):
+        for (space, points), style in zip(curves.items(), ("o-", "s--"), strict=True):
+            axes.plot(*zip(*points, strict=True), style, markersize=4, label=space)
+        axes.set(title=task, xlabel="Microseconds per site", ylabel="Accuracy (%)")
+        axes.legend(frameon=False, loc="lower right")
+        _tidy(axes)
+    return figure
+
+
+def speed(ours: Mapping[str, Point], peers: Mapping[str, Point], ceiling: float) -> Figure:
+    """Accuracy against tokens per second. `ours` has a point for each search budget."""
+    figure = Figure(figsize=(8, 4.4), dpi=130, layout="constrained")
+    axes = figure.subplots()
+    axes.plot(*zip(*ours.values(), strict=True), "o-", label="outspace, by search budget")
+    axes.plot(*zip(*peers.values(), strict=True), "s", color="dimgrey", label="other taggers")
+    # Our points lie close together, so their names slant away from the curve.
+    slanted = {"color": "C0", "rotation": 35, "rotation_mode": "anchor", "xytext": (3, 6)}
+    for name, point in ours.items():
+        axes.annotate(name, tuple(point), textcoords="offset points", fontsize=9, **slanted)
+    for name, point in peers.items():
+        axes.annotate(name, tuple(point), (0, -14), textcoords="offset points", ha="center")
+    axes.axvline(ceiling, color="grey", linestyle=":", label="only building the output tuples")
+    axes.set(xlabel="Tokens per second, one thread", ylabel="Accuracy on EWT, Penn tags (%)")
+    _tidy(axes)
+    axes.margins(0.1)
+    low, high = axes.get_ylim()
+    axes.set_ylim(low, high + 0.2 * (high - low))
+    figure.legend(frameon=False, loc="outside upper center", ncols=3)
+    return figure
+
+
+def _tidy(axes: Axes) -> None:
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_formatter(lambda x, _: EngFormatter(sep="")(x) if x >= 1 else f"{x:g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)

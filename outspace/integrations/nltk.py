@@ -1,0 +1,183 @@
+"""Subclasses of NLTK's interfaces, and stand-ins for its taggers that need no download."""
+
+from __future__ import annotations
+
+import functools
+import pathlib
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from typing import IO, Any
+
+from nltk.chunk.api import ChunkParserI
+from nltk.tag.api import TaggerI
+
+import outspace
+from outspace.config import Path
+from outspace.errors import ModelError
+from outspace.predictor import Allowed
+from outspace.textual import Sentences, Tagged, Token
+
+__all__ = ["CRFTagger", "Chunker", "PerceptronTagger", "Tagger", "load", "pos_tag", "pos_tag_sents"]
+
+# The twelve tags of Petrov, Das and McDonald (2012), which are not those of Universal Dependencies.
+# The rest are X. HYPH and NFP are younger than that paper.
+_PENN_TAGS = {
+    ".": "# $ '' `` , . : -LRB- -RRB- HYPH NFP",
+    "ADJ": "JJ JJR JJS",
+    "ADP": "IN",
+    "ADV": "RB RBR RBS WRB",
+    "CONJ": "CC",
+    "DET": "DT EX PDT WDT",
+    "NOUN": "NN NNP NNPS NNS",
+    "NUM": "CD",
+    "PRON": "PRP PRP$ WP WP$",
+    "PRT": "POS RP TO",
+    "VERB": "MD VB VBD VBG VBN VBP VBZ",
+}
+_UNIVERSAL = {penn: coarse for coarse, tags in _PENN_TAGS.items() for penn in tags.split()}
+
+
+class Tagger(outspace.Tagger, TaggerI):  # type: ignore[misc]
+    """An `outspace.Tagger` that is also a TaggerI."""
+
+    def _open(self, model: Path, **functions: Any) -> None:
+        loaded = outspace.load(model, **functions)
+        if not isinstance(loaded, outspace.Tagger):
+            raise ModelError(f"{model} holds a {type(loaded).__name__}, not a Tagger")
+        self._params = loaded.get_params()
+        self._adopt(loaded._predictor)
+
+
+class Chunker(outspace.Chunker, ChunkParserI):  # type: ignore[misc]
+    """An `outspace.Chunker` that is also a ChunkParserI."""
+
+
+def load(model: Path | IO[bytes], **options: Any) -> Any:
+    """Like `outspace.load`, but gives this module's Tagger or Chunker."""
+    loaded = outspace.load(model, **options)
+    for front_end in (Tagger, Chunker):
+        if issubclass(front_end, type(loaded)):
+            return front_end._around(loaded._predictor)
+    raise ModelError(f"NLTK has no interface for a {type(loaded).__name__}; use outspace.load")
+
+
+class PerceptronTagger(Tagger):
+    """Stands in for NLTK's. With `load`, it starts as en-pos, or as the model saved in `loc`."""
+
+    def __init__(self, load: bool = True, lang: str = "eng", loc: Path | None = None) -> None:
+        super().__init__()
+        self.lang = lang
+        if load:
+            self.load_from_json(lang, loc)
+
+    @property
+    def classes(self) -> set[Any]:
+        return set() if self._trained is None else set(self.labels)
+
+    def tag(  # type: ignore[override]
+        self,
+        tokens: Iterable[Token],
+        return_conf: bool = False,
+        use_tagdict: bool = True,
+        *,
+        allowed: Allowed = None,
+    ) -> Tagged:
+        """`use_tagdict` has no effect: the model judges every word in its context."""
+        return super().tag(tokens, allowed, return_conf)
+
+    def train(  # type: ignore[override]
+        self, sentences: Sentences, save_loc: Path | None = None, nr_iter: int | None = None
+    ) -> PerceptronTagger:
+        """Go on from the present weights, if any, as NLTK does. `nr_iter` is the option epochs."""
+        self.set_params(epochs=nr_iter)
+        super().train(sentences, resume=self._trained is not None)
+        if save_loc is not None:
+            self.save_to_json(self.lang, save_loc)
+        return self
+
+    def save_to_json(self, lang: str = "xxx", loc: Path | None = None) -> None:
+        """Save in the folder `loc`. The name is NLTK's; the file is an ordinary outspace model."""
+        if loc is None:
+            raise TypeError("give loc, the folder to save the model in")
+        pathlib.Path(loc).mkdir(parents=True, exist_ok=True)
+        self.save(_model_file(loc, lang))
+
+    def load_from_json(self, lang: str = "eng", loc: Path | None = None) -> None:
+        """Open what `save_to_json` wrote in the folder `loc`, or else en-pos."""
+        if loc is None:
+            _require_english(lang)
+        self._open("en-pos" if loc is None else _model_file(loc, lang))
+
+
+class CRFTagger(Tagger):
+    """Stands in for NLTK's. `feature_func(tokens, i)` returns strings; `verbose` has no effect."""
+
+    def __init__(
+        self,
+        feature_func: Callable[[Any, int], Any] | None = None,
+        verbose: bool = False,
+        training_opt: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(features=feature_func)
+        if training_opt:
+            warnings.warn(
+                f"outspace tunes its own training, and ignores {', '.join(training_opt)}",
+                stacklevel=2,
+            )
+
+    def train(self, train_data: Sentences, model_file: Path) -> CRFTagger:  # type: ignore[override]
+        super().train(train_data)
+        self.save(model_file)
+        return self
+
+    def set_model_file(self, model_file: Path) -> None:
+        """Open a file that `train` wrote with the same `feature_func`."""
+        features = self._params["features"]
+        self._open(model_file, **({"features": features} if callable(features) else {}))
+
+    def _tag_batch(
+        self, batch: list[Any], allowed: list[Allowed] | None, return_conf: bool
+    ) -> list[Tagged]:
+        """A token that is a tuple stays in one piece, as in ((word, pos), label)."""
+        n_added = 2 if return_conf else 1
+        tagged = super()._tag_batch(batch, allowed, return_conf)
+        return [
+            [(token, *row[-n_added:]) for token, row in zip(tokens, rows, strict=True)]
+            for tokens, rows in zip(batch, tagged, strict=True)
+        ]
+
+
+def pos_tag(tokens: Iterable[str], tagset: str | None = None, lang: str = "eng") -> Tagged:
+    """Tag one English sentence with Penn Treebank tags, or with NLTK's "universal" twelve.
+
+    >>> pos_tag(["It", "works"], tagset="universal")
+    [('It', 'PRON'), ('works', 'VERB')]
+    """
+    return pos_tag_sents([tokens], tagset, lang)[0]
+
+
+def pos_tag_sents(
+    sentences: Iterable[Iterable[str]], tagset: str | None = None, lang: str = "eng"
+) -> list[Tagged]:
+    """Like `pos_tag`, for many sentences."""
+    _require_english(lang)
+    if tagset and tagset != "universal":
+        raise ValueError(f'tagset must be None or "universal": {tagset!r}')
+    tagged = _english().tag_sents(sentences)
+    if not tagset:
+        return tagged
+    return [[(word, _UNIVERSAL.get(tag, "X")) for word, tag in sentence] for sentence in tagged]
+
+
+@functools.cache
+def _english() -> Tagger:
+    return PerceptronTagger()
+
+
+def _require_english(lang: str) -> None:
+    if lang != "eng":
+        raise NotImplementedError(f"the bundled tagger is for lang='eng'; train one for {lang!r}")
+
+
+def _model_file(folder: Path, lang: str) -> pathlib.Path:
+    return pathlib.Path(folder, f"outspace_{lang}.bin")

@@ -1,0 +1,275 @@
+"""The spaCy components "outspace_tagger" and "outspace_chunker".
+
+spaCy imports this module for every pipeline that it makes, so the engine waits until it is used.
+"""
+
+from __future__ import annotations
+
+import io
+import pathlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, TypeVar
+
+import srsly
+from spacy.language import Language
+from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
+from spacy.pipeline import Pipe, Sentencizer
+from spacy.scorer import Scorer, get_ner_prf
+from spacy.tokens import Doc, Span, Token
+from spacy.training import Example
+
+import outspace
+
+__all__ = ["make_chunker", "make_tagger"]
+
+Self = TypeVar("Self", bound="_Component")
+Sentence = list[Token]
+
+
+class _Component(Pipe):  # type: ignore[misc]
+    """Holds a model under the role "main", and perhaps a tagger under the role "helper"."""
+
+    _kind: ClassVar[str]  # of the main model
+
+    def __init__(self, name: str, model: str, helper: str | None, columns: Sequence[str]) -> None:
+        for column in columns:
+            if not hasattr(Token, column):
+                raise ValueError(f"columns lists {column!r}, which is no attribute of a Token")
+        self.name, self._columns = name, list(columns)
+        # Opened on first use: spacy.load calls the factory when these files may be long gone.
+        self._sources = {"main": model, "helper": helper} if helper else {"main": model}
+        self._opened: dict[str, Any] = {}
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        files = {role: io.BytesIO() for role in self._models}
+        for role, file in files.items():
+            self._models[role].save(file)
+        return bytes(srsly.msgpack_dumps({role: file.getvalue() for role, file in files.items()}))
+
+    def from_bytes(self: Self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self._open({role: io.BytesIO(file) for role, file in srsly.msgpack_loads(data).items()})
+        return self
+
+    def to_disk(self, path: str | pathlib.Path, *, exclude: Iterable[str] = ()) -> None:
+        models, folder = self._models, pathlib.Path(path)
+        folder.mkdir(parents=True, exist_ok=True)
+        for role, model in models.items():
+            model.save(folder / f"{role}.bin")
+        if "helper" not in models:  # An earlier pipeline may have left one.
+            (folder / "helper.bin").unlink(missing_ok=True)
+
+    def from_disk(self: Self, path: str | pathlib.Path, *, exclude: Iterable[str] = ()) -> Self:
+        main, helper = pathlib.Path(path, "main.bin"), pathlib.Path(path, "helper.bin")
+        self._open({"main": main, "helper": helper} if helper.exists() else {"main": main})
+        return self
+
+    @property
+    def _models(self) -> dict[str, Any]:
+        if not self._opened:
+            self._open(self._sources)
+        return self._opened
+
+    def _open(self, sources: Mapping[str, Any]) -> None:
+        models = {role: outspace.load(source) for role, source in sources.items()}
+        self._check(models)
+        self._opened = models
+
+    def _check(self, models: Mapping[str, Any]) -> None:
+        for role, model in models.items():
+            kind, wanted = type(model).__name__, self._kind if role == "main" else "Tagger"
+            if kind != wanted:
+                raise outspace.ModelError(f"{self.name} needs a {wanted}, but was given a {kind}")
+            if model.n_columns > len(self._columns):
+                raise outspace.ModelError(
+                    f"the model of {self.name} reads {model.n_columns} columns; name a Token "
+                    f"attribute for each in its setting columns, which is now {self._columns}"
+                )
+
+    def _inputs(self, model: Any, sentences: list[Sentence]) -> list[list[tuple[str, ...]]]:
+        columns = self._columns[: model.n_columns]
+        return [
+            [tuple(self._cell(token, column) for column in columns) for token in sentence]
+            for sentence in sentences
+        ]
+
+    def _cell(self, token: Token, column: str) -> str:
+        value = str(getattr(token, column))
+        if not value and column in ("tag_", "pos_", "lemma_", "dep_"):
+            raise ValueError(
+                f"{self.name} reads {column}, which token {token.i} lacks; "
+                "add a component that sets it earlier in the pipeline"
+            )
+        return value
+
+
+class _Tagger(_Component):
+    _kind = "Tagger"
+
+    def __init__(
+        self, name: str, model: str, pos_model: str | None, columns: Sequence[str], overwrite: bool
+    ) -> None:
+        super().__init__(name, model, pos_model, columns)
+        self._overwrite = overwrite
+
+    def __call__(self, doc: Doc) -> Doc:
+        sentences, tagger = _sentences(doc), self._models["main"]
+        self._annotate(doc, sentences, tagger, "tag_", space="_SP")
+        pos_tagger = self._models.get("helper", tagger)
+        if _is_universal(pos_tagger):
+            self._annotate(doc, sentences, pos_tagger, "pos_", space="SPACE")
+        return doc
+
+    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+        examples = list(examples)
+        return Scorer.score_token_attr(examples, "tag") | Scorer.score_token_attr(examples, "pos")
+
+    def _annotate(
+        self, doc: Doc, sentences: list[Sentence], tagger: Any, attribute: str, space: str
+    ) -> None:
+        """A value that stays also guides its neighbours, if the model has that label."""
+        kept = {} if self._overwrite else {token.i: getattr(token, attribute) for token in doc}
+        known = set(tagger.labels)
+        allowed = [
+            {at: kept[token.i] for at, token in enumerate(sentence) if kept.get(token.i) in known}
+            for sentence in sentences
+        ]
+        tagged = tagger.tag_sents(
+            self._inputs(tagger, sentences), allowed=allowed if any(allowed) else None
+        )
+        labels = {
+            token.i: str(row[-1])
+            for sentence, rows in zip(sentences, tagged, strict=True)
+            for token, row in zip(sentence, rows, strict=True)
+        }
+        for token in doc:
+            setattr(token, attribute, kept.get(token.i) or labels.get(token.i, space))
+
+    def _check(self, models: Mapping[str, Any]) -> None:
+        super()._check(models)
+        if "helper" in models and not _is_universal(models["helper"]):
+            raise outspace.ModelError("pos_model must give only Universal Dependencies tags")
+
+
+class _Chunker(_Component):
+    _kind = "Chunker"
+
+    def __init__(
+        self,
+        name: str,
+        model: str,
+        tagger: str | None,
+        columns: Sequence[str],
+        spans_key: str | None,
+        annotate_ents: bool | None,
+    ) -> None:
+        super().__init__(name, model, tagger, columns)
+        self._spans_key, self._annotate_ents = spans_key, annotate_ents
+
+    def __call__(self, doc: Doc) -> Doc:
+        # B with no type is how spaCy marks a token that must stay out of every entity.
+        taken = {t.i for t in doc if t.ent_iob_ in ("B", "I")} if self._sets_ents else set()
+        chunks = self._chunks(doc, taken)
+        if self._spans_key is not None:
+            doc.spans[self._spans_key] = chunks
+        if self._sets_ents:
+            undecided = [doc[token.i : token.i + 1] for token in doc if not token.ent_iob_]
+            doc.set_ents([], outside=undecided, default="unmodified")
+            doc.set_ents(chunks, default="unmodified")
+        return doc
+
+    def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
+        if self._sets_ents:
+            return get_ner_prf(examples)
+        key = self._spans_key
+        return Scorer.score_spans(
+            examples, f"spans_{key}", getter=lambda doc, _: doc.spans.get(key, [])
+        )
+
+    @property
+    def _sets_ents(self) -> bool:
+        if self._annotate_ents is not None:
+            return self._annotate_ents
+        finds_phrases = any(label[2:].upper() == "NP" for label in self._models["main"].labels)
+        return self._spans_key is None or not finds_phrases
+
+    def _chunks(self, doc: Doc, taken: set[int]) -> list[Span]:
+        """The chunks that the model finds among the tokens that are not taken."""
+        chunker, sentences = self._models["main"], _sentences(doc)
+        if "helper" in self._models and not doc.has_annotation("TAG", require_complete=True):
+            tagger = self._models["helper"]
+            inputs = tagger.tag_sents(self._inputs(tagger, sentences))
+        else:
+            inputs = self._inputs(chunker, sentences)
+        outside = "O" if "O" in chunker.labels else "o"
+        chunks = []
+        for sentence, tokens in zip(sentences, inputs, strict=True):
+            allowed = {at: outside for at, token in enumerate(sentence) if token.i in taken}
+            for first, after, label in chunker.spans(tokens, allowed or None):
+                start, end = sentence[first].i, sentence[after - 1].i + 1
+                if taken.isdisjoint(range(start, end)):  # The model never sees whitespace.
+                    chunks.append(Span(doc, start, end, label or "CHUNK"))
+        return chunks
+
+
+@Language.factory(
+    "outspace_tagger",
+    assigns=["token.tag", "token.pos"],
+    default_config={"model": "en-pos", "pos_model": "auto", "columns": ["text"], "overwrite": False},
+)
+def make_tagger(
+    nlp: Language, name: str, model: str, pos_model: str | None, columns: list[str], overwrite: bool
+) -> _Tagger:
+    """Sets tag_ from `model`, and pos_ from `pos_model` or else from a `model` of UD tags."""
+    if pos_model == "auto":
+        pos_model = "en-upos" if model == "en-pos" else None
+    return _Tagger(name, model, pos_model, columns, overwrite)
+
+
+@Language.factory(
+    "outspace_chunker",
+    assigns=["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config={
+        "model": "en-chunk",
+        "tagger": "auto",
+        "columns": ["text", "tag_"],
+        "spans_key": "chunks",
+        "annotate_ents": None,
+    },
+)
+def make_chunker(
+    nlp: Language,
+    name: str,
+    model: str,
+    tagger: str | None,
+    columns: list[str],
+    spans_key: str | None,
+    annotate_ents: bool | None,
+) -> _Chunker:
+    """Fills doc.spans[spans_key], and doc.ents too unless the chunks are phrases.
+
+    `tagger` supplies the model's second column for a doc that has no tags.
+    """
+    if spans_key is None and annotate_ents is False:
+        raise ValueError(f"{name} would set nothing; give it a spans_key or annotate_ents")
+    if tagger == "auto":
+        tagger = "en-pos" if model == "en-chunk" else None
+    return _Chunker(name, model, tagger, columns, spans_key, annotate_ents)
+
+
+def _sentences(doc: Doc) -> list[Sentence]:
+    """Without whitespace. If the doc has no boundaries, they are guessed but not stored."""
+    if doc.has_annotation("SENT_START"):
+        starts = [token.is_sent_start for token in doc]
+    else:
+        (starts,) = Sentencizer().predict([doc])
+    sentences: list[Sentence] = [[]]
+    for token, is_start in zip(doc, starts, strict=True):
+        if is_start:
+            sentences.append([])
+        if not token.is_space:
+            sentences[-1].append(token)
+    return [sentence for sentence in sentences if sentence]
+
+
+def _is_universal(tagger: Any) -> bool:
+    return all(label in UNIVERSAL_TAGS for label in tagger.labels)

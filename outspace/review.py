@@ -1,0 +1,95 @@
+"""Where a person's time on labels is best spent: what to label next, and what to check."""
+
+from __future__ import annotations
+
+import heapq
+import math
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from outspace.constraints import Position
+from outspace.frontend import FrontEnd, Labelled
+
+__all__ = ["Doubt", "Suspect", "likely_mislabelled", "worth_labelling"]
+
+
+class Doubt(NamedTuple):
+    number: int  # of the input, counting from 0
+    input: Any
+    expected_errors: float
+
+
+class Suspect(NamedTuple):
+    number: int  # of the input, counting from 0
+    position: Position
+    given: Any
+    suggested: Any
+    score: float  # the probability of the suggested label, less that of the given one
+
+
+def worth_labelling(model: FrontEnd, inputs: Iterable[Any], n: int) -> list[Doubt]:
+    """The `n` unlabelled inputs that `model` has the most to learn from, the best first.
+
+    They are ranked by expected errors over the square root of their length: a plain sum would
+    pick the longest, and a mean would pick fragments. `inputs` may be a stream of any length.
+    """
+    _check_least("n", n, 0)
+
+    def doubts() -> Iterator[tuple[float, Doubt]]:
+        for number, rated in enumerate(model._predictor.rated(model._inputs(inputs))):
+            if rated.labels:
+                errors = float((1 - rated.chosen).sum())
+                yield errors / math.sqrt(len(rated.labels)), Doubt(number, rated.input, errors)
+
+    return [doubt for _, doubt in heapq.nlargest(n, doubts(), key=operator.itemgetter(0))]
+
+
+def likely_mislabelled(
+    model: FrontEnd,
+    data: Iterable[Any],
+    y: Iterable[Any] | None = None,
+    *,
+    n: int | None = None,
+    folds: int = 5,
+) -> list[Suspect]:
+    """The labels that a model which never saw them disputes, the likeliest mistakes first.
+
+    `data` is labelled sentences, or inputs whose labels are `y`. A model remembers its own
+    training labels, so this trains `folds` new ones, each without a part of the data. `model` only
+    lends its options, and need not be trained. `n` limits the list.
+    """
+    _check_least("folds", folds, 2)
+    if n is not None:
+        _check_least("n", n, 0)
+    labelled = model._examples(data, y)
+    usable = [i for i, gold in enumerate(labelled.gold) if any(x is not None for x in gold)]
+    if len(usable) < 2:
+        raise ValueError("checking labels takes at least two labelled inputs")
+    # A tag dictionary would vouch for the labels it was made from.
+    options = {k: v for k, v in model.get_params().items() if k != "tag_dictionary"}
+    judge, suspects = type(model)(**options), list[Suspect]()
+    for fold in range(min(folds, len(usable))):
+        suspects += _disputed(judge, labelled, usable, usable[fold::folds])
+    return sorted(suspects, key=lambda suspect: (-suspect.score, suspect.number))[:n]
+
+
+def _disputed(
+    judge: FrontEnd, data: Labelled, usable: list[int], held: list[int]
+) -> Iterator[Suspect]:
+    predictor = judge._train(data.subset(sorted(set(usable) - set(held))), None, resume=False)
+    columns = {label: column for column, label in enumerate(predictor.coding.classes)}
+    ratings = predictor.rated(data.subset(held).predictable(predictor.options))
+    for number, rated in zip(held, ratings, strict=True):
+        if len(data.gold[number]) != len(rated.labels):
+            raise ValueError(f"input {number} does not have one label for each position")
+        for site, (given, label) in enumerate(zip(data.gold[number], rated.labels, strict=True)):
+            if given is not None and given != label:
+                belief = rated.classes[site, columns[given]] if given in columns else 0
+                position = predictor.position(site, rated.shape[1])
+                yield Suspect(number, position, given, label, float(rated.chosen[site] - belief))
+
+
+def _check_least(name: str, value: int, least: int) -> None:
+    if operator.index(value) < least:
+        raise ValueError(f"{name} must be at least {least}: {value}")
