@@ -8,10 +8,13 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 CORE = Path("outspace/_core")
-# Fused multiply-adds round differently, and every CPU must give the same labels.
-FLAGS = ["/O2"] if sys.platform == "win32" else ["-std=c++14", "-O3", "-ffp-contract=off"]
-if sys.platform != "win32" and "CXXFLAGS" not in os.environ:
-    FLAGS.append("-g0")
+if sys.platform == "win32":
+    FLAGS = ["/O2"]
+else:
+    # Fused multiply-adds round differently, and every CPU must give the same labels.
+    FLAGS = ["-std=c++14", "-ffp-contract=off"]
+    if "-O" not in os.environ.get("CXXFLAGS", ""):
+        FLAGS += ["-O3", "-g0"]
 
 
 def extension(name: str, suffix: str) -> Extension:
