@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from outspace import confidence, spans, trees
 from outspace._core.tokens import as_tuple
 from outspace.coding import ChunkCoding, PlainCoding
-from outspace.frontend import Labelled
+from outspace.frontend import Labelled, check_many
 from outspace.nltk_methods import NltkMethods
 from outspace.predictor import Allowed
-from outspace.textual import Sentences, Token, _check_sentences
+from outspace.textual import Sentences, Token
 
 if TYPE_CHECKING:
     from nltk import Tree
@@ -45,7 +45,7 @@ class Chunker(NltkMethods):
         ]
 
     def parse(self, tokens: Iterable[Token], allowed: Allowed = None) -> Tree:
-        """The tokens, unchanged, as the leaves of an nltk.Tree "S" with a subtree for each chunk."""
+        """An nltk.Tree "S" with a subtree for each chunk. Its leaves are the tokens, unchanged."""
         leaves = trees.flat_tokens(tokens)
         return trees.build(leaves, self.spans(leaves, allowed))
 
@@ -108,5 +108,5 @@ class Chunker(NltkMethods):
 def _checked(sentences: Sentences) -> Sentences:
     if trees.is_tree(sentences):  # Its chunks would pass for sentences.
         raise TypeError("expected a list of trees, not one tree")
-    _check_sentences(sentences)
+    check_many(sentences, "sentences")
     return sentences

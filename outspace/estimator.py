@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
+from outspace import modelfile
 from outspace.coding import PlainCoding
 from outspace.config import Options
 from outspace.features.numeric import blaming
 from outspace.features.sites import Encoder
-from outspace.frontend import FrontEnd, Labelled
+from outspace.frontend import FrontEnd, Labelled, check_many
 from outspace.metrics import token_scores
 from outspace.predictor import Allowed
 
@@ -44,7 +44,7 @@ class Estimator(FrontEnd):
 
     def predict(self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None) -> list[Any]:
         """Label each input. `allowed` has, for each, a dict from positions to permitted labels."""
-        return self._predictor.outputs(listed(X), None if allowed is None else list(allowed))
+        return self._predictor.outputs(self._inputs(X), allowed)
 
     def nbest(self, x: Any, n: int, allowed: Allowed = None) -> list[tuple[Any, float]]:
         """Up to `n` distinct outputs for one input, with their costs; `predict`'s comes first."""
@@ -56,14 +56,20 @@ class Estimator(FrontEnd):
 
     def search_errors(self, X: Iterable[Any], y: Iterable[Any]) -> dict[str, float]:
         """Where the errors come from; see `Tagger.search_errors`."""
-        data = self._labelled(X, y)
-        return self._predictor.search_errors(self._predictable(data), data.gold)
+        predictor, data = self._predictor, self._labelled(X, y)
+        return predictor.search_errors(data.predictable(predictor.options), data.gold)
 
     @property
     def classes_(self) -> list[Any]:
-        if self._trained is None:  # Callers ask with hasattr.
-            raise AttributeError(f"this {type(self).__name__} has no classes_ until it is fitted")
+        """The labels that the model can give."""
+        self._require_fit("classes_")
         return self.labels
+
+    @property
+    def size_(self) -> int:
+        """The bytes that `save` would write."""
+        self._require_fit("size_")
+        return len(modelfile.dump(self._kind, self._predictor))
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._trained is not None
@@ -78,18 +84,26 @@ class Estimator(FrontEnd):
             input_tags=InputTags(two_d_array=False),
         )
 
+    def _require_fit(self, attribute: str) -> None:
+        if self._trained is None:  # Callers ask with hasattr, so this cannot be a ModelError.
+            raise AttributeError(
+                f"this {type(self).__name__} has no {attribute} until it is fitted"
+            )
+
     def _compare(self, X: Any, y: Any) -> tuple[list[Sequence[Any]], list[list[Any]]]:
         """The gold labels and the predicted, row by row."""
-        data = self._labelled(X, y)
-        outputs = self._predictor.outputs(self._predictable(data))
+        predictor, data = self._predictor, self._labelled(X, y)
+        outputs = predictor.outputs(data.predictable(predictor.options))
         return data.gold, [o.ravel().tolist() if isinstance(o, np.ndarray) else o for o in outputs]
 
-    def _predictable(self, data: Labelled) -> list[Any]:
-        options = self._predictor.options
-        return data.inputs if options.output_features or options.penalties else data.encodable
+    def _inputs(self, inputs: Iterable[Any]) -> Iterable[Any]:
+        if hasattr(inputs, "tocsr"):  # Each row would pass for a sequence of one site.
+            raise TypeError("expected a list with a matrix for each input, not one sparse matrix")
+        return super()._inputs(inputs)
 
     def _labelled(self, X: Any, y: Any) -> Labelled:
-        inputs, outputs = listed(X), listed(y)
+        check_many(y, "outputs")
+        inputs, outputs = list(self._inputs(X)), list(y)
         if len(inputs) != len(outputs):
             raise ValueError(f"there are {len(inputs)} inputs, but labels for {len(outputs)}")
         return self._pair_up(inputs, outputs)
@@ -104,9 +118,3 @@ class Estimator(FrontEnd):
                 "presets and templates are for Tagger and Chunker"
             )
         return self._fit_vectors(inputs, options)
-
-
-def listed(items: Any) -> list[Any]:
-    if isinstance(items, str | bytes | os.PathLike | Mapping) or not isinstance(items, Iterable):
-        raise TypeError(f"expected a list with an entry for each input, not {type(items).__name__}")
-    return list(items)

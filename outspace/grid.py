@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from outspace import images
 from outspace.config import Options
-from outspace.errors import FormatError
-from outspace.estimator import Estimator, listed
+from outspace.estimator import Estimator
 from outspace.features import patches
 from outspace.features.grids import GridEncoder
 from outspace.features.numeric import blaming
@@ -41,8 +40,16 @@ class GridLabeler(Estimator):
         self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None
     ) -> list[NDArray[np.float64]]:
         """For each input, [rows, cols, labels] probabilities, in the order of `classes_`."""
-        ratings = self._predictor.rated(listed(X), None if allowed is None else list(allowed))
+        ratings = self._predictor.rated(self._inputs(X), allowed)
         return [rated.classes.reshape(*rated.shape, -1) for rated in ratings]
+
+    def _inputs(self, inputs: Iterable[Any]) -> Iterable[Any]:
+        if self._params["grid"] is None or callable(self._params["features"]):
+            return super()._inputs(inputs)
+        # Each row of a colour image would pass for a narrow grey one.
+        if isinstance(inputs, np.ndarray) and inputs.ndim == 3 and inputs.shape[2] <= 4:
+            raise TypeError("expected a list of images, not one image")
+        return map(_plain_colours, super()._inputs(inputs))
 
     def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
         from tqdm import tqdm
@@ -51,7 +58,8 @@ class GridLabeler(Estimator):
         pairs = zip(inputs, outputs, strict=True)
         progress = tqdm(pairs, "images", len(inputs), leave=False, disable=None, delay=1)
         for index, (item, mask) in enumerate(progress):
-            with blaming(f"{'image' if options.grid else 'grid'} {index}"):
+            files = "".join(f", {os.fspath(each)}" for each in (item, mask) if _is_path(each))
+            with blaming(f"{'image' if options.grid else 'grid'} {index}{files}"):
                 encodable, labels = _cells(item, mask, options)
             data.outputs.append(labels)
             data.encodable.append(encodable)
@@ -65,30 +73,42 @@ class GridLabeler(Estimator):
 
 def _cells(item: Any, mask: Any, options: Options) -> tuple[Any, NDArray[Any]]:
     """An input ready for its encoder, and the label of each of its cells."""
-    labels = images.read_mask(mask) if _is_path(mask) else np.asarray(mask)
-    grid, measures = options.grid, not callable(options.features)
+    grid, has_function = options.grid, callable(options.features)
     if grid is None:
-        if _is_path(item) and measures:
+        labels = _mask(mask)
+        if _is_path(item) and not has_function:
             raise TypeError("to label image files, give a grid of patches, such as grid=(10, 10)")
-        if labels.ndim != 2 or (measures and labels.shape != np.shape(item)[:2]):
+        if labels.ndim != 2 or not (has_function or labels.shape == np.shape(item)[:2]):
             raise ValueError(f"its shape is {np.shape(item)}, but its labels' is {labels.shape}")
         return item, labels
-    pixels = images.read_image(item) if _is_path(item) else np.asarray(item)
-    # An array may hold the patches' own labels, as `predict` gives them.
-    if labels.shape != pixels.shape[:2] and (_is_path(mask) or labels.shape != grid):
-        image = os.fspath(item) if _is_path(item) else "the image"
-        reason = f"the mask is {_size(labels)} pixels, but {image} is {_size(pixels)}"
-        raise FormatError(reason, mask) if _is_path(mask) else ValueError(reason)
-    with blaming(os.fspath(item) if _is_path(item) else "its pixels"):
-        described = patches.describe(pixels, grid) if measures else item
+    pixels, labels = _image_and_mask(item, mask, grid)
     if labels.shape != grid:
         labels = patches.patch_labels(labels, grid, options.void)
-    return described, labels
+    return item if has_function else patches.describe(pixels, grid), labels
+
+
+def _image_and_mask(item: Any, mask: Any, grid: patches.Grid) -> tuple[NDArray[Any], NDArray[Any]]:
+    if _is_path(item) and _is_path(mask):
+        return images.read_pair(item, mask)
+    pixels, labels = images.read_image(item) if _is_path(item) else np.asarray(item), _mask(mask)
+    # The labels may be the patches' own, as `predict` gives them.
+    if labels.shape not in (pixels.shape[:2], grid):
+        raise ValueError(
+            f"the mask's shape is {labels.shape}, "
+            f"neither the image's {pixels.shape[:2]} nor the grid's {grid}"
+        )
+    return pixels, labels
+
+
+def _plain_colours(image: Any) -> Any:
+    """As an array, a Pillow image loses its palette, and CMYK looks like RGBA."""
+    is_coded = getattr(image, "mode", None) in ("P", "PA", "CMYK", "YCbCr", "HSV", "LAB")
+    return image.convert("RGBA") if is_coded else image
+
+
+def _mask(mask: Any) -> NDArray[Any]:
+    return images.read_mask(mask) if _is_path(mask) else np.asarray(mask)
 
 
 def _is_path(item: Any) -> bool:
     return isinstance(item, str | os.PathLike)
-
-
-def _size(array: NDArray[Any]) -> str:
-    return "×".join(map(str, array.shape[1::-1]))

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
 
-from outspace import modelfile
-from outspace.estimator import Estimator, listed
+from outspace.estimator import Estimator
 from outspace.frontend import Labelled
 from outspace.predictor import Allowed
 
 
 class SequenceLabeler(Estimator):
-    """A sequence is a list of dicts or of string lists, or a dense or sparse [T, D] matrix.
+    """A sequence is a list of dicts or string lists, a [T, D] matrix, or a data frame.
 
     >>> X, y = [[{"word": "Dogs"}, {"word": "bark"}]], [["NOUN", "VERB"]]
     >>> SequenceLabeler().fit(X, y).predict(X)
@@ -31,9 +30,7 @@ class SequenceLabeler(Estimator):
         labels = self.labels
         return [
             [dict(zip(labels, row, strict=True)) for row in rated.classes.tolist()]
-            for rated in self._predictor.rated(
-                listed(X), None if allowed is None else list(allowed)
-            )
+            for rated in self._predictor.rated(self._inputs(X), allowed)
         ]
 
     def predict_single(self, xseq: Any) -> list[Any]:
@@ -44,17 +41,10 @@ class SequenceLabeler(Estimator):
         """For each position of one sequence, the probability of every label."""
         return self.predict_marginals([xseq])[0]
 
-    @property
-    def size_(self) -> int:
-        """The bytes that `save` would write."""
-        if self._trained is None:  # Callers ask with hasattr.
-            raise AttributeError(f"this {type(self).__name__} has no size_ until it is fitted")
-        return len(modelfile.dump(self._kind, self._trained))
-
     def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
         gold: list[Any] = []
         for index, labels in enumerate(outputs):
-            if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+            if isinstance(labels, str | bytes | Mapping | Set) or not isinstance(labels, Iterable):
                 raise TypeError(f"sequence {index}: expected a list of labels, not {labels!r:.60}")
             gold.append(labels.tolist() if isinstance(labels, np.ndarray) else list(labels))
         return Labelled(inputs, gold, inputs, gold)

@@ -64,7 +64,7 @@ def pipeline(*models: Path | TextFrontEnd) -> Pipeline:
             raise TypeError(f"model {number} is a {type(model).__name__}, which does not read text")
         if (model.n_columns or 1) > number:
             raise ValueError(
-                f"model {number} reads {model.n_columns} columns, but only {number} would reach it; "
-                "put a tagger such as en-pos before it"
+                f"model {number} reads {model.n_columns} columns, but only {number} would "
+                "reach it; put a tagger such as en-pos before it"
             )
     return Pipeline(loaded)

@@ -32,21 +32,29 @@ class Entries(NamedTuple):
 
 
 def flatten(sequence: Any) -> Entries:
-    """Read a list of dicts or of string lists, or a dense or sparse [T, D] matrix."""
+    """Read a list of dicts or of string lists, a data frame, or a dense or sparse [T, D] matrix."""
     if hasattr(sequence, "tocsr"):
         return _from_sparse(sequence)
     if isinstance(sequence, str | bytes | Mapping | set) or not isinstance(sequence, Iterable):
         raise TypeError(f"expected a list of sites or a matrix, not {type(sequence).__name__}")
-    if hasattr(sequence, "__array__") and np.asarray(sequence).dtype.kind not in "OU":
+    if hasattr(sequence, "columns"):
+        sequence = _records(sequence)
+    elif hasattr(sequence, "__array__") and np.asarray(sequence).dtype.kind not in "OU":
         return _from_dense(sequence)
-    if hasattr(sequence, "columns"):  # Iterating over a data frame would give its header.
-        raise TypeError("a data frame must have one numeric type; pass .to_dict('records')")
     sites = list(sequence)
     _check_length(len(sites))
     first = sites[0] if sites else None
     if isinstance(first, list | tuple | np.ndarray) and any(isinstance(x, _NUMBER) for x in first):
         return _from_dense(sites)
     return _from_named(sites)
+
+
+def _records(frame: Any) -> list[dict[str, Any]]:
+    """A data frame's columns go by name, so that their order cannot matter."""
+    names = list(map(str, frame.columns))
+    if len(set(names)) < len(names):
+        raise ValueError(f"two columns are named {max(names, key=names.count)!r}")
+    return [dict(zip(names, row, strict=True)) for row in np.asarray(frame, dtype=object)]
 
 
 def _check_length(length: int) -> None:

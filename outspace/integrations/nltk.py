@@ -14,7 +14,7 @@ from nltk.tag.api import TaggerI
 import outspace
 from outspace.config import Path
 from outspace.errors import ModelError
-from outspace.predictor import Allowed
+from outspace.predictor import Allowed, Portion
 from outspace.textual import Sentences, Tagged, Token
 
 __all__ = ["CRFTagger", "Chunker", "PerceptronTagger", "Tagger", "load", "pos_tag", "pos_tag_sents"]
@@ -135,15 +135,13 @@ class CRFTagger(Tagger):
         features = self._params["features"]
         self._open(model_file, **({"features": features} if callable(features) else {}))
 
-    def _tag_batch(
-        self, batch: list[Any], allowed: list[Allowed] | None, return_conf: bool
-    ) -> list[Tagged]:
+    def _tag_portion(self, portion: Portion, return_conf: bool) -> list[Tagged]:
         """A token that is a tuple stays in one piece, as in ((word, pos), label)."""
         n_added = 2 if return_conf else 1
-        tagged = super()._tag_batch(batch, allowed, return_conf)
+        tagged = super()._tag_portion(portion, return_conf)
         return [
             [(token, *row[-n_added:]) for token, row in zip(tokens, rows, strict=True)]
-            for tokens, rows in zip(batch, tagged, strict=True)
+            for tokens, rows in zip(portion.inputs, tagged, strict=True)
         ]
 
 

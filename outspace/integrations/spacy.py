@@ -40,6 +40,13 @@ class _Component(Pipe):  # type: ignore[misc]
         self._sources = {"main": model, "helper": helper} if helper else {"main": model}
         self._opened: dict[str, Any] = {}
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        try:
+            return tuple(map(str, self._models["main"].labels))
+        except outspace.ModelError:  # spacy.load asks before it calls from_disk.
+            return ()
+
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         files = {role: io.BytesIO() for role in self._models}
         for role, file in files.items():
@@ -189,7 +196,7 @@ class _Chunker(_Component):
     def _sets_ents(self) -> bool:
         if self._annotate_ents is not None:
             return self._annotate_ents
-        finds_phrases = any(label[2:].upper() == "NP" for label in self._models["main"].labels)
+        finds_phrases = any(label[2:].upper() == "NP" for label in self.labels)
         return self._spans_key is None or not finds_phrases
 
     def _chunks(self, doc: Doc, taken: set[int]) -> list[Span]:
@@ -214,7 +221,12 @@ class _Chunker(_Component):
 @Language.factory(
     "outspace_tagger",
     assigns=["token.tag", "token.pos"],
-    default_config={"model": "en-pos", "pos_model": "auto", "columns": ["text"], "overwrite": False},
+    default_config={
+        "model": "en-pos",
+        "pos_model": "auto",
+        "columns": ["text"],
+        "overwrite": False,
+    },
 )
 def make_tagger(
     nlp: Language, name: str, model: str, pos_model: str | None, columns: list[str], overwrite: bool
