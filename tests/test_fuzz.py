@@ -1,0 +1,24 @@
+from collections import Counter
+
+import fuzz
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("target", "n_cases", "expected"),
+    [
+        ("models", 250, {"refused", "trained"}),
+        ("readers", 1500, {"refused", "read"}),
+        ("templates", 150, {"refused", "trained"}),
+        ("tokenizer", 600, {"split"}),
+    ],
+)
+def test_a_short_run_ends_in_results_and_our_own_errors(target, n_cases, expected, tmp_path):
+    outcomes = Counter()
+    for number in range(n_cases):
+        try:
+            outcomes[fuzz.run_case(target, 0, number, tmp_path)] += 1
+        except Exception as error:
+            command = f"python tests/fuzz.py {target} --first {number} --cases 1"
+            raise AssertionError(f"to repeat this: {command}") from error
+    assert all(outcomes[outcome] > n_cases / 10 for outcome in expected), outcomes
