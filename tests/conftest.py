@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from outspace._core import simd
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -20,3 +22,10 @@ def corpora():
     if not os.environ.get("OUTSPACE_CORPORA"):
         pytest.skip("set OUTSPACE_CORPORA to the benchmark corpora; see corpora/README.md")
     return Path(os.environ["OUTSPACE_CORPORA"])
+
+
+@pytest.fixture
+def each_kernel():
+    """Calls a function under each SIMD variant, the portable one first, and lists the results."""
+    yield lambda function: [simd.use(name) or function() for name in simd.variants()]
+    simd.use(simd.variants()[-1])
