@@ -54,7 +54,7 @@ def unpack(file: IO[bytes]) -> tuple[dict[str, Any], Arrays]:
         if version > FORMAT:
             raise ModelError(
                 f"it has format version {version}, and this outspace reads up to {FORMAT}; "
-                "upgrade with: pip install --upgrade outspace"
+                "upgrade outspace"
             )
         if version != FORMAT:
             raise ValueError(f"there is no format version {version}")

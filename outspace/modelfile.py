@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 from collections.abc import Mapping
@@ -16,6 +17,7 @@ from outspace._core.hashing import KeyIndex
 from outspace._core.weights import Weights
 from outspace.config import DEFAULTS, Options
 from outspace.errors import ModelError
+from outspace.features import templates
 from outspace.features.functions import FunctionEncoder
 from outspace.features.numeric import stored
 from outspace.features.presets import PRESETS
@@ -27,6 +29,12 @@ from outspace.predictor import Predictor
 FUNCTIONS = ("features", "output_features", "penalties")  # which a file can only name
 _ENCODERS = {"text": "TextEncoder", "vectors": "VectorEncoder", "grids": "GridEncoder"}
 _SHAPES = {"tagger": "chain", "chunker": "chain", "sequence": "chain", "grid": "grid"}
+_TEXTUAL = ("tagger", "chunker")
+_PARTS = {  # of each method, apart from filters
+    "search": ("classifier", "cost"),
+    "hc": ("classifier", "heuristic", "cost"),
+    "cascade": ("cost",),
+}
 
 
 def dump(kind: str, predictor: Predictor) -> bytes:
@@ -70,6 +78,8 @@ def parse(file: IO[bytes], functions: Mapping[str, Any]) -> tuple[str, Predictor
         needs = {option: list(map(str, names)) for option, names in document["needs"].items()}
     except ModelError:
         raise
+    except MemoryError:
+        raise ModelError("it does not fit in memory") from None
     except Exception as error:  # Neither zipfile nor json lists what damage makes it raise.
         raise ModelError(f"it is damaged or not an outspace model ({error!s:.200})") from None
     return document["kind"], _with_functions(predictor, needs, functions)
@@ -86,8 +96,18 @@ def plain_options(predictor: Predictor) -> dict[str, Any]:
     if callable(features):
         options["features"] = None
     elif isinstance(features, str | os.PathLike) and features not in PRESETS:
-        options["features"] = predictor.encoder.state()[0]["templates"]
+        options["features"] = _own_templates(predictor.encoder.state()[0])
     return options
+
+
+def _own_templates(settings: dict[str, Any]) -> list[str]:
+    """The user's, without those that the encoder adds for the columns of its two lexicons."""
+    columns = settings["columns"]
+    return [
+        template.text
+        for template in templates.parse(settings["templates"], columns + 2)
+        if all(part.column < columns for part in template.parts)
+    ]
 
 
 def _spelt(value: Any) -> Any:
@@ -132,26 +152,35 @@ def _predictor(document: dict[str, Any], arrays: Arrays) -> Predictor:
     encoder = _encoder(document, arrays)
     options = _options(document["options"], encoder)
     model = _model(document, arrays, labels)
-    names = {f"filter{number}" for number in range(len(model.alphas))} | {"cost"}
-    names |= {"search": {"classifier"}, "hc": {"classifier", "heuristic"}}.get(
-        options.method, set()
-    )
-    if model.parts.keys() != names:
-        raise ValueError("its parts do not fit its method")
+    _check_parts(model, options.method)
     is_chunked = isinstance(labels, coding.ChunkCoding)
     if (kind == "chunker" and not is_chunked) or (kind == "grid" and (is_chunked or model.alphas)):
         raise ValueError("its labels or parts do not fit its kind")
     if not isinstance(document["credit"], str):
         raise ValueError("its credit is not text")
     vocabulary = stored(arrays, "word_keys", np.uint32, None)
+    if (vocabulary[1:] <= vocabulary[:-1]).any():
+        raise ValueError("its words are out of order")
+    if options.tag_dictionary and kind not in _TEXTUAL:
+        raise ValueError("it has a tag dictionary, but reads no words")
     predictor = Predictor(model, encoder, labels, options, vocabulary, document["credit"])
     predictor.check()
     return predictor
 
 
+def _check_parts(model: Model, method: str) -> None:
+    filters = [f"filter{number}" for number in range(len(model.alphas))]
+    if model.parts.keys() != {*filters, *_PARTS[method]}:
+        raise ValueError("its parts do not fit its method")
+    levels = filters + ["cost"] * (method == "cascade")
+    orders = [layout.reach(model.parts[name].cliques) for name in levels]
+    if orders != sorted(set(orders)):
+        raise ValueError("the orders of its levels do not rise")
+
+
 def _encoder(document: dict[str, Any], arrays: Arrays) -> Encoder:
     name, kind = document["encoder"], document["kind"]
-    reads_text = kind in ("tagger", "chunker") and "features" not in document["needs"]
+    reads_text = kind in _TEXTUAL and "features" not in document["needs"]
     if name != ("grids" if kind == "grid" else "text" if reads_text else "vectors"):
         raise ValueError("its features do not fit its kind")
     own = {key.removeprefix("encoder/"): array for key, array in arrays.items()}
@@ -164,6 +193,10 @@ def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
     options = {name: math.inf if value == "inf" else value for name, value in saved.items()}
     if options["loss"] == "function":  # Only training needs it.
         options["loss"] = "hamming"
+    features = options["features"]
+    is_listed = isinstance(features, list) and all(isinstance(line, str) for line in features)
+    if not (is_listed or features is None or features in PRESETS):  # Training would open a path.
+        raise ValueError("its features are neither a preset nor templates")
     if isinstance(encoder, TextEncoder):
         options["gazetteers"] = encoder.gazetteers and encoder.gazetteers.lists
         options["clusters"] = encoder.clusters and encoder.clusters.clusters
@@ -172,6 +205,7 @@ def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
 
 def _model(document: dict[str, Any], arrays: Arrays, labels: coding.PlainCoding) -> Model:
     shape, n_labels = _SHAPES[document["kind"]], len(labels.names)
+    json.dumps(document["report"], allow_nan=False)  # or it could not be saved again
     return Model(
         shape,
         n_labels,
@@ -202,7 +236,10 @@ def _part(name: str, saved: dict[str, Any], arrays: Arrays, shape: str, n_labels
         return Weights.from_arrays(n_labels, counts, labels, steps * np.float32(step))
 
     keys = stored(arrays, f"{name}/context_keys", np.uint32, None)
-    return Part.build(cliques, weights("site"), keys, weights("context"), step)
+    sites, contexts = weights("site"), weights("context")
+    if len(sites) > len(arrays["feature_keys"]) or len(contexts) > len(keys):
+        raise ValueError(f"{name} has weights for features that do not exist")
+    return Part.build(cliques, sites, keys, contexts, step)
 
 
 def _within(value: Any, least: float, most: float) -> float:

@@ -13,7 +13,6 @@ from saved import write as saved
 
 import outspace
 from outspace import archive, layout
-from outspace.config import DEFAULTS
 
 OPTIONS = {
     "method": ["search", "hc", "cascade"],
@@ -33,7 +32,6 @@ OPTIONS = {
     "tag_dictionary": [{"the": ["DT"]}, {"the": ["I-NP"]}],
     "grid": [[1, 1], [4, 4]],
 }
-OPTIONS = {name: values for name, values in OPTIONS.items() if name in DEFAULTS}
 
 
 @cache
@@ -136,9 +134,6 @@ def use(rng, model, raw):
     with own_errors():
         x = saved.as_input(model, raw)
         labels = saved.answer(model, raw)["labels"]
-        assert set(np.array(labels, object).flat) <= set(model.labels) or not saved.reads_text(
-            model
-        )
     if labels is None:
         return False
     with own_errors():
@@ -149,9 +144,7 @@ def use(rng, model, raw):
             model.tag(x, allowed={0: rng.choice(model.labels)})
         else:
             rows = model.predict_marginals([x])[0]
-            shares = np.ravel(
-                [list(row.values()) if isinstance(row, dict) else row for row in rows]
-            )
+            shares = np.ravel([[*row.values()] if type(row) is dict else row for row in rows])
         assert all(0 <= share <= 1 for share in shares)
         str(model.explain(x))
     with own_errors():

@@ -66,8 +66,7 @@ def edited_array(rng, array):
     action = rng.randrange(10)
     flat = array.flatten()
     if action == 0:
-        with np.errstate(all="ignore"):
-            return np.zeros(array.shape, rng.choice(DTYPES))
+        return np.zeros(array.shape, rng.choice(DTYPES))
     if action == 1 or not flat.size or not array.ndim or array.dtype.kind not in "iuf":
         return rng.choice([flat, flat[:0], array[None], array.T, np.zeros((), array.dtype)])
     if action == 2:
@@ -77,13 +76,8 @@ def edited_array(rng, array):
     if array.dtype.kind == "f":
         extremes = [0, -1, 5e-324, 1e308, -1e308, math.inf, -math.inf, math.nan]
     else:
-        extremes = [
-            0,
-            1,
-            2,
-            rng.randrange(20),
-            *(getattr(np.iinfo(array.dtype), end) for end in ("min", "max")),
-        ]
+        bounds = np.iinfo(array.dtype)
+        extremes = [0, 1, 2, rng.randrange(20), bounds.min, bounds.max]
     with np.errstate(all="ignore"):
         flat[slice(None) if action == 4 else rng.randrange(flat.size)] = rng.choice(extremes)
     return flat.reshape(array.shape)

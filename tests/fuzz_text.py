@@ -25,16 +25,15 @@ IN_FILES = [
     ":nan", ":1e999", "# text = ", "SpaceAfter=No", "(S ", "[ ", " ]",
 ]  # fmt: skip
 IN_PROSE = [
-    *ODD, *["Dr.", "U.S.", "can't", "Lee's", "gonna", "http://", "www.", "a@b.c", "3.5", "1,000", ":-)", "-LRB-", "No.", "The", "...", "''"],
-    " ", ". ", " .", "word", "Word",
+    *ODD, "Dr.", "U.S.", "can't", "Lee's", "gonna", "http://", "www.", "a@b.c", "3.5", "1,000",
+    ":-)", "-LRB-", "No.", "The", "...", "''", " ", ". ", " .", "word", "Word",
 ]  # fmt: skip
 IN_TEMPLATES = [
     *ODD, "edge:", "bias", "U", "B", "%x[", "%x[0,1]", " + ", "word[", "shape99[8]", "suffix0",
     "prefix99[-8,1]", "-9", "99999999999",
 ]  # fmt: skip
-PROSE = (
-    "Dr. Lee's well-known cat (age 3.5) can't swim.  \"Why not?\" she asked.\n\nSee www.a.org!\n"
-)
+PROSE = "Dr. Lee's well-known cat (age 3.5) can't swim.  \"Why?\" she asked.\n\nSee www.a.org!\n"
+VIEWS = ["word", "lower", "norm", "shape", "shape9", "prefix1", "suffix99"]
 SAMPLES = {
     "conll": "He PRP B-NP\nran VBD B-VP\n\nGo VB B-VP\n",
     "slash": "He/PRP ran/VBD 1\\/2/CD\nGo/VB\n",
@@ -48,12 +47,12 @@ def samples(format):
     cases = sorted((Path(__file__).parent / "cases").iterdir())
     found = [path.read_bytes()[:2000] for path in cases if format_of(path) == format]
     texts = [data.decode("utf-8", "replace") for data in found]
-    return texts + [SAMPLES[format]] if format in SAMPLES else texts or [PROSE]
+    return [*texts, SAMPLES[format]] if format in SAMPLES else texts or [PROSE]
 
 
 @cache
-def tagger():
-    return outspace.load(saved.FOLDER / "tagger-search.bin")
+def tagger(name="tagger-search"):
+    return outspace.load(saved.FOLDER / f"{name}.bin")
 
 
 def check_tagging(model, tokens):
@@ -102,7 +101,7 @@ def tag_stream(data, input, output, encoding):
     writer = streams.Writer(output, input)
     for batch in streams.read_batches(io.BytesIO(data), input, encoding):
         for record in batch:
-            labels = [label for _, label in tagger().tag(record.words)]
+            labels = [label for _, label in tagger("chunker-iob1").tag(record.words)]
             assert isinstance(writer.write(record, [labels]), str)
 
 
@@ -110,9 +109,7 @@ def template_file(rng, folder):
     known = saved.TEMPLATES + presets.preset(rng.choice(sorted(presets.PRESETS)), 2)
     lines = rng.choices(known, k=rng.randint(1, 6))
     for _ in range(rng.randrange(3)):
-        views = rng.choices(
-            ["word", "lower", "norm", "shape", "shape9", "prefix1", "suffix99"], k=9
-        )
+        views = rng.choices(VIEWS, k=9)
         parts = [f"{view}[{rng.randint(-8, 8)},{rng.randrange(2)}]" for view in views]
         lines.append(rng.choice(["", "edge:"]) + "+".join(parts[: rng.randint(1, 9)]))
     at = rng.randrange(len(lines))

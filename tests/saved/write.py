@@ -55,6 +55,10 @@ def noisy(rng, labels, depth):
     return [[round(label + rng.gauss(0, 0.5), 2) for _ in range(depth)] for label in labels]
 
 
+def flipped(rng, labels):
+    return [[label ^ (rng.random() < 0.1)] for label in labels]
+
+
 def scene(rng):
     horizon = rng.randint(1, 3)
     return [[int(row >= horizon)] * 4 for row in range(4)]
@@ -78,10 +82,7 @@ def toy_data():
         "named": ([[named_features(rng, word) for word in row] for row in words], tags),
         "dense": ([noisy(rng, row, 3) for row in numbers], numbers),
         "cells": ([[noisy(rng, row, 2) for row in cells] for cells in scenes], scenes),
-        "codes": (
-            [[[[x ^ (rng.random() < 0.1)] for x in row] for row in c] for c in scenes],
-            scenes,
-        ),
+        "codes": ([[flipped(rng, row) for row in cells] for cells in scenes], scenes),
         "images": ([image(rng, cells) for cells in scenes], scenes),
     }
 
