@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from unittest.mock import patch
 
+import baselines
+import loaders
 import report
 import runs
-from peers import Crfsuite, Nltk, Peer
 from report import GAIN, MEGABYTES, SECONDS, Figure
-from runs import NO_SEARCH, Run
+from runs import Run
+from settings import NO_SEARCH
 from store import Call
 from tasks import Split
 
@@ -17,9 +19,10 @@ import outspace
 from outspace.model import Model
 
 
-def _beside_peers(name: str, run: Run, least: float, *peers: type[Peer]) -> Figure:
-    others = ", ".join(f"{peer.name} {runs.peer_score(run, peer):.2f}" for peer in peers)
-    return Figure(name, runs.score(run), least=least, note=others)
+def _beside_peers(name: str, run: Run, least: float) -> Figure:
+    peers = baselines.PEERS[run.task]
+    others = (f"{kind.name} {baselines.score(kind, run).result():.2f}" for kind in peers)
+    return Figure(name, runs.score(run), least=least, note=", ".join(others))
 
 
 def _gain_from_search(name: str, run: Run, least: float) -> Figure:
@@ -31,27 +34,27 @@ def _gain_from_search(name: str, run: Run, least: float) -> Figure:
 def xpos(split: Split) -> list[Figure]:
     run = Run("EWT", split)
     return [
-        _beside_peers("EWT XPOS", run, 95.1, Crfsuite, Nltk),
+        _beside_peers("EWT XPOS", run, 95.1),
         _gain_from_search("EWT XPOS", run, 0.25),
     ]
 
 
 def upos(split: Split) -> list[Figure]:
-    return [_beside_peers("EWT UPOS", Run("EWT UPOS", split), 95.4, Crfsuite, Nltk)]
+    return [_beside_peers("EWT UPOS", Run("EWT UPOS", split), 95.4)]
 
 
 def wsj(split: Split) -> list[Figure]:
     name = "WSJ sample, files 1-159 / 160-199"
-    return [_beside_peers(name, Run("POS", split), 96.9, Crfsuite, Nltk)]
+    return [_beside_peers(name, Run("POS", split), 96.9)]
 
 
 def chunks(split: Split) -> list[Figure]:
-    return [_beside_peers("CoNLL-2000 F1", Run("Chunk", split), 94.2, Crfsuite)]
+    return [_beside_peers("CoNLL-2000 F1", Run("Chunk", split), 94.2)]
 
 
 def spanish(split: Split) -> list[Figure]:
     name = "CoNLL-2002 Spanish F1, words only"
-    return [_beside_peers(name, Run("Spanish", split), 80.3, Crfsuite)]
+    return [_beside_peers(name, Run("Spanish", split), 80.3)]
 
 
 def scenes(split: Split) -> list[Figure]:
@@ -75,7 +78,7 @@ def bundled(split: Split) -> list[Figure]:
         sentences = [[t if isinstance(t, str) else t[0] for t in tokens] for tokens in run.inputs]
         for model in models:
             sentences = outspace.load(model).tag_sents(sentences)
-        return run.score([[token[-1] for token in sentence] for sentence in sentences])
+        return run.score(loaders.labels(sentences))
 
     return [
         Figure("`en-pos` on EWT", score("EWT", "en-pos")),

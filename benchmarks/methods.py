@@ -1,29 +1,24 @@
-"""What cascades save; and, on development data, the candidates and methods compared."""
+"""What cascades save, where the search should get its candidates, and HC-Search."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import report
 import runs
-import tasks
+import timing
 from report import GAIN, MEGABYTES, SECONDS, TIMES, Figure
-from runs import HIGH_CASCADE, Run
+from runs import Run
+from settings import AGAINST_UNPRUNED, CASCADE_2, HIGH_CASCADE, NO_SEARCH, PAPER, spelled
 from store import Call
 from tasks import Split
 
 from outspace._core.decoder import Decoder
+from outspace.predictor import Predictor
 
-_SECOND_ORDER = {"method": "cascade", "order": 2}
-_ALL_LABELS = 100  # more than any of these tasks has
-
-
-def _development(task: str, split: Split, **options: str) -> Run:
-    """The paper's setting for its handwriting and NETtalk tasks; elsewhere the defaults."""
-    is_letters = task in ("HW-Small", "HW-Large", "Stress", "Phoneme")
-    setting = tasks.paper_setting(task) if is_letters else {}
-    return Run(task, "dev" if split == "test" else split, {**setting, **options})
+_UNPRUNED_SENTENCES = 50  # to time; the whole lattice is slow
 
 
 def _assignments_scored(run: Run) -> int:
@@ -51,30 +46,31 @@ def high_order(split: Split) -> list[Figure]:
     ]
 
 
+def _speed_up(pruned: Predictor, whole: Predictor, inputs: list[Any]) -> float:
+    sample = inputs[:: max(4, len(inputs) // _UNPRUNED_SENTENCES)]
+    passes = {each: runs.decoding(each, sample) for each in (whole, pruned)}
+    slow, fast = timing.interleaved(passes, rounds=1).values()
+    return slow / fast
+
+
 def second_order(split: Split) -> list[Figure]:
-    """Needs no unpruned training: the last level's own weights run over the whole lattice."""
-    run, name = Run("EWT", split, _SECOND_ORDER), "Cascade of order 2, EWT XPOS"
+    run, name = Run("EWT", split, CASCADE_2), "Cascade of order 2, EWT XPOS"
     pruned = run.load()._predictor
     whole = replace(pruned, model=replace(pruned.model, alphas=()))
-    sample = run.inputs[::10]
-    slow, fast = (runs.decoding_seconds(each, sample) for each in (whole, pruned))
-    note = "decoding every tenth sentence"
+    ratio, note = _speed_up(pruned, whole, run.inputs), "its last level over the whole lattice"
     return [
         Figure(name, runs.score(run), least=95.0),
-        Figure(f"{name}, speed against no filters", slow / fast, TIMES, 10, note=note),
+        Figure(f"{name}, speed against no pruning", ratio, TIMES, least=10, note=note),
     ]
 
 
-def _against_unpruned(task: str, name: str, split: Split) -> list[Figure]:
-    (fast, ours), (slow, exact) = (
-        runs.trade_off(Run(task, split, options), {}, rounds=1)
-        for options in (_SECOND_ORDER, {**_SECOND_ORDER, "levels": (2,)})
-    )
-    name, note = f"Cascade of order 2, {name}", f"{ours:.2f} against {exact:.2f}"
-    return [
-        Figure(f"{name}, behind the unpruned model", exact - ours, GAIN, most=0.1, note=note),
-        Figure(f"{name}, speed against the unpruned model", slow / fast, TIMES, least=10),
-    ]
+def _against_unpruned(task: str, data: str, split: Split) -> list[Figure]:
+    options = {**CASCADE_2, **AGAINST_UNPRUNED}
+    cascade, whole = Run(task, split, options), Run(task, split, {**options, "levels": (2,)})
+    ours, exact = runs.score(cascade), runs.score(whole)
+    name = f"Cascade of order 2, {data}, behind a model trained unpruned"
+    note = f"{ours:.2f} against {exact:.2f}, both with {spelled(AGAINST_UNPRUNED)}"
+    return [Figure(name, exact - ours, GAIN, most=0.1, note=note)]
 
 
 def unpruned(split: Split) -> list[Figure]:
@@ -88,46 +84,35 @@ def unpruned_tenth(split: Split) -> list[Figure]:
 def candidates(split: Split) -> list[Figure]:
     figures = []
     for task in ("HW-Small", "Phoneme", "EWT"):
-        gated, masked = (_development(task, split, **o) for o in ({}, {"candidates": "cascade"}))
-        for name, run, search in [
-            ("the gate", gated, {}),
-            ("top 2", gated, {"gate": math.inf, "top_k": 2}),
-            ("top 5", gated, {"gate": math.inf, "top_k": 5}),
-            ("a cascade's survivors", masked, {"gate": math.inf, "top_k": _ALL_LABELS}),
-            ("a cascade and the gate", masked, {}),
-        ]:
-            microseconds, score = runs.trade_off(run, search)
-            note = f"{microseconds:.2f} µs of decoding a site"
-            figures.append(Figure(f"{task} (development), {name}", score, note=note))
+        plain = Run(task, split, PAPER.get(task, {}))
+        masked = Run(task, split, {**plain.options, "candidates": "cascade"})
+        every_label = {"gate": math.inf, "top_k": len(masked.load().labels)}
+        searches = {
+            "no search": (plain, NO_SEARCH),
+            "the gate": (plain, {}),
+            "top 2": (plain, {"gate": math.inf, "top_k": 2}),
+            "top 5": (plain, {"gate": math.inf, "top_k": 5}),
+            "a cascade's survivors": (masked, every_label),
+            "a cascade and the gate": (masked, {}),
+        }
+        points = dict(zip(searches, runs.trade_offs(list(searches.values())), strict=True))
+        for name, (time, score) in points.items():
+            note = f"{TIMES.format(time / points['the gate'][0])} the gate's decoding time"
+            figures.append(Figure(f"{task}, {name}", score, note=note))
     return figures
 
 
-def _hc_against_one_cost(split: Split, *names: str) -> list[Figure]:
+def hc(split: Split) -> list[Figure]:
+    """The tasks that the paper's table leaves out."""
     figures = []
-    for task in names:
-        for name, options in [("one cost", {}), ("HC-Search", {"method": "hc"})]:
-            run = _development(task, split, **options)
+    for task in ("EWT", "EWT UPOS", "Spanish", "Snakes"):
+        for name, method in [("one cost", "search"), ("HC-Search", "hc")]:
+            run = Run(task, split, {"method": method})
             note = "generation loss {generation_loss:.2f}, selection loss {selection_loss:.2f}"
             note = note.format(**runs.errors(run))
-            figures.append(Figure(f"{task} (development), {name}", runs.score(run), note=note))
+            figures.append(Figure(f"{task}, {name}", runs.score(run), note=note))
     return figures
-
-
-def hc_letters(split: Split) -> list[Figure]:
-    return _hc_against_one_cost(split, "HW-Small", "HW-Large", "Stress", "Phoneme")
-
-
-def hc_text(split: Split) -> list[Figure]:
-    return _hc_against_one_cost(split, "Chunk", "POS", "EWT", "Spanish")
-
-
-def hc_grids(split: Split) -> list[Figure]:
-    return _hc_against_one_cost(split, "Scene", "Snakes")
 
 
 if __name__ == "__main__":
-    report.main(
-        __doc__,
-        [high_order, second_order, candidates, hc_letters, hc_grids, hc_text],
-        on_request=[unpruned_tenth, unpruned],
-    )
+    report.main(__doc__, [high_order, second_order, hc, candidates], [unpruned_tenth, unpruned])

@@ -1,6 +1,6 @@
 """Other taggers behind one interface.
 
-    peer = Nltk().fit(inputs, labels)   # trains, unless benchmarks/cache/ has this very model
+    peer = Nltk().fit(inputs, labels)   # trains, unless the cache has this very model
     tag = peer.load()                   # a freshly loaded model on every call
     tag(peer.prepare(words))            # one label a word
 
@@ -14,16 +14,16 @@ import json
 import os
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 from urllib.parse import quote
 
-os.environ["RAYON_NUM_THREADS"] = "1"  # rustling reads it once, on first use.
+from store import PEERS
 
-CACHE = Path(__file__).parent / "cache"
+os.environ["RAYON_NUM_THREADS"] = "1"  # rustling reads it once, on first use.
 
 Labels = Sequence[Sequence[str]]
 Tag = Callable[[Any], list[str]]
@@ -32,7 +32,7 @@ Tag = Callable[[Any], list[str]]
 class Peer:
     name: str
     package: str
-    settings: ClassVar[dict[str, Any]]
+    settings: Mapping[str, Any] = {}
     caveat = ""  # what to know about its timing
     model: Path
     training_seconds: float  # of the run that trained it, features aside
@@ -47,8 +47,8 @@ class Peer:
         digest = hashlib.sha256(repr((self._version(), self.settings)).encode())
         for example in zip(examples, labels, strict=True):
             digest.update(repr(example).encode())
-        CACHE.mkdir(exist_ok=True)
-        self.model = CACHE / f"{self.package}-{digest.hexdigest()[:16]}.model"
+        PEERS.mkdir(parents=True, exist_ok=True)
+        self.model = PEERS / f"{self.package}-{digest.hexdigest()[:16]}.model"
         self.classes = sorted({label for sequence in labels for label in sequence})
         # Written last, so that an interrupted run is never taken for a finished one.
         record = self.model.with_suffix(".seconds")
@@ -113,8 +113,12 @@ class Crfsuite(Peer):
     settings: ClassVar = {"max_iterations": 100, "c1": 0.05, "c2": 0.05}
     caveat = "features built beforehand"
 
-    def __init__(self, features: Callable[[Any], list[Any]] = list) -> None:
+    def __init__(
+        self, features: Callable[[Any], list[Any]] = list, iterations: int | None = None
+    ) -> None:
         self._features = features
+        if iterations:
+            self.settings = {**self.settings, "max_iterations": iterations}
 
     def prepare(self, item: Any) -> Any:
         from pycrfsuite import ItemSequence
@@ -212,7 +216,6 @@ class Spacy(Peer):
     caveat = "trained by its makers on other data"
 
     def fit(self, inputs: Sequence[Any], labels: Labels, *, retrain: bool = False) -> Peer:
-        self.training_seconds = float("nan")
         return self
 
     def load(self) -> Tag:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import store
 import timing
@@ -51,46 +52,68 @@ def figure_table(figures: Iterable[Figure]) -> str:
 
 
 def destination(name: str, split: Split) -> Path:
-    """Where a page or a picture goes: never into the docs from a quick run."""
-    folder = store.FOLDER if split == "quick" else DOCS
+    """Where a page or a picture goes: into the docs only if it is of the test data."""
+    folder = DOCS if split == "test" else store.OURS / split
     folder.mkdir(parents=True, exist_ok=True)
+    print(f"Writing {folder / name}", file=sys.stderr)
     return folder / name
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
 
 
 def parser(description: str | None, jobs: int) -> argparse.ArgumentParser:
     """With the flags that every benchmark takes."""
     flags = argparse.ArgumentParser(description=description)
+    splits = flags.add_mutually_exclusive_group()
+    for split, text in {
+        "dev": "score on development data, for tuning",
+        "quick": "only try the command, on a small slice of the training and development data",
+    }.items():
+        splits.add_argument(
+            f"--{split}", action="store_const", dest="split", const=split, default="test", help=text
+        )
+    flags.add_argument("--jobs", type=positive, default=jobs, help=f"processes (default: {jobs})")
     flags.add_argument(
-        "--quick",
-        action="store_const",
-        dest="split",
-        const="quick",
-        default="test",
-        help="only try the command, on a small slice of the training and development data",
-    )
-    flags.add_argument("--jobs", type=int, default=jobs, help="processes (default: %(default)s)")
-    flags.add_argument(
-        "--clear", action="store_true", help="first forget our models and every command's figures"
+        "--clear", action="store_true", help="first forget all of our models and figures"
     )
     return flags
 
 
-def main(
-    description: str | None, items: Sequence[Item], on_request: Sequence[Item] = (), jobs: int = 2
-) -> None:
-    """Measure the items that are named, or else the unfinished; print all that are finished."""
-    named = {item.__name__.replace("_", "-"): item for item in (*items, *on_request)}
-    flags = parser(description, jobs)
-    flags.add_argument(
-        "names", nargs="*", metavar="ITEM", help=f"measure these, even if done: {', '.join(named)}"
-    )
-    flags.add_argument("--skip", nargs="+", default=[], choices=named, metavar="ITEM")
+def start(flags: argparse.ArgumentParser) -> argparse.Namespace:
     given = flags.parse_args()
-    for name in set(given.names) - set(named):
-        flags.error(f"there is no item {name}; choose from {', '.join(named)}")
     if given.clear:
         store.clear()
-    store.warn_if_stale()
+    if store.is_stale():
+        print("Some cached results are older than the code; see --clear.", file=sys.stderr)
+    return given
+
+
+def end(split: Split, succeeded: bool) -> NoReturn:
+    if split != "test":
+        print("\nDevelopment data." if split == "dev" else "\nA quick run: ignore the figures.")
+    raise SystemExit(0 if succeeded else 1)
+
+
+def main(
+    description: str | None, items: Sequence[Item], on_request: Sequence[Item] = (), jobs: int = 2
+) -> NoReturn:
+    """Measure the items that are named, or else the unfinished; print all that are finished."""
+    named = {item.__name__.replace("_", "-"): item for item in (*items, *on_request)}
+
+    def known(name: str) -> str:
+        if name not in named:
+            raise argparse.ArgumentTypeError(f"no {name}; choose from {', '.join(named)}")
+        return name
+
+    flags = parser(description, jobs)
+    text = f"measure only these, even if done: {', '.join(named)}"
+    flags.add_argument("names", nargs="*", type=known, metavar="ITEM", help=text)
+    flags.add_argument("--skip", nargs="+", type=known, default=[], metavar="ITEM")
+    given = start(flags)
 
     calls = {name: Call(item, given.split) for name, item in named.items()}
     for name in given.names:
@@ -103,6 +126,4 @@ def main(
     print(f"\nMeasured on {timing.hardware()}.")
     if missing := [name for name, call in calls.items() if not call.is_done]:
         print(f"Not measured: {', '.join(missing)}.")
-    if given.split == "quick":
-        print("A quick run: the figures mean nothing.")
-    raise SystemExit(0 if succeeded else 1)
+    end(given.split, succeeded)

@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import baselines
 import runs
-from runs import HIGH_CASCADE, NO_SEARCH, PAPER_BEAM, Run, Settings
+import settings
+from peers import Crfsuite
+from runs import Run
+from settings import BEST, HIGH_CASCADE, NO_SEARCH, PAPER, PAPER_BEAM, Settings
 from store import Call
-from tasks import PAPER_COLUMNS, Split, paper_setting
+from tasks import Split
 
-_HANDWRITING, _LETTERS, _CHAINS = PAPER_COLUMNS[:2], PAPER_COLUMNS[:4], PAPER_COLUMNS[:6]
+COLUMNS = tuple(PAPER)
+_HANDWRITING, _NETTALK, _CHAINS = COLUMNS[:2], COLUMNS[2:4], COLUMNS[:6]
 _FLIPBIT, _HC = {"space": "flipbit"}, {"method": "hc"}
 
 
@@ -24,12 +29,13 @@ class Row:
     error: str | None = None  # one of `runs.errors`, in place of the score
     published: tuple[float | None, ...] = ()
     targets: tuple[float | None, ...] = ()
-    columns: tuple[str, ...] = PAPER_COLUMNS
-    folds: int = 10
+    columns: tuple[str, ...] = COLUMNS
+    folds: int = 10  # of handwriting, unless --folds says otherwise
     effort: int = 1  # roughly; the cheap cells are done first
+    epoch: str = "epoch"  # what --epochs counts
 
-    def run(self, column: str, split: Split, fold: int) -> Run:
-        return Run(column, split, {**paper_setting(column), **self.options}, fold)
+    def run(self, column: str, split: Split) -> Run:
+        return Run(column, split, {**PAPER[column], **self.options})
 
     def call(self, run: Run) -> Call:
         return Call(runs.errors, run) if self.error else Call(runs.score, run, self.search)
@@ -39,24 +45,21 @@ class Row:
 
 
 class _Best(Row):
-    def run(self, column: str, split: Split, fold: int) -> Run:
-        if column in _HANDWRITING:
-            return Run(column, split, {"order": 3, "classifier_order": 3}, fold)
-        return Run(f"{column} n-grams" if column in _LETTERS else column, split)
+    def run(self, column: str, split: Split) -> Run:
+        task = f"{column} n-grams" if column in _NETTALK else column
+        return Run(task, split, BEST.get(column, {}))
 
 
-class _Crfsuite(Row):
+class _Chain(Row):
+    """It has no classifier, so the paper's setting does not apply."""
+
+    def run(self, column: str, split: Split) -> Run:
+        return Run(column, split, self.options)
+
+
+class _Crfsuite(_Chain):
     def call(self, run: Run) -> Call:
-        return Call(runs.peer_score, run)
-
-
-def _cascade(order: int) -> Settings:
-    return {"method": "cascade", "order": order}
-
-
-class _Cascade(Row):
-    def run(self, column: str, split: Split, fold: int) -> Run:
-        return Run(column, split, self.options, fold)
+        return baselines.score(Crfsuite, run)
 
 
 ROWS: Mapping[str, Row] = {
@@ -109,7 +112,7 @@ ROWS: Mapping[str, Row] = {
         published=(83.93, 92.94, 79.12, 80.9, 94.73, 96.95, 74.75),
         effort=2,
     ),
-    "order-3": Row("LDS, order 3", {"order": 3}, published=(86.59, 95.04)),
+    "order-3": Row("LDS, order 3", {"order": 3}, published=(86.59, 95.04), columns=_HANDWRITING),
     "best": _Best("LDS, best setting", targets=(95, 98, 85, 86, 94.2, 96.9, 78)),
     "searn": Row(
         "SEARN",
@@ -121,30 +124,31 @@ ROWS: Mapping[str, Row] = {
         published=(80.03, 86.89, 78.52, 78.91, 94.77, 96.84),
         columns=_CHAINS,
         effort=2,
+        epoch="iteration",
     ),
-    "svm-struct": _Cascade(
+    "svm-struct": _Chain(
         "SVM-Struct",
-        {"method": "cascade", "levels": (1,)},
+        settings.MAX_MARGIN_CHAIN,
         published=(80.36, 87.51, 77.99, 78.3, 93.64, 96.81),
         columns=_CHAINS,
     ),
-    "cascade-2": _Cascade(
+    "cascade-2": _Chain(
         "Cascade, order 2",
-        _cascade(2),
+        settings.CASCADE_2,
         published=(69.62, 87.95, 77.18, 69.77, None, 96.82),
         targets=(69.62, 87.95, 77.18, 69.77),
         columns=_CHAINS,
         effort=2,
     ),
-    "cascade-3": _Cascade(
+    "cascade-3": _Chain(
         "Cascade, order 3",
-        _cascade(3),
+        settings.CASCADE_3,
         published=(81.87, 93.76),
         targets=(81.87, 93.76),
         columns=_HANDWRITING,
         effort=4,
     ),
-    "cascade-high": _Cascade(
+    "cascade-high": _Chain(
         f"Cascade, order {HIGH_CASCADE['order']}",
         HIGH_CASCADE,
         targets=(None, 97.5),

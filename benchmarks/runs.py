@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,18 +13,13 @@ import numpy as np
 import tasks
 import timing
 from loaders import Examples
-from peers import Crfsuite, Peer
+from settings import Settings
 from store import Call
 from tasks import TASKS, Split
 
 import outspace
+from outspace.config import DEFAULTS
 from outspace.predictor import Predictor
-
-Settings = dict[str, Any]
-
-NO_SEARCH = {"search": "none"}
-PAPER_BEAM = {"search": "beam", "beam_width": 100, "max_steps": 200}
-HIGH_CASCADE = {"method": "cascade", "order": 4}
 
 
 class Run(NamedTuple):
@@ -46,13 +42,23 @@ class Run(NamedTuple):
     def gold(self) -> list[Any]:
         return tasks.to_score(self.task, self.split, self.fold)[1]
 
+    @property
+    def training(self) -> Call:
+        """The same for all runs that would train the same model."""
+        options = {name: value for name, value in self.options.items() if value != DEFAULTS[name]}
+        split = "test" if self.split == "dev" and TASKS[self.task].has_dev else self.split
+        return Call(train, self._replace(split=split, options=options))
+
+    def folds(self, most: int) -> list[Run]:
+        return [self._replace(fold=fold) for fold in range(min(most, TASKS[self.task].folds))]
+
     def fit(self) -> Any:
         shortened = {"epochs": 1} if self.split == "quick" else {}
         return TASKS[self.task].fit(self.training_data, {**self.options, **shortened})
 
     def model_file(self) -> Path:
-        Call(train, self).result()
-        return _model_path(self)
+        self.training.result()
+        return self.training.path.with_suffix(".bin")
 
     def load(self, search: Settings | None = None) -> Any:
         model = outspace.load(self.model_file())
@@ -60,16 +66,8 @@ class Run(NamedTuple):
 
     def score(self, predicted: list[Any]) -> float:
         """Accuracy or chunk F1, in per cent."""
-        flat = [each.ravel().tolist() if isinstance(each, np.ndarray) else each for each in predicted]
+        flat = [np.ravel(each).tolist() for each in predicted]
         return TASKS[self.task].score(self.gold, flat)
-
-    def peer(self, kind: type[Peer], *, retrain: bool = False) -> Peer:
-        peer = Crfsuite(TASKS[self.task].strings) if kind is Crfsuite else kind()
-        return peer.fit(*self.training_data, retrain=retrain)
-
-
-def _model_path(run: Run) -> Path:
-    return Call(train, run).path.with_suffix(".bin")
 
 
 def train(run: Run) -> float:
@@ -78,24 +76,19 @@ def train(run: Run) -> float:
     start = time.perf_counter()
     model = run.fit()
     elapsed = time.perf_counter() - start
-    model.save(_model_path(run))
+    model.save(run.training.path.with_suffix(".bin"))
     return elapsed
 
 
 def training_usage(run: Run) -> timing.Usage:
     """Train afresh, in a process of its own. The memory includes the corpus."""
-    training = Call(train, run)
-    training.forget()
+    run.training.forget()
     megabytes = timing.process([sys.executable, __file__, json.dumps(run)]).megabytes
-    return timing.Usage(training.result(), megabytes)
+    return timing.Usage(run.training.result(), megabytes)
 
 
 def score(run: Run, search: Settings | None = None) -> float:
     return run.score(run.load(search)._predictor.outputs(run.inputs))
-
-
-def peer_score(run: Run, kind: type[Peer] = Crfsuite) -> float:
-    return run.score(run.peer(kind).predict(run.inputs))
 
 
 def errors(run: Run) -> dict[str, float]:
@@ -105,18 +98,25 @@ def errors(run: Run) -> dict[str, float]:
     return {name: 100 * share for name, share in shares.items()}
 
 
-def decoding_seconds(predictor: Predictor, inputs: list[Any]) -> float:
-    """The time to label inputs whose features have been looked up already."""
-    return timing.seconds(predictor.batch(inputs).engine.decoder().outputs)
+def decoding(predictor: Predictor, inputs: list[Any]) -> timing.Pass:
+    """Labelling inputs whose features are looked up already.
+
+    It counts processor time, which another job beside it disturbs less.
+    """
+    return lambda: timing.seconds(
+        predictor.batch(inputs).engine.decoder().outputs, time.process_time
+    )
 
 
-def trade_off(run: Run, search: Settings, rounds: int = 3) -> tuple[float, float]:
-    """Microseconds of decoding for each site, and the score."""
-    predictor = run.load(search)._predictor
-    passes = {"decoding": lambda: decoding_seconds(predictor, run.inputs)}
-    elapsed = timing.interleaved(passes, rounds)["decoding"]
-    return 1e6 * elapsed / sum(map(len, run.gold)), score(run, search)
+def trade_offs(searches: Sequence[tuple[Run, Settings]]) -> list[tuple[float, float]]:
+    """For each search, all timed in turns: microseconds of decoding a site, and the score."""
+    passes = [decoding(run.load(search)._predictor, run.inputs) for run, search in searches]
+    times = timing.interleaved(dict(enumerate(passes)), rounds=3).values()
+    return [
+        (1e6 * seconds / sum(map(len, run.gold)), score(run, search))
+        for seconds, (run, search) in zip(times, searches, strict=True)
+    ]
 
 
 if __name__ == "__main__":
-    Call(train, Run(*json.loads(sys.argv[1]))).result()
+    Run(*json.loads(sys.argv[1])).training.result()

@@ -22,6 +22,7 @@ from itertools import accumulate, chain, count, cycle, islice
 from pathlib import Path
 from typing import Any
 
+import baselines
 import charts
 import loaders
 import numpy as np
@@ -30,7 +31,8 @@ import runs
 import timing
 from peers import Crfsuite, Nltk, Peer, Rustling, Spacy, VowpalWabbit
 from report import MEGABYTES, SECONDS, TIMES, Figure
-from runs import NO_SEARCH, PAPER_BEAM, Run, Settings
+from runs import Run
+from settings import BUDGETS, DEFAULT_BUDGET, MANY_LABELS, NO_SEARCH, PAPER_BEAM, Settings, spelled
 from store import Call
 from tasks import Split
 from timing import Pass, interleaved
@@ -39,16 +41,14 @@ from outspace.features.patches import Patches
 
 _RATE = "{:,.0f} tokens/s"
 _ROUNDS, _PROCESS_ROUNDS = 5, 3
-_DEFAULT = "greedy (default)"
-_BUDGETS = {
-    "no search": NO_SEARCH,
-    _DEFAULT: {},
-    "beam 10": {"search": "beam", "beam_width": 10},
-    "beam 100, 200 expansions": PAPER_BEAM,
-}
 # The slow are timed on only the first so many tokens.
-_PEERS = {Nltk: 25_000, Crfsuite: 50_000, Rustling: None, VowpalWabbit: 25_000, Spacy: 25_000}
-_WIDE_BEAM_TOKENS = 25_000
+_TOKENS = {
+    Nltk.name: 25_000,
+    Crfsuite.name: 50_000,
+    VowpalWabbit.name: 25_000,
+    Spacy.name: 5_000,
+    "beam 100": 25_000,
+}
 
 
 def _n_tokens(sentences: Sequence[Any]) -> int:
@@ -92,13 +92,11 @@ def _theirs(peer: Peer, sentences: list[Any]) -> Pass:
 
 def _against_peers(name: str, run: Run, *peers: tuple[type[Peer], float]) -> list[Figure]:
     seconds, megabytes = runs.training_usage(run)
-    figures = [
-        Figure(f"Training on {name}", seconds, SECONDS),
-        Figure(f"Training on {name}, peak memory", megabytes, MEGABYTES, most=600),
-    ]
+    figures = [Figure(f"Training on {name}, peak memory", megabytes, MEGABYTES, most=600)]
     for kind, least in peers:
-        theirs = run.peer(kind, retrain=True).training_seconds
-        title, note = f"Training on {name}, against {kind.name}", SECONDS.format(theirs)
+        theirs = baselines.trained(kind, run, retrain=True).training_seconds
+        title = f"Training on {name}, against {kind.name}"
+        note = f"{SECONDS.format(seconds)} against {SECONDS.format(theirs)}"
         figures.append(Figure(title, theirs / seconds, TIMES, least, note=note))
     return figures
 
@@ -113,31 +111,32 @@ def train_chunker(split: Split) -> list[Figure]:
 
 def tag(split: Split) -> list[Figure]:
     run, words = Run("EWT", split), _words(split)
-    peers = {kind.name: run.peer(kind) for kind in _PEERS if kind.installed()}
-    texts = dict.fromkeys(_BUDGETS, words)
-    texts["beam 100, 200 expansions"] = _prefix(words, _WIDE_BEAM_TOKENS)
-    texts |= {name: _prefix(words, _PEERS[type(peer)]) for name, peer in peers.items()}
-    passes = {name: _ours(run, texts[name], search) for name, search in _BUDGETS.items()}
+    peers = {kind.name: baselines.trained(kind, run) for kind in baselines.PEERS["EWT"]}
+    texts = {name: _prefix(words, _TOKENS.get(name)) for name in (*BUDGETS, *peers)}
+    passes = {name: _ours(run, texts[name], search) for name, search in BUDGETS.items()}
     passes |= {name: _theirs(peer, texts[name]) for name, peer in peers.items()}
     passes["ceiling"] = _calls(lambda: _tuples, words, _n_tokens(words))
-    rates = {name: 1 / seconds for name, seconds in interleaved(passes, _ROUNDS).items()}
+    times = interleaved(passes, 1 if split == "quick" else _ROUNDS)
+    rates = {name: 1 / seconds for name, seconds in times.items()}
 
-    ours = {name: (rates[name], runs.score(run, search)) for name, search in _BUDGETS.items()}
-    theirs = {name: (rates[name], run.score(p.predict(run.inputs))) for name, p in peers.items()}
+    ours = {name: (rates[name], runs.score(run, search)) for name, search in BUDGETS.items()}
+    theirs = {n: (rates[n], baselines.score(type(p), run).result()) for n, p in peers.items()}
     charts.speed(ours, theirs, rates["ceiling"]).savefig(report.destination("speed.png", split))
 
-    figures = [Figure("Only building the output tuples", rates["ceiling"], _RATE)]
-    for name, (rate, accuracy) in {**ours, **theirs}.items():
-        notes = [f"accuracy {accuracy:.2f}", peers[name].caveat if name in peers else ""]
-        if len(texts[name]) < len(words):
-            notes.append(f"timed on the first {_n_tokens(texts[name]):,} tokens")
-        title = name if name in peers else f"`tag()`, {name}"
-        figures.append(Figure(title, rate, _RATE, note="; ".join(filter(None, notes))))
+    def against_nltk(title: str, name: str, *notes: str) -> Figure:
+        note = "; ".join(filter(None, [_RATE.format(rates[name]), *notes]))
+        return Figure(f"{title}, against NLTK", rates[name] / rates[Nltk.name], TIMES, note=note)
+
+    figures = [against_nltk("Only building the output tuples", "ceiling")]
+    for name, (_, accuracy) in {**ours, **theirs}.items():
+        title, caveat = (name, peers[name].caveat) if name in peers else (f"`tag()`, {name}", "")
+        part = f"the first {_n_tokens(texts[name]):,} tokens" * (len(texts[name]) < len(words))
+        figures.append(against_nltk(title, name, f"accuracy {accuracy:.2f}", caveat, part))
     for name, least in {Nltk.name: 100, Rustling.name: 10, Crfsuite.name: 10}.items():
         if name in peers:
-            ratio = rates[_DEFAULT] / rates[name]
+            ratio = rates[DEFAULT_BUDGET] / rates[name]
             figures.append(Figure(f"`tag()` against {name}", ratio, TIMES, least))
-    slowdown = rates["no search"] / rates[_DEFAULT]
+    slowdown = rates["no search"] / rates[DEFAULT_BUDGET]
     return [*figures, Figure("Time with search, against none", slowdown, TIMES, most=1.5)]
 
 
@@ -147,13 +146,11 @@ def _tuples(words: list[str]) -> list[tuple[str, str]]:
 
 def chunk(split: Split) -> list[Figure]:
     run = Run("Chunk", split)
-    passes = {"ours": _ours(run, run.inputs), "theirs": _theirs(run.peer(Crfsuite), run.inputs)}
+    peer = baselines.trained(Crfsuite, run)
+    passes = {"ours": _ours(run, run.inputs), "theirs": _theirs(peer, run.inputs)}
     ours, theirs = interleaved(passes, _ROUNDS).values()
-    note = f"{_RATE.format(1 / theirs)}; {Crfsuite.caveat}"
-    return [
-        Figure("`Chunker.tag` on CoNLL-2000", 1 / ours, _RATE),
-        Figure("`Chunker.tag` against CRFsuite", theirs / ours, TIMES, least=10, note=note),
-    ]
+    note = f"{_RATE.format(1 / ours)} against {1 / theirs:,.0f}; {Crfsuite.caveat}"
+    return [Figure("`Chunker.tag` against CRFsuite", theirs / ours, TIMES, least=10, note=note)]
 
 
 def _threads_figure(name: str, ratio: float, is_same: bool) -> Figure:
@@ -225,8 +222,8 @@ def startup(split: Split) -> list[Figure]:
         "numpy": lambda: timing.process([sys.executable, "-c", "import numpy"]).seconds,
     }
     ours, numpy = interleaved(passes, 1 if split == "quick" else 11).values()
-    name, note = "`outspace-tag` on one word", f"{ours:.3f} s against {numpy:.3f} s"
-    return [Figure(f"{name}, time against importing NumPy", ours / numpy, TIMES, most=2.5, note=note)]
+    name = "`outspace-tag` on one word, time against importing NumPy"
+    return [Figure(name, ours / numpy, TIMES, most=2.5, note=f"{ours:.3f} s against {numpy:.3f} s")]
 
 
 def memory(split: Split) -> list[Figure]:
@@ -265,7 +262,8 @@ def beam(split: Split) -> list[Figure]:
     }
     wide, none = interleaved(passes, _ROUNDS).values()
     each = (wide - none) * _n_tokens(sentences) / (len(sentences) * PAPER_BEAM["max_steps"])
-    return [Figure("Beam 100 with no gate, each of 200 expansions", 1e6 * each, "{:.2f} µs")]
+    name = "Beam 100 with no gate, one of 200 expansions against one token without search"
+    return [Figure(name, each / none, TIMES, note=f"{1e6 * each:.2f} µs")]
 
 
 def grid(split: Split) -> list[Figure]:
@@ -275,10 +273,7 @@ def grid(split: Split) -> list[Figure]:
     strips = np.split(np.stack([tile.features for tile in tiles]), 10)
     mosaic = Patches(np.vstack([np.hstack(list(strip)) for strip in strips]))
     large = replace(small, encoder=replace(small.encoder, grid=(100, 100)))
-    passes = {
-        "large": partial(runs.decoding_seconds, large, [mosaic]),
-        "small": partial(runs.decoding_seconds, small, tiles),
-    }
+    passes = {"large": runs.decoding(large, [mosaic]), "small": runs.decoding(small, tiles)}
     slow, fast = interleaved(passes, _ROUNDS).values()
     name = "Searching a 100×100 grid, time per cell against 10×10"
     return [Figure(name, slow / fast, TIMES, most=2, note=f"{100 * slow:.1f} µs a cell")]
@@ -296,15 +291,14 @@ def more_data(split: Split) -> list[Figure]:
 
 
 def many_labels(split: Split) -> list[Figure]:
-    many, few = Run("EWT DEPREL", split), Run("EWT", split)
+    many, few = Run("EWT DEPREL", split, MANY_LABELS), Run("EWT", split)
     seconds, megabytes = Call(runs.training_usage, many).result()
     passes = {run.task: _ours(run, _words(split)) for run in (many, few)}
     slow, fast = interleaved(passes, _PROCESS_ROUNDS).values()
     n_many, n_few = (len(run.load().labels) for run in (many, few))
-    name = f"{n_many} labels"
+    name, note = f"{n_many} labels", f"{SECONDS.format(seconds)} with {spelled(MANY_LABELS)}"
     return [
-        Figure(f"{name}, training", seconds, SECONDS),
-        Figure(f"{name}, peak memory in training", megabytes, MEGABYTES, most=2000),
+        Figure(f"{name}, peak memory in training", megabytes, MEGABYTES, most=2000, note=note),
         Figure(f"{name}, tagging time against {n_few}", slow / fast, TIMES, most=n_many / n_few),
     ]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import multiprocessing
+import os
 import shutil
 import sys
 import time
@@ -13,28 +14,29 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 import outspace
 from outspace.atomic import replacing
 
-FOLDER = Path(__file__).parent / "cache" / "outspace"
+_CACHE = Path(os.environ.get("OUTSPACE_BENCH_CACHE") or Path(__file__).parent / "cache")
+OURS, PEERS = _CACHE / "outspace", _CACHE / "peers"
 
 
 class Call:
-    """A function with its arguments, which are its key. They and its result must fit in JSON."""
+    """A function with its arguments. They and `depends` are its key; all must fit in JSON."""
 
-    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *arguments: Any,
+        folder: Path = OURS,
+        depends: Any = None,
+    ) -> None:
         self.function, self.arguments = function, arguments
+        digest = hashlib.sha256(f"{self}{depends}".encode()).hexdigest()[:16]
+        self.path = folder / f"{function.__name__}-{digest}.json"
 
     def __repr__(self) -> str:
         return self.function.__name__ + json.dumps(self.arguments, sort_keys=True)
-
-    @property
-    def path(self) -> Path:
-        FOLDER.mkdir(parents=True, exist_ok=True)
-        digest = hashlib.sha256(repr(self).encode()).hexdigest()[:16]
-        return FOLDER / f"{self.function.__name__}-{digest}.json"
 
     @property
     def is_done(self) -> bool:
@@ -43,6 +45,7 @@ class Call:
     def result(self) -> Any:
         """Call the function, unless that has been done before."""
         if not self.is_done:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
             value = self.function(*self.arguments)
             with replacing(self.path) as file:
                 file.write(json.dumps(value).encode())
@@ -53,16 +56,15 @@ class Call:
 
 
 def clear() -> None:
-    """Forget our models and all figures. The peers' models stay."""
-    if FOLDER.exists():
-        shutil.rmtree(FOLDER)
+    """Forget our models and figures. The peers' stay."""
+    if OURS.exists():
+        shutil.rmtree(OURS)
 
 
-def warn_if_stale() -> None:
-    package = Path(outspace.__file__).parent
-    changed = max(p.stat().st_mtime for p in package.rglob("*") if p.suffix in (".py", ".so"))
-    if any(path.stat().st_mtime < changed for path in FOLDER.glob("*.json")):
-        print("Some cached results are older than the code; see --clear.", file=sys.stderr)
+def is_stale() -> bool:
+    sources = [*Path(outspace.__file__).parent.rglob("*"), Path(__file__).with_name("settings.py")]
+    changed = max(path.stat().st_mtime for path in sources if path.suffix in (".py", ".so"))
+    return any(path.stat().st_mtime < changed for path in OURS.glob("*.json"))
 
 
 def finish(groups: Sequence[Sequence[Call]], jobs: int = 1, minutes: float | None = None) -> bool:
@@ -72,13 +74,13 @@ def finish(groups: Sequence[Sequence[Call]], jobs: int = 1, minutes: float | Non
     """
     pending = [group for group in groups if not all(call.is_done for call in group)]
     if jobs == 1 and minutes is None:
-        return sum(map(_attempt, tqdm(pending, disable=None))) == len(pending)
+        return False not in [_attempt(group) for group in pending]
     deadline = None if minutes is None else time.monotonic() + 60 * minutes
     succeeded = True
     # Unlike an executor, a Pool ends its workers on exit.
     with multiprocessing.get_context("spawn").Pool(jobs) as pool:
         outcomes = pool.imap_unordered(_attempt, pending)
-        for n_done in tqdm(range(len(pending)), disable=None):
+        for n_done in range(len(pending)):
             try:
                 succeeded &= outcomes.next(deadline and max(0, deadline - time.monotonic()))
             except multiprocessing.TimeoutError:
@@ -92,8 +94,11 @@ def _attempt(group: Sequence[Call]) -> bool:
     try:
         for call in group:
             call.result()
-    except Exception:
-        tqdm.write(f"{call} failed:\n{traceback.format_exc()}", sys.stderr)
+    except SystemExit as stop:  # A missing corpus. A pool would wait for the lost worker for ever.
+        print(stop, file=sys.stderr)
         return False
-    tqdm.write(f"{time.monotonic() - start:6.1f} s  {group[0]}", sys.stderr)
+    except Exception:
+        print(f"{call} failed:\n{traceback.format_exc()}", file=sys.stderr)
+        return False
+    print(f"{time.monotonic() - start:6.1f} s  {group[0]}", file=sys.stderr)
     return True

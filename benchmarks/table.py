@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import argparse
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, product
+from typing import NamedTuple
 
 import charts
 import report
@@ -13,22 +14,24 @@ import runs
 import store
 import timing
 from report import Figure
-from rows import ROWS, Row
-from runs import NO_SEARCH, PAPER_BEAM, Run
+from rows import COLUMNS, ROWS, Row
+from runs import Run
+from settings import ANYTIME, BEST, PAPER, spelled
 from store import Call
-from tasks import PAPER_COLUMNS, TASKS, Split
+from tasks import TASKS, Split
 
 _EFFORT = {"HW-Large": 5, "Chunk": 5, "POS": 4, "Scene": 8}  # the other columns take 1
-_SPACES = {"LDS": "lds", "Flipbit": "flipbit"}  # each curve, and the row whose model it uses
+_SPACES = {"LDS": ROWS["lds"], "Flipbit": ROWS["flipbit"]}
 _PLOTTED = ("HW-Large", "Scene")
-_BUDGETS = [NO_SEARCH, *({**PAPER_BEAM, "max_steps": n} for n in (1, 2, 4, 8, 16, 32, 64, 200))]
+_EPOCHS = range(100, 0, -1)  # what --epochs may be, the best first
 
 _PAGE = """\
 # The paper's table
 
 Our figures, in per cent, with the published ones in brackets. Those are from Doppa, Fern and
 Tadepalli, "Output Space Search for Structured Prediction" (ICML 2012). Chunk is F1, and the other
-columns are accuracy per site. A blank cell was not run, and a dash does not apply.
+columns are accuracy per site. A cell without a bold figure was not run, and a dash does not apply.
+Italics mark a run with fewer folds, or with a fixed number of epochs in place of early stopping.
 `python benchmarks/table.py` writes this page.
 
 {table}
@@ -50,11 +53,12 @@ NLTK's WSJ sample, in place of the full WSJ. |
 
 ## The rows
 
-- Unless a row says otherwise, it has the paper's setting: a cost of order 2, and a classifier of
-  order 1 (2 for Chunk and POS). The learner is our default, except in the row of the paper's.
+{settings}
+
+- Rows have the paper's setting, but for the best setting, CRFsuite and the cascades. The learner
+  is our default, except in the row of the paper's.
 - A beam is 100 wide and makes 200 expansions.
-- The best setting is `order=3, classifier_order=3` for handwriting, every letter n-gram within
-  four letters for NETtalk, and the default options elsewhere.
+- For NETtalk, the best setting also has every letter n-gram within four letters.
 - SEARN is `history="own", search="none"`. SVM-Struct is `method="cascade", levels=(1,)`, a
   max-margin chain. Both are our implementations.
 - CRFsuite runs 100 iterations of L-BFGS. It cannot take our features of label pairs.
@@ -78,131 +82,130 @@ Measured on {hardware}.
 """
 
 
-def _runs(row: Row, column: str, split: Split, folds: int = 10) -> list[Run]:
-    n_folds = min(folds, TASKS[column].folds) if column in row.columns else 0
-    return [row.run(column, split, fold) for fold in range(n_folds)]
+class Cell(NamedTuple):
+    row: Row
+    column: str
+    split: Split
+    epochs: int | None = None
+
+    @classmethod
+    def found(cls, row: Row, column: str, split: Split) -> Cell:
+        """The longest training that has a result, or else the full one."""
+        cells = (cls(row, column, split, epochs) for epochs in (None, *_EPOCHS))
+        return next((cell for cell in cells if cell.values()), cls(row, column, split))
+
+    def runs(self, folds: int = 10) -> list[Run]:
+        run = self.row.run(self.column, self.split)
+        if self.epochs:
+            run = run._replace(options={**run.options, "epochs": self.epochs})
+        return run.folds(folds if self.column in self.row.columns else 0)
+
+    def values(self) -> dict[int, float]:
+        """Of each finished fold."""
+        calls = enumerate(map(self.row.call, self.runs()))
+        return {fold: self.row.value(call) for fold, call in calls if call.is_done}
+
+    def among(self, figures: Sequence[float | None]) -> float | None:
+        return dict(zip(COLUMNS, figures, strict=False)).get(self.column)
+
+    def shortcuts(self, n_folds: int) -> str:
+        notes = [f"{n_folds} of 10 folds"] if n_folds < TASKS[self.column].folds else []
+        if self.epochs:
+            notes.append(f"{self.epochs} {self.row.epoch}{'s' * (self.epochs > 1)}")
+        return ", ".join(notes)
+
+    def rank(self, fold: int) -> float:
+        """Cells with a target come first, but the later folds of costly ones wait their turn."""
+        effort = self.row.effort * _EFFORT.get(self.column, 1)
+        has_target = self.among(self.row.targets) is not None
+        return effort * fold / 5 if has_target else effort * (1 + fold) ** 2
+
+    def __str__(self) -> str:
+        if self.column not in self.row.columns:
+            return "–"
+        values, published = list(self.values().values()), self.among(self.row.published)
+        ours = values and f"**{statistics.mean(values):.2f}**"
+        note = values and self.shortcuts(len(values))
+        return " ".join(filter(None, [ours, published and f"({published})", note and f"*{note}*"]))
 
 
-def _under(figures: Sequence[float | None], column: str) -> float | None:
-    return dict(zip(PAPER_COLUMNS, figures, strict=False)).get(column)
-
-
-def plan(folds: dict[str, int], columns: Sequence[str], split: Split) -> list[list[Call]]:
-    """The cells of the rows in `folds`, a group for each model; the most useful come first."""
+def _plan(cells: Iterable[Cell], folds: int | None) -> list[list[Call]]:
+    """A group of calls for each model; the most useful come first."""
     groups, ranks = defaultdict(list), defaultdict(list)
-    for name, limit in folds.items():
-        row = ROWS[name]
-        for column in columns:
-            for run in _runs(row, column, split, limit):
-                model = repr(Call(runs.train, run))
-                groups[model].append(row.call(run))
-                ranks[model].append(_rank(row, column, run.fold))
+    for cell in cells:
+        for run in cell.runs(folds or cell.row.folds):
+            groups[run.training.path].append(cell.row.call(run))
+            ranks[run.training.path].append(cell.rank(run.fold))
     return [groups[model] for model in sorted(groups, key=lambda model: min(ranks[model]))]
 
 
-def _rank(row: Row, column: str, fold: int) -> float:
-    """Cells with a target come first, but the later folds of costly ones wait their turn."""
-    effort = row.effort * _EFFORT.get(column, 1)
-    if _under(row.targets, column) is None:
-        return effort * (1 + fold) ** 2
-    return effort * fold / 5
+def _targets(cells: Iterable[Cell]) -> Iterator[Figure]:
+    for cell in cells:
+        values, least = cell.values().values(), cell.among(cell.row.targets)
+        if values and least is not None:
+            name, note = f"{cell.row.title}: {cell.column}", cell.shortcuts(len(values))
+            yield Figure(name, statistics.mean(values), least=least, note=note)
 
 
-def _measured(row: Row, column: str, split: Split) -> list[float]:
-    calls = map(row.call, _runs(row, column, split))
-    return [row.value(call) for call in calls if call.is_done]
+def _spaces(column: str, split: Split) -> tuple[Cell, Cell]:
+    """LDS and Flipbit, trained equally long."""
+    flipbit = Cell.found(_SPACES["Flipbit"], column, split)
+    return flipbit._replace(row=_SPACES["LDS"]), flipbit
 
 
-def _folds_note(values: Sequence[float], column: str) -> str:
-    return f"{len(values)} of 10 folds" if len(values) < TASKS[column].folds else ""
-
-
-def cell(row: Row, column: str, split: Split) -> str:
-    if column not in row.columns:
-        return "–"
-    values, published = _measured(row, column, split), _under(row.published, column)
-    ours = f"**{statistics.mean(values):.2f}**" if values else ""
-    note = _folds_note(values, column) if values else ""
-    return " ".join(filter(None, [ours, published and f"({published})", note and f"*{note}*"]))
-
-
-def _targets(split: Split) -> Iterator[Figure]:
-    for row in ROWS.values():
-        for column in row.columns:
-            values, least = _measured(row, column, split), _under(row.targets, column)
-            if values and least is not None:
-                name, note = f"{row.title}: {column}", _folds_note(values, column)
-                yield Figure(name, statistics.mean(values), least=least, note=note)
+def _leads(split: Split) -> Iterator[Figure]:
     for column in ("HW-Small", "HW-Large"):
-        lds, flipbit = (
-            [ROWS[name].call(run) for run in _runs(ROWS[name], column, split)]
-            for name in _SPACES.values()
-        )
-        pairs = [(a, b) for a, b in zip(lds, flipbit, strict=True) if a.is_done and b.is_done]
-        if gains := [a.result() - b.result() for a, b in pairs]:
-            name, note = f"LDS ahead of Flipbit: {column}", _folds_note(gains, column)
+        lds, flipbit = _spaces(column, split)
+        ahead, behind = lds.values(), flipbit.values()
+        if gains := [ahead[fold] - behind[fold] for fold in ahead.keys() & behind.keys()]:
+            name, note = f"LDS ahead of Flipbit: {column}", lds.shortcuts(len(gains))
             yield Figure(name, statistics.mean(gains), report.GAIN, least=0, note=note)
 
 
-def _curve(column: str, space: str, split: Split) -> list[Call]:
-    run = ROWS[_SPACES[space]].run(column, split, 0)
-    return [Call(runs.trade_off, run, budget) for budget in _BUDGETS]
-
-
-def _draw(split: Split) -> bool:
-    """Time the curves of the models that are trained, while nothing else runs."""
-    panels = {}
+def _curves(split: Split) -> dict[str, dict[str, list[charts.Point]]]:
+    """Of the models that are trained. They are timed here, when nothing else runs."""
+    panels, n = {}, len(ANYTIME)
     for column in _PLOTTED:
-        models = (ROWS[name].run(column, split, 0) for name in _SPACES.values())
-        if all(Call(runs.train, run).is_done for run in models):
-            panels[column] = {s: [c.result() for c in _curve(column, s, split)] for s in _SPACES}
-    if panels:
-        charts.anytime(panels).savefig(report.destination("anytime.png", split))
-    return bool(panels)
+        models = [cell.runs()[0] for cell in _spaces(column, split)]
+        if all(run.training.is_done for run in models):
+            points = Call(runs.trade_offs, list(product(models, ANYTIME))).result()
+            panels[column] = dict(zip(_SPACES, (points[:n], points[n:]), strict=True))
+    return panels
 
 
-def _fold_limit(text: str) -> tuple[str, int]:
-    name, _, number = text.rpartition("=")
-    if (name and name not in ROWS) or not number.isdecimal():
-        raise argparse.ArgumentTypeError(f"expected N or ROW=N, not {text}")
-    return name, int(number)
+def _page(split: Split) -> str:
+    rows = [[Cell.found(row, column, split) for column in COLUMNS] for row in ROWS.values()]
+    options = ([c, spelled(PAPER[c]), spelled(BEST.get(c, {}))] for c in COLUMNS)
+    return _PAGE.format(
+        table=report.markdown(["", *COLUMNS], ([r[0].row.title, *map(str, r)] for r in rows)),
+        settings=report.markdown(["Column", "The paper's setting", "The best setting"], options),
+        targets=report.figure_table([*_targets(chain.from_iterable(rows)), *_leads(split)]),
+    )
 
 
 def main() -> None:
     flags = report.parser(__doc__, jobs=2)
-    flags.add_argument(
-        "--rows", nargs="*", choices=ROWS, default=ROWS, metavar="ROW", help=", ".join(ROWS)
-    )
-    flags.add_argument("--columns", nargs="+", choices=PAPER_COLUMNS, default=PAPER_COLUMNS)
-    flags.add_argument(
-        "--folds",
-        nargs="+",
-        type=_fold_limit,
-        default=[],
-        metavar="[ROW=]N",
-        help="the most folds to run, for every row or for one; 0 leaves it out",
-    )
-    flags.add_argument("--minutes", type=float, help="then stop, and write up the finished cells")
-    given = flags.parse_args()
-    if given.clear:
-        store.clear()
-    store.warn_if_stale()
+    add = flags.add_argument
+    add("--rows", nargs="*", choices=ROWS, default=ROWS, metavar="ROW", help=", ".join(ROWS))
+    add("--skip", nargs="+", choices=ROWS, default=[], metavar="ROW")
+    add("--columns", nargs="+", choices=COLUMNS, default=COLUMNS)
+    add("--folds", type=report.positive, help="of handwriting (default: 10; 1 for costly rows)")
+    add("--epochs", type=int, choices=_EPOCHS, metavar="1-100", help="CRFsuite's iterations too")
+    add("--minutes", type=float, help="then stop, and write up the finished cells")
+    given = report.start(flags)
 
-    limits, split = dict(given.folds), given.split
-    most = limits.get("", 1 if split == "quick" else 10)
-    folds = {name: limits.get(name, min(most, ROWS[name].folds)) for name in given.rows}
-    succeeded = store.finish(plan(folds, given.columns, split), given.jobs, given.minutes)
+    split, folds = given.split, given.folds or (1 if given.split == "quick" else None)
+    rows = (ROWS[name] for name in given.rows if name not in given.skip)
+    cells = (Cell(row, column, split, given.epochs) for row, column in product(rows, given.columns))
+    succeeded = store.finish(_plan(cells, folds), given.jobs, given.minutes)
 
-    cells = ([row.title, *(cell(row, c, split) for c in PAPER_COLUMNS)] for row in ROWS.values())
-    page = _PAGE.format(
-        table=report.markdown(["", *PAPER_COLUMNS], cells),
-        targets=report.figure_table(_targets(split)),
-    )
-    if _draw(split):
+    page = _page(split)
+    if panels := _curves(split):
+        charts.anytime(panels).savefig(report.destination("anytime.png", split))
         page += _ANYTIME.format(hardware=timing.hardware())
     report.destination("table.md", split).write_text(page, encoding="utf-8")
-    print(page)
-    raise SystemExit(0 if succeeded else 1)
+    print(page, end="")
+    report.end(split, succeeded)
 
 
 if __name__ == "__main__":

@@ -15,14 +15,13 @@ from loaders import Examples
 import outspace
 from outspace import images, metrics
 from outspace.config import Options
-from outspace.features import patches
+from outspace.features import patches, presets
 from outspace.features.text import TextEncoder
 
 # What to score on. Quick is a small slice of the training and development data.
 Split = Literal["test", "dev", "quick"]
 Labels = Sequence[Sequence[Any]]
 
-PAPER_COLUMNS = ("HW-Small", "HW-Large", "Stress", "Phoneme", "Chunk", "POS", "Scene")
 _QUICK_INPUTS = 40
 
 
@@ -32,7 +31,7 @@ class Task:
 
     load: Callable[..., Examples]
     folds: int = 1
-    has_dev: bool = False
+    has_dev: bool = False  # if so, one model serves for both the test and development data
     options: dict[str, Any] = field(default_factory=dict)  # those that describe the data
 
     def parts(self, split: Split, fold: int) -> tuple[Examples, Examples]:
@@ -53,6 +52,11 @@ class Task:
 
     def score(self, gold: Labels, predicted: Labels) -> float:
         return 100 * metrics.token_scores(gold, predicted).accuracy
+
+    @property
+    def templates(self) -> list[str]:
+        """Those behind `strings`, where they are the package's own."""
+        return []
 
     def strings(self, item: Any) -> list[list[str]]:
         """Our features of each site, for CRFsuite."""
@@ -83,6 +87,10 @@ class TextTask(Task):
             return super().score(gold, predicted)
         return 100 * metrics.chunk_scores(gold, predicted).overall.f1
 
+    @property
+    def templates(self) -> list[str]:
+        return [line for line in presets.PRESETS[self.preset] if not line.startswith("edge:")]
+
     def strings(self, item: Any) -> list[list[str]]:
         """Without the features of label pairs, which CRFsuite cannot take."""
         names, _ = _encoder(self.preset, 1 if isinstance(item[0], str) else 2).names(item)
@@ -108,10 +116,13 @@ class GridTask(Task):
 
 
 class SceneTask(GridTask):
+    """For the test set it trains on the development images too."""
+
     def parts(self, split: Split, fold: int) -> tuple[Examples, Examples]:
         if split == "test":
-            return loaders.stanford("train", "val"), loaders.stanford("test")
-        return super().parts(split, fold)
+            return self.load("train", "val"), self.load("test")
+        train, dev = self.load("train"), self.load("val")
+        return (train, dev) if split == "dev" else (self._sample(train), self._sample(dev))
 
 
 @lru_cache
@@ -155,16 +166,11 @@ TASKS: dict[str, Task] = {
     "EWT UPOS": TextTask(_text(loaders.ewt, label="upos"), has_dev=True),
     "EWT DEPREL": TextTask(_text(loaders.ewt, label="xpos+deprel"), has_dev=True),
     "Scene": SceneTask(
-        lambda part: loaders.stanford("val" if part == "dev" else part),
-        has_dev=True,
+        loaders.stanford,
         options={"grid": loaders.SCENE_GRID, "void": loaders.SCENE_VOID},
     ),
     "Snakes": GridTask(loaders.snakes),
 }
-
-
-def paper_setting(task: str) -> dict[str, Any]:
-    return {"order": 2, "classifier_order": 2 if task in ("Chunk", "POS") else 1}
 
 
 @lru_cache(maxsize=4)

@@ -32,11 +32,11 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def seconds(work: Callable[[], object]) -> float:
+def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
     gc.collect()
-    start = time.perf_counter()
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def interleaved(passes: Mapping[Key, Pass], rounds: int) -> dict[Key, float]:

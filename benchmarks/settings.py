@@ -1,0 +1,53 @@
+"""Every option that the benchmarks give outspace. A task that is not listed gets the defaults."""
+
+from typing import Any
+
+Settings = dict[str, Any]
+
+# The table's columns, in the paper's setting.
+PAPER: dict[str, Settings] = {
+    "HW-Small": {"order": 2, "classifier_order": 1},
+    "HW-Large": {"order": 2, "classifier_order": 1},
+    "Stress": {"order": 2, "classifier_order": 1},
+    "Phoneme": {"order": 2, "classifier_order": 1},
+    "Chunk": {"order": 2, "classifier_order": 2},
+    "POS": {"order": 2, "classifier_order": 2},
+    "Scene": {"order": 2, "classifier_order": 1},
+}
+
+# The row of the best setting. The targets of Chunk, POS and Scene are for the defaults.
+BEST: dict[str, Settings] = {
+    "HW-Small": {"order": 3, "classifier_order": 3},
+    "HW-Large": {"order": 3, "classifier_order": 3},
+    "Stress": {},
+    "Phoneme": {},
+}
+
+# Cascades, on top of the defaults.
+MAX_MARGIN_CHAIN: Settings = {"method": "cascade", "levels": (1,)}
+CASCADE_2: Settings = {"method": "cascade", "order": 2}
+CASCADE_3: Settings = {"method": "cascade", "order": 3}
+HIGH_CASCADE: Settings = {"method": "cascade", "order": 4}
+# For a cascade and its unpruned rival alike, as the rival scores 49³ assignments a word.
+AGAINST_UNPRUNED: Settings = {"epochs": 3}
+
+MANY_LABELS: Settings = {}  # EWT's tags joined with their relations
+
+NO_SEARCH: Settings = {"search": "none"}
+PAPER_BEAM: Settings = {"search": "beam", "beam_width": 100, "max_steps": 200}
+
+# The points of our curve in the plot of speed.
+DEFAULT_BUDGET = "greedy (default)"
+BUDGETS: dict[str, Settings] = {
+    "no search": NO_SEARCH,
+    DEFAULT_BUDGET: {},
+    "beam 10": {"search": "beam", "beam_width": 10},
+    "beam 100": PAPER_BEAM,
+}
+# The points of each curve in the plot of accuracy against time.
+ANYTIME = [NO_SEARCH, *({**PAPER_BEAM, "max_steps": n} for n in (1, 2, 4, 8, 16, 32, 64, 200))]
+
+
+def spelled(options: Settings) -> str:
+    text = ", ".join(f"{name}={value!r}" for name, value in options.items())
+    return f"`{text}`" if text else "default options"
