@@ -36,7 +36,7 @@ class WholeOutput:
 
     def values(self, option: str, labels: Sequence[int]) -> dict[str, float]:
         """What the functions in `option` say of an output of the current input."""
-        found = {}
+        found: dict[str, float] = {}
         arguments = self.present(self.source.index, labels)
         for name, function in (getattr(self.options, option) or {}).items():
             result = function(*arguments)

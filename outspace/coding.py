@@ -181,6 +181,8 @@ class ChunkCoding(PlainCoding):
         numbers[among("?") | after_gap] = UNKNOWN
         if self.marks_ends and self.scheme.name in ("IOB1", "IOB2"):
             numbers[before_gap] = UNKNOWN
+        elif self.marks_ends:  # One label cannot both end a chunk and start the next.
+            numbers[joined & np.roll(before_gap, 2) & (kinds != np.roll(kinds, 2))] = UNKNOWN
         separators = np.cumsum([len(output) + 1 for output in outputs], dtype=np.intp) - 1
         return np.delete(numbers, separators).astype(np.int32)
 
@@ -190,15 +192,22 @@ class ChunkCoding(PlainCoding):
         return spans.encode(spans.decode(super().decode(numbers)), len(numbers), self.scheme)
 
     def restrict(self, allowed: NDArray[np.bool_], site: int, classes: Iterable[Any]) -> None:
-        """In IOB1, I-X allows any place in an X, and B-X alone asks for an X just before."""
+        """Call from left to right: in IOB1 the site before decides how a chunk's start is spelt.
+
+        While that site is free, B-X and I-X both allow an X to start here.
+        """
         classes = list(classes)
         super().restrict(allowed, site, classes)
-        parsed = [spans.split(name) for name in classes]
-        if self.scheme.name == "IOB1" and all(prefix == "B" for prefix, _ in parsed):
-            kinds = {kind for _, kind in parsed}
-            allowed[max(0, site - 1)] &= [
-                site > 0 and prefix != "O" and kind in kinds for prefix, kind in self._parsed
-            ]
+        if self.scheme.name != "IOB1":
+            return
+        wanted = set(map(spans.split, classes))
+        kinds = np.array([None if prefix == "O" else kind for prefix, kind in self._parsed])
+        if site and all(prefix == "B" for prefix, _ in wanted):
+            allowed[site - 1] &= [("B", kind) in wanted for kind in kinds]
+        before = set(kinds[allowed[site - 1]]) if site else {None}
+        for number in np.flatnonzero(allowed[site] & self.roles[0]):
+            kind = kinds[number]
+            allowed[site, number] = any(("IB"[k == kind], kind) in wanted for k in before)
 
     def class_probabilities(
         self, numbers: Sequence[int], probabilities: NDArray[np.float64]
@@ -212,7 +221,7 @@ class ChunkCoding(PlainCoding):
                 if prefix == "B":
                     same = [p != "O" and k == kind for p, k in self._parsed]
                     sites = 1 + np.flatnonzero([same[number] for number in numbers[:-1]])
-                    share = probabilities[np.ix_(sites, members)].sum(axis=1)
+                    share = probabilities[sites][:, members].sum(axis=1)
                     folded[sites, columns[name]] += share
                     folded[sites, columns[self._usual_classes[members[0]]]] -= share
         return folded.clip(0, 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -33,7 +33,8 @@ def gaps_of(
 
 
 def probabilities(gaps: NDArray[np.float32], temperature: float) -> NDArray[np.float64]:
-    """
+    """[T, K] each site's softmax.
+
     >>> probabilities(np.array([[0, 0, np.inf]]), 1).tolist()
     [[0.5, 0.5, 0.0]]
     """
@@ -75,7 +76,11 @@ def calibrate(engine: Engine, coding: PlainCoding, gold: Mapping[int, NDArray[np
     return replace(model, span_power=_best(_POWERS, np.array(lows).__pow__, np.array(right)))
 
 
-def _best(candidates, confidences, right) -> float:
+def _best(
+    candidates: NDArray[np.float64],
+    confidences: Callable[[float], NDArray[np.float64]],
+    right: NDArray[np.bool_],
+) -> float:
     """The candidate with the least Brier score, with targets smoothed as Platt does."""
     n_right, n_wrong = right.sum(), (~right).sum()
     targets = np.where(right, (n_right + 1) / (n_right + 2), 1 / (n_wrong + 2))

@@ -55,14 +55,29 @@ def listed(dictionary: Mapping[str, Any] | None, tokens: Any) -> dict[int, Any]:
     """The labels that a tag dictionary permits at each site whose word it has."""
     if not dictionary:
         return {}
-    words = (token if isinstance(token, str) else token[0] for token in tokens)
+    words = map(word_of, tokens)
     return {site: dictionary[word] for site, word in enumerate(words) if word in dictionary}
+
+
+def check_dictionary(dictionary: Mapping[str, Any] | None, coding: PlainCoding) -> None:
+    classes = set(coding.classes)
+    for word, labels in (dictionary or {}).items():
+        for label in labels:
+            if label not in classes:
+                raise ValueError(
+                    f"the tag dictionary gives {word!r} the label {label!r}, which the model lacks"
+                )
+
+
+def word_of(token: Any) -> str:
+    """With a feature function, a token may be anything."""
+    return str(token[0] if isinstance(token, tuple | list) else token)
 
 
 def restrict(mask: NDArray[np.bool_], coding: PlainCoding, wanted: Mapping[int, Any]) -> None:
     """Narrow one input's [T, K] `mask`. Raises ValueError if no well-formed output is left."""
-    for site, labels in wanted.items():
-        coding.restrict(mask, site, labels)
+    for site in sorted(wanted):
+        coding.restrict(mask, site, wanted[site])
     grammar = coding.grammar
     if grammar is None or not wanted:
         return

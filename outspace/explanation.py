@@ -7,7 +7,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outspace._core.frontier import Frontier
 from outspace._core.scorer import Cost
@@ -17,10 +17,7 @@ from outspace.constraints import Allowed, Position
 from outspace.engine import SPACES
 from outspace.predictor import Predictor
 
-if TYPE_CHECKING:
-    from outspace.frontend import FrontEnd
-
-__all__ = ["Change", "Choice", "Explanation", "Reason", "Step", "explain"]
+__all__ = ["Change", "Choice", "Explanation", "Reason", "Step"]
 
 _WIDTH = 100
 _STEP_REASONS, _CHOICE_REASONS = 5, 3  # in the text; the data has them all
@@ -69,7 +66,7 @@ class Choice:
     position: Position
     label: Any
     rival: Any  # None if no other label was open
-    lead: float  # the sum of the reasons
+    lead: float  # the sum of the reasons; negative if a cascade's filter pruned a better rival
     reasons: list[Reason]
 
 
@@ -113,9 +110,11 @@ class Explanation:
             start = f"  {self._place(choice.position)} {choice.label}"
             if choice.rival is None:
                 yield f"{start}, the only label open"
+            elif choice.lead < 0:
+                yield f"{start}, behind {choice.rival} by {-choice.lead:.2f}, which was pruned"
             else:
                 yield f"{start}, ahead of {choice.rival} by {choice.lead:.2f}"
-                yield from self._reasons(choice.reasons, _CHOICE_REASONS, choice.position)
+            yield from self._reasons(choice.reasons, _CHOICE_REASONS, choice.position)
 
     def _output(self, labels: list[Any]) -> list[str]:
         if labels and isinstance(labels[0], list):
@@ -137,11 +136,6 @@ class Explanation:
         if isinstance(position, tuple):
             return str(position)
         return f"[{position}]" if self.words is None else f"[{position}] {self.words[position]}"
-
-
-def explain(model: FrontEnd, x: Any, allowed: Allowed = None) -> Explanation:
-    """How `model` labels one sentence, sequence or grid. The same as ``model.explain(x)``."""
-    return model.explain(x, allowed)
 
 
 def trace(predictor: Predictor, item: Any, allowed: Allowed) -> Explanation:
@@ -221,7 +215,7 @@ class _Tracer:
 
     def _choice(self, site: int, output: Output, rival: Output, reasons: list[Reason]) -> Choice:
         other = None if rival[site] == output[site] else self.names[rival[site]]
-        lead = sum(reason.support for reason in reasons)
+        lead = round(math.fsum(reason.support for reason in reasons), 12)  # A tie is no loss.
         return Choice(self._position(site), self.names[output[site]], other, lead, reasons)
 
     def _cost_reasons(self, better: Output, worse: Output) -> list[Reason]:

@@ -9,16 +9,19 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
-from outspace import modelfile
+from outspace import constraints, modelfile
 from outspace.coding import ChunkCoding, PlainCoding
 from outspace.config import DEFAULTS, SEARCH_OPTIONS, Options, Path
 from outspace.errors import ModelError
-from outspace.features.functions import FunctionEncoder, applied, apply
+from outspace.features.functions import FunctionEncoder, applied, apply, inner
 from outspace.features.numeric import blaming
-from outspace.features.sites import Encoder
+from outspace.features.sites import Encoder, Sites
 from outspace.predictor import Allowed, Predictor, encoded_gold, presenter
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from outspace.explanation import Explanation
 
 Self = TypeVar("Self", bound="FrontEnd")
@@ -144,15 +147,13 @@ class FrontEnd:
         """The weights travel in the lasting format, so a pickle outlives this release too."""
         state = {name: value for name, value in vars(self).items() if name != "_pool"}
         if self._trained is not None:
-            given = {name: getattr(self._trained.options, name) for name in modelfile.FUNCTIONS}
-            functions = {n: f for n, f in given.items() if callable(f) or (f and n != "features")}
-            state["_trained"] = modelfile.dump(self._kind, self._trained), functions
+            options = vars(self._trained.options)
+            state["_trained"] = modelfile.dump(self._kind, self._trained), options
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _params={**self._defaults(), **state["_params"]})
-        saved = state["_trained"]
-        self._adopt(saved and modelfile.parse(io.BytesIO(saved[0]), saved[1])[1])
+        self._adopt(state["_trained"] and _unpickled(*state["_trained"]))
 
     @classmethod
     def _defaults(cls) -> dict[str, Any]:
@@ -197,30 +198,41 @@ class FrontEnd:
             raise ValueError("the training data is empty")
         if dev is not None and not any(map(len, dev.gold)):
             raise ValueError("the development data is empty")
-        coding = self._fit_coding(data.gold, options, previous and previous.coding)
+        coding = self._fit_coding(data.gold, options, previous.coding if previous else None)
+        constraints.check_dictionary(options.tag_dictionary, coding)
         if previous is None:
-            encoder = self._new_encoder(data.encodable, coding, options)
+            encoder, items = self._new_encoder(data.encodable, coding, options)
         else:
             for name in ("features", "gazetteers", "clusters", "grid"):
                 if getattr(options, name) != getattr(previous.options, name):
                     raise ValueError(f"further training cannot change {name}")
-            encoder = previous.encoder
-        n_train = len(data.inputs)
+            encoder, items = previous.encoder, applied(previous.encoder, data.encodable)
+        n_train, plain = len(data.inputs), inner(encoder)
         if dev is not None:
-            inner, items = applied(encoder, dev.encodable)
+            more = applied(encoder, dev.encodable)
             with blaming("development data"):  # Alone, so that errors count its inputs from 0.
-                encoded_gold(coding, inner.encode(items), dev.gold)
-            data = Labelled(*(a + b for a, b in zip(data, dev, strict=True)))
-        sites = encoder.encode(data.encodable)
-        gold = encoded_gold(coding, sites, data.gold)
+                self._encode_gold(coding, plain.encode(more), dev)
+            data, items = Labelled(*(a + b for a, b in zip(data, dev, strict=True))), items + more
+        sites = plain.encode(items)
+        del items  # A feature function's output can outweigh all else in training.
+        gold = self._encode_gold(coding, sites, data)
         present = presenter(self._shape, coding, data.inputs, sites)
         task = training.Task(self._shape, coding, sites, gold, n_train, data.outputs, present)
-        model = training.train(task, options, previous and previous.model).compressed()
+        model = training.train(task, options, previous.model if previous else None).compressed()
         trained = Predictor(model, encoder, coding, options)
-        trained.check()
         if previous is None:
             return trained
         return replace(trained, vocabulary=previous.vocabulary, credit=previous.credit)
+
+    def _encode_gold(self, coding: PlainCoding, sites: Sites, data: Labelled) -> NDArray[np.int32]:
+        if self._shape == "grid":  # A feature function may have turned the grid.
+            for index, shape in enumerate(map(tuple, sites.shapes.tolist())):
+                if shape != data.outputs[index].shape:
+                    raise ValueError(
+                        f"grid {index}: its features' shape is {shape}, "
+                        f"but its labels' is {data.outputs[index].shape}"
+                    )
+        return encoded_gold(coding, sites, data.gold)
 
     def _fit_coding(
         self, gold: Sequence[Sequence[Any]], options: Options, previous: PlainCoding | None
@@ -232,17 +244,20 @@ class FrontEnd:
         if previous is not None or self._shape != "chain":
             raise ValueError('loss="f1" is for models of chunk tags')
         # Marked ends are more accurate, but one flip cannot move them, and a gap hides them.
-        marks_ends = options.space == "lds" and not any(None in labels for labels in gold)
-        return ChunkCoding.fit_chunks(gold, marks_ends)
+        has_gaps = any(0 < labels.count(None) < len(labels) for labels in gold)
+        return ChunkCoding.fit_chunks(gold, options.space == "lds" and not has_gaps)
 
-    def _new_encoder(self, inputs: list[Any], coding: PlainCoding, options: Options) -> Encoder:
+    def _new_encoder(
+        self, inputs: list[Any], coding: PlainCoding, options: Options
+    ) -> tuple[Encoder, list[Any]]:
+        """Also gives the inputs with any feature function applied, so that it runs only once."""
         function = options.features
         if not callable(function):
-            return self._fit_encoder(inputs, coding, options)
+            return self._fit_encoder(inputs, coding, options), inputs
         if options.gazetteers or options.clusters:
             raise ValueError("gazetteers and clusters go with templates, not a feature function")
         vectors = [apply(function, self._shape, item) for item in inputs]
-        return FunctionEncoder(function, self._shape, self._fit_vectors(vectors, options))
+        return FunctionEncoder(function, self._shape, self._fit_vectors(vectors, options)), vectors
 
     def _fit_encoder(self, inputs: list[Any], coding: PlainCoding, options: Options) -> Encoder:
         raise NotImplementedError
@@ -252,6 +267,14 @@ class FrontEnd:
         from outspace.features.vectors import VectorEncoder
 
         return VectorEncoder.fit(inputs)
+
+
+def _unpickled(contents: bytes, options: dict[str, Any]) -> Predictor:
+    """The options come back as they were given, which further training compares."""
+    given = {name: options[name] for name in modelfile.FUNCTIONS}
+    functions = {n: f for n, f in given.items() if callable(f) or (f and n != "features")}
+    _, predictor = modelfile.parse(io.BytesIO(contents), functions)
+    return replace(predictor, options=Options(**options))
 
 
 def check_many(items: Any, noun: str) -> None:

@@ -24,12 +24,12 @@ from outspace.config import Options
 from outspace.constraints import Allowed as Allowed
 from outspace.constraints import Position
 from outspace.engine import SPACES, Engine, frame
-from outspace.features.functions import applied
+from outspace.features.functions import applied, inner
 from outspace.features.numeric import blaming
 from outspace.features.sites import Encoder, Sites
 from outspace.model import Model
 
-_BATCH_SITES = 4_000
+BATCH_SITES = 4_000
 _TYPICAL_GRID = 500  # sites; an image's are unknown until it is read
 _WIDEST_BEAM = 1_000_000
 
@@ -73,13 +73,7 @@ class Predictor:
 
     def check(self) -> None:
         """Raise ValueError now if the options or parts would fail on the first input."""
-        listed = {
-            label for labels in (self.options.tag_dictionary or {}).values() for label in labels
-        }
-        for label in listed - set(self.coding.classes):
-            raise ValueError(
-                f"the tag dictionary lists {label!r}, which is not a label of the model"
-            )
+        constraints.check_dictionary(self.options.tag_dictionary, self.coding)
         Engine(self.model, self.options, ExampleInput(*frame(self.model))).decoder()
 
     def batch(
@@ -110,7 +104,7 @@ class Predictor:
             portion.inputs.append(item)
             portion.allowed.append(given)
             n_sites += _TYPICAL_GRID if self.model.shape == "grid" else _length(item) + 1
-            if n_sites >= _BATCH_SITES:
+            if n_sites >= BATCH_SITES:
                 yield portion
                 portion, n_sites = Portion([], [], portion.first + len(portion.inputs)), 0
         if portion.inputs:
@@ -176,7 +170,7 @@ class Predictor:
     def search_errors(
         self, inputs: Sequence[Any], gold: Sequence[Sequence[Any]]
     ) -> dict[str, float]:
-        """Shares of the known labels, as the engine spells them; see FrontEnd.search_errors."""
+        """The figures of `Tagger.search_errors`, as shares of the engine's known labels."""
         if self.options.method == "cascade":
             raise ValueError("a cascade is exact, so it has no search errors")
         engine, sites, _ = self.batch(inputs, gold=gold)
@@ -196,9 +190,9 @@ class Predictor:
         return divmod(site, cols) if self.model.shape == "grid" else site
 
     def _encode(self, inputs: Sequence[Any], first: int) -> Sites:
-        encoder, items = applied(self.encoder, inputs)
+        items = applied(self.encoder, inputs)
         try:
-            return encoder.encode(items)
+            return inner(self.encoder).encode(items)
         except (TypeError, ValueError) as error:
             # An encoder numbers the inputs that it is given from 0.
             if first and (blamed := re.match(r"(sequence|image|grid) (\d+)(.*)", str(error), re.S)):

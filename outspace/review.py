@@ -70,19 +70,19 @@ def likely_mislabelled(
     options = {k: v for k, v in model.get_params().items() if k != "tag_dictionary"}
     judge, suspects = type(model)(**options), list[Suspect]()
     for fold in range(min(folds, len(usable))):
-        suspects += _disputed(judge, labelled, usable, usable[fold::folds])
+        suspects += _disputed(judge, labelled, usable[fold::folds])
     return sorted(suspects, key=lambda suspect: (-suspect.score, suspect.number))[:n]
 
 
-def _disputed(
-    judge: FrontEnd, data: Labelled, usable: list[int], held: list[int]
-) -> Iterator[Suspect]:
-    predictor = judge._train(data.subset(sorted(set(usable) - set(held))), None, resume=False)
+def _disputed(judge: FrontEnd, data: Labelled, held: list[int]) -> Iterator[Suspect]:
+    # Hidden rather than left out, so that an error gives an input the number it has for the user.
+    gold = list(data.gold)
+    for number in held:
+        gold[number] = [None] * len(gold[number])
+    predictor = judge._train(data._replace(gold=gold), None, resume=False)
     columns = {label: column for column, label in enumerate(predictor.coding.classes)}
     ratings = predictor.rated(data.subset(held).predictable(predictor.options))
     for number, rated in zip(held, ratings, strict=True):
-        if len(data.gold[number]) != len(rated.labels):
-            raise ValueError(f"input {number} does not have one label for each position")
         for site, (given, label) in enumerate(zip(data.gold[number], rated.labels, strict=True)):
             if given is not None and given != label:
                 belief = rated.classes[site, columns[given]] if given in columns else 0

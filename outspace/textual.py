@@ -15,12 +15,13 @@ from outspace._core.decoder import TextDecoder
 from outspace._core.tokens import as_tuple
 from outspace.coding import PlainCoding
 from outspace.config import Options
+from outspace.constraints import Allowed, word_of
 from outspace.features.numeric import blaming, name_key
 from outspace.features.sites import Encoder
 from outspace.features.text import TextEncoder
 from outspace.frontend import FrontEnd, Labelled, check_many
 from outspace.pool import DecoderPool, map_in_order
-from outspace.predictor import Allowed, Portion, Predictor
+from outspace.predictor import BATCH_SITES, Portion, Predictor
 
 if TYPE_CHECKING:
     from outspace.explanation import Explanation
@@ -30,7 +31,6 @@ Token = str | Sequence[str]  # a word, or a word and further columns
 Tagged = list[tuple[Any, ...]]
 Sentences = Iterable[Iterable[Any]]
 
-_BATCH_SITES = 4_000
 _tag, _tag_sents = TextDecoder.tag, TextDecoder.tag_sents
 
 
@@ -49,8 +49,8 @@ class TextFrontEnd(FrontEnd):
         with blaming("development data"):
             held_out = None if dev is None else self._labelled(dev, _n_columns(data.inputs))
         trained = self._train(data, held_out, resume)
-        words = {t if isinstance(t, str) else t[0] for t in set(chain.from_iterable(data.inputs))}
-        keys = np.fromiter((name_key(str(word)) for word in words), np.uint32)
+        words = set(map(word_of, chain.from_iterable(data.inputs)))
+        keys = np.fromiter(map(name_key, words), np.uint32)
         self._adopt(replace(trained, vocabulary=np.union1d(trained.vocabulary, keys)))
         return self
 
@@ -98,7 +98,7 @@ class TextFrontEnd(FrontEnd):
         """The search's steps for one sentence, and the features that decided. Print it."""
         tokens = _listed(x)
         explanation = super().explain(tokens, allowed)
-        return replace(explanation, words=[str(row[0]) for row in _joined(tokens)])
+        return replace(explanation, words=list(map(word_of, tokens)))
 
     def accuracy(self, gold: Sentences) -> Any:
         """The share of the known labels in `gold` that `tag` gets right."""
@@ -129,7 +129,7 @@ class TextFrontEnd(FrontEnd):
 
     def _adopt(self, predictor: Predictor | None) -> None:
         super()._adopt(predictor)
-        self._pool = predictor and DecoderPool.of(predictor)
+        self._pool = DecoderPool.of(predictor) if predictor else None
 
     def _tag_portion(self, portion: Portion, return_conf: bool) -> list[Tagged]:
         if not return_conf:
@@ -206,7 +206,7 @@ def _batches(sentences: Iterable[Any]) -> Iterator[list[Any]]:
     for sentence in sentences:
         batch.append(as_tuple(sentence))
         n_sites += len(batch[-1]) + 1
-        if n_sites >= _BATCH_SITES:
+        if n_sites >= BATCH_SITES:
             yield batch
             batch, n_sites = [], 0
     if batch:

@@ -18,7 +18,7 @@ class FunctionEncoder:
     inner: Encoder
 
     def encode(self, inputs: Sequence[Any]) -> Sites:
-        return self.inner.encode([apply(self.function, self.shape, item) for item in inputs])
+        return self.inner.encode(applied(self, inputs))
 
     def names(self, item: Any) -> tuple[list[str], list[str]]:
         return self.inner.names(apply(self.function, self.shape, item))
@@ -27,11 +27,15 @@ class FunctionEncoder:
         return self.inner.state()
 
 
-def applied(encoder: Encoder, inputs: Sequence[Any]) -> tuple[Encoder, Sequence[Any]]:
-    """Run any feature function now, so that its exceptions are not taken for the encoder's."""
+def applied(encoder: Encoder, inputs: Sequence[Any]) -> list[Any]:
+    """The inputs of `inner(encoder)`. Running a feature function apart spares its exceptions."""
     if not isinstance(encoder, FunctionEncoder):
-        return encoder, inputs
-    return encoder.inner, [apply(encoder.function, encoder.shape, item) for item in inputs]
+        return list(inputs)
+    return [apply(encoder.function, encoder.shape, item) for item in inputs]
+
+
+def inner(encoder: Encoder) -> Encoder:
+    return encoder.inner if isinstance(encoder, FunctionEncoder) else encoder
 
 
 def apply(function: Callable[..., Any], shape: str, item: Any) -> Any:

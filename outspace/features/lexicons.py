@@ -19,6 +19,10 @@ class Gazetteers:
             if isinstance(phrases, str) or not all(isinstance(p, str) for p in [name, *listed]):
                 raise TypeError(f"gazetteer {name!r} must be a list of phrases, each a str")
             self.lists[name] = sorted({" ".join(p.lower().split()) for p in listed} - {""})
+            if not self.lists[name]:
+                raise ValueError(
+                    f"gazetteer {name!r} is empty; an open file or a generator serves only once"
+                )
             for phrase in self.lists[name]:
                 node = self._trie
                 for word in phrase.split():

@@ -24,7 +24,9 @@ _PART = re.compile(
     re.ASCII,
 )
 _JOIN = re.compile(r"(?<=\])\s*\+")
-_CRFPP_LINE = re.compile(r"[UB](?:$|[^\s:]*:|\w*$|\w*%)")
+_CRFPP_LINE = re.compile(r"[UB](?:[^\s:]*:|\w*(?:$|%|\s+#))")
+_CRFPP_COMMENT = re.compile(r"\s#[^%]*$")
+_BROKEN_MACRO = re.compile(r"%|\[\s*[-+]?\d+\s*,|\bx\[")
 _CRFPP_MACRO = re.compile(r"%x\[\s*([-+]?\d{1,9})\s*,\s*(\d{1,9})\s*\]", re.ASCII)
 
 
@@ -74,7 +76,7 @@ def _parse_line(line: str) -> Template | None:
     if code in ("", BIAS.text):
         return None
     if _CRFPP_LINE.match(line):
-        return _parse_crfpp(line)
+        return _parse_crfpp(_CRFPP_COMMENT.sub("", line).rstrip())
     on_edge = code.startswith("edge:")
     parts = tuple(map(_parse_part, _JOIN.split(code.removeprefix("edge:"))))
     text = "edge: " * on_edge + " + ".join(map(str, parts))
@@ -96,7 +98,7 @@ def _parse_crfpp(line: str) -> Template | None:
     parts = tuple(Part(int(col), int(row), "word", 0) for row, col in _CRFPP_MACRO.findall(line))
     # CRF++ tells features apart by their expanded text, in which a macro leaves no trace.
     frame = _CRFPP_MACRO.sub("\n", line)
-    if "%" in frame or "x[" in frame:
+    if _BROKEN_MACRO.search(frame):
         raise ValueError(f"cannot read {line!r:.60}; a CRF++ macro is %x[row,column]")
     # Without a macro it is a bias or the plain transition, and both are always there.
     return Template(line, _seed(frame), parts, line[0] == "B") if parts else None

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import pathlib
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -22,6 +24,9 @@ from outspace.features import presets, templates
 from outspace.features.lexicons import Clusters, Gazetteers
 from outspace.features.sites import Arrays, Sites
 from outspace.features.templates import Template
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class TextEncoder:
@@ -117,13 +122,12 @@ def _template_lines(features: Any, n_columns: int) -> list[str]:
     if isinstance(features, str) and features in presets.PRESETS:
         return presets.preset(features, n_columns)
     if isinstance(features, str | os.PathLike) and os.path.isfile(features):  # noqa: PTH113
-        path = features
-        try:
-            lines = pathlib.Path(path).read_text(encoding="utf-8-sig").split("\n")
-        except UnicodeError:
-            raise FormatError("templates must be saved as UTF-8", path) from None
+        path, contents = features, pathlib.Path(features).read_bytes()
+        # The language is ASCII, so only a comment can suffer from a wrong guess.
+        encoding = "utf-16" if contents.startswith(_UTF16_MARKS) else "utf-8"
+        lines = _LINE_END.split(contents.decode(encoding, "backslashreplace"))
     elif isinstance(features, str) and "[" in features:
-        lines = features.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        lines = _LINE_END.split(features)
     elif isinstance(features, list | tuple) and all(isinstance(line, str) for line in features):
         lines = list(features)
     else:
