@@ -9,6 +9,7 @@ from outspace import spans
 from outspace.chunker import Chunker
 from outspace.config import Path
 from outspace.formats.sentences import split_sentences
+from outspace.frontend import FrontEnd
 from outspace.loading import load
 from outspace.textual import TextFrontEnd
 
@@ -56,9 +57,8 @@ def pipeline(*models: Path | TextFrontEnd) -> Pipeline:
     >>> pipeline()("The old dog is asleep.")[0]
     Chunk(start=0, end=11, label='NP', text='The old dog')
     """
-    loaded = [
-        m if isinstance(m, TextFrontEnd) else load(m) for m in models or ("en-pos", "en-chunk")
-    ]
+    loaded = [m if isinstance(m, FrontEnd) else load(m) for m in models or ("en-pos", "en-chunk")]
+    readers = []
     for number, model in enumerate(loaded, 1):
         if not isinstance(model, TextFrontEnd):
             raise TypeError(f"model {number} is a {type(model).__name__}, which does not read text")
@@ -67,4 +67,5 @@ def pipeline(*models: Path | TextFrontEnd) -> Pipeline:
                 f"model {number} reads {model.n_columns} columns, but only {number} would "
                 "reach it; put a tagger such as en-pos before it"
             )
-    return Pipeline(loaded)
+        readers.append(model)
+    return Pipeline(readers)

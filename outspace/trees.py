@@ -46,7 +46,7 @@ def rows(tree: Tree, scheme: spans.Scheme) -> list[tuple[Any, ...]]:
             raise ValueError(f"its {child.label()} holds another chunk, but chunks cannot nest")
         elif child:
             chunks.append((len(leaves), len(leaves) + len(child), child.label()))
-            leaves += child
+            leaves.extend(child)
     return [
         (*leaf, label) if isinstance(leaf, tuple | list) else (leaf, label)
         for leaf, label in zip(leaves, spans.encode(chunks, len(leaves), scheme), strict=True)

@@ -106,7 +106,11 @@ class PerceptronTagger(Tagger):
         """Open what `save_to_json` wrote in the folder `loc`, or else en-pos."""
         if loc is None:
             _require_english(lang)
-        self._open("en-pos" if loc is None else _model_file(loc, lang))
+            self._open("en-pos")
+        elif (file := _model_file(loc, lang)).exists():
+            self._open(file)
+        else:
+            raise ModelError(f"there is no {file}, and NLTK's own JSON weights cannot be read")
 
 
 class CRFTagger(Tagger):

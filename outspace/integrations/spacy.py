@@ -35,6 +35,8 @@ class _Component(Pipe):  # type: ignore[misc]
         for column in columns:
             if not hasattr(Token, column):
                 raise ValueError(f"columns lists {column!r}, which is no attribute of a Token")
+            if hasattr(Token, f"{column}_"):
+                raise ValueError(f"the column {column!r} is a number; its text is '{column}_'")
         self.name, self._columns = name, list(columns)
         # Opened on first use: spacy.load calls the factory when these files may be long gone.
         self._sources = {"main": model, "helper": helper} if helper else {"main": model}
