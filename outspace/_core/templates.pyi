@@ -1,6 +1,8 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias, final
 
+from outspace._core.words import TRANSFORMS as TRANSFORMS
+
 _Template: TypeAlias = tuple[int, Sequence[tuple[int, int, str, int]]]
 
 @final
