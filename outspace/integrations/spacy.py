@@ -10,9 +10,9 @@ import pathlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
-import srsly
+import srsly  # type: ignore[import-untyped]
 from spacy.language import Language
-from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
+from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS  # type: ignore[import-not-found]
 from spacy.pipeline import Pipe, Sentencizer
 from spacy.scorer import Scorer, get_ner_prf
 from spacy.tokens import Doc, Span, Token
@@ -26,7 +26,7 @@ Self = TypeVar("Self", bound="_Component")
 Sentence = list[Token]
 
 
-class _Component(Pipe):  # type: ignore[misc]
+class _Component(Pipe):
     """Holds a model under the role "main", and perhaps a tagger under the role "helper"."""
 
     _kind: ClassVar[str]  # of the main model
