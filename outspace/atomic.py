@@ -6,7 +6,8 @@ import errno
 import os
 import pathlib
 import shutil
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
@@ -24,7 +25,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
         return
     target = target.resolve()  # and so must a link
-    draft = target.with_name(f".{os.urandom(8).hex()}.part")
+    draft = target.with_name(f"{_draft_mark(target)}-{os.urandom(8).hex()}.part")
     try:
         with draft.open("xb") as file:
             yield file
@@ -40,3 +41,16 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def discard_drafts(folder: pathlib.Path, targets: Iterable[pathlib.Path]) -> None:
+    """Remove what killed processes left in `folder` while they were `replacing` these files."""
+    marks = set(map(_draft_mark, targets))
+    for draft in folder.glob(".*-*.part"):
+        if draft.name.partition("-")[0] in marks:
+            draft.unlink(missing_ok=True)
+
+
+def _draft_mark(target: pathlib.Path) -> str:
+    # Not the name itself, which may be as long as a name can be.
+    return f".{zlib.crc32(os.fsencode(target.name)):08x}"

@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
 from outspace.errors import FormatError
-from outspace.formats.lines import Block, Paragraph, paragraphs, quote, split_on_blanks
+from outspace.formats.lines import (
+    Block,
+    Paragraph,
+    paragraphs,
+    quote,
+    split_on_blanks,
+    split_on_tabs,
+)
 from outspace.formats.record import Record
 from outspace.spans import is_chunk_tag
 
@@ -35,7 +43,7 @@ class Parser:
         ]
         if places and not self._width:
             self._settle([lines[place] for place in places], first + places[0])
-        split = _split_on_tabs if self._tabs else split_on_blanks
+        split = split_on_tabs if self._tabs else split_on_blanks
         rows = [split(lines[place]) for place in places]
         for place, row in zip(places, rows, strict=True):
             if len(row) != self._width:
@@ -47,7 +55,7 @@ class Parser:
 
     def _settle(self, lines: list[str], number: int) -> None:
         self._tabs = "\t" in lines[0].lstrip(" \t")
-        rows = [(_split_on_tabs if self._tabs else split_on_blanks)(line) for line in lines]
+        rows = [(split_on_tabs if self._tabs else split_on_blanks)(line) for line in lines]
         self._width, self._first_line = len(rows[0]), number
         if reason := _other_format(rows):
             raise FormatError(f"{quote(lines[0])} {reason}", line=number)
@@ -59,11 +67,6 @@ class Parser:
             f"separated by {separator}; look for a missing cell, a title or comment line, "
             "another separator, or a space inside a word"
         )
-
-
-def _split_on_tabs(line: str) -> list[str]:
-    # Runs of tabs align columns. A cell that is really empty shows as a short line.
-    return [cell for padded in line.split("\t") if (cell := padded.strip(" "))]
 
 
 def _other_format(rows: list[list[str]]) -> str | None:
@@ -97,6 +100,11 @@ def _is_separated_by(mark: str, row: list[str]) -> bool:
 
 def _are_chunk_tags(cells: list[str]) -> bool:
     return len(cells) > 2 and all(map(is_chunk_tag, cells)) and not all(map(str.islower, cells))
+
+
+def spell_chunks(labels: Collection[Any]) -> bool:
+    """Whether these are chunk tags. Bare letters such as B, I and S could be anything."""
+    return all(map(is_chunk_tag, labels)) and any("-" in label for label in labels)
 
 
 def _is_label_heading(cell: str) -> bool:
@@ -139,7 +147,7 @@ def rewrite(record: Record, columns: Sequence[Sequence[str]], *, replace_last: b
     for place, row, *labels in zip(record.places, record.rows, *columns, strict=True):
         line = lines[place]
         # A line of a space-separated file may hold tabs, but there a word holds no space.
-        separator = "\t" if len(row) == 1 or _split_on_tabs(line) == row else " "
+        separator = "\t" if len(row) == 1 or split_on_tabs(line) == row else " "
         kept = line.rstrip(" \t")
         kept_and_gap = kept.removesuffix(row[-1]) if replace_last else kept + separator
         lines[place] = kept_and_gap + _join(labels, separator) + line[len(kept) :]

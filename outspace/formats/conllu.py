@@ -3,17 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
 from outspace.errors import FormatError
+from outspace.formats.conll import spell_chunks
 from outspace.formats.lines import Block, Paragraph, is_blank, paragraphs, quote
 from outspace.formats.record import Record
 
 LABEL_FIELDS = {"upos": 3, "xpos": 4}
+CHUNK_FIELD = "Chunk"  # an attribute in MISC
+FIELDS = (*LABEL_FIELDS, CHUNK_FIELD)
+_UNIVERSAL_TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+)
 _N_FIELDS = 10
 _FORM = 1
 _MISC = 9
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
+
+
+def field_for(labels: Collection[Any]) -> str:
+    """Where labels like these belong."""
+    if spell_chunks(labels):
+        return CHUNK_FIELD
+    return "upos" if 2 * len(_UNIVERSAL_TAGS.intersection(labels)) > len(labels) else "xpos"
 
 
 def parse(paragraph: Paragraph) -> Record:

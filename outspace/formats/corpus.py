@@ -78,13 +78,13 @@ def read(
     """Read a file, a .gz file or a folder lazily, as sentences of tuples: word first, label last.
 
     `format` is conll, conllu, ptb, wsj-pos, slash or crfsuite; left out, the extension decides.
-    `label` picks CoNLL-U's "upos" or "xpos". A label equal to `unknown` becomes None, as
-    CoNLL-U's "_" always does. Iterating raises FormatError, with file and line, for bad data.
+    `label` picks CoNLL-U's "upos", "xpos", or "Chunk" in MISC. A label equal to `unknown` becomes
+    None, as CoNLL-U's "_" always does. Iterating raises FormatError, with file and line.
     """
     if format is not None and format not in FORMATS:
         raise ValueError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
-    if label not in conllu.LABEL_FIELDS:
-        raise ValueError(f"label must be 'upos' or 'xpos', not {label!r}")
+    if label not in conllu.FIELDS:
+        raise ValueError(f"label must be one of {', '.join(conllu.FIELDS)}, not {label!r}")
     check_encoding(encoding)
     path = Path(path)
     path.stat()  # A missing file is reported now, not at the first sentence.

@@ -7,28 +7,35 @@ import re
 from collections.abc import Iterable, Iterator
 
 from outspace.errors import FormatError
-from outspace.formats.lines import Block, is_blank, paragraphs, quote
+from outspace.formats.lines import Block, Paragraph, is_blank, paragraphs, quote
+from outspace.formats.record import Record
 
 _ESCAPE = re.compile(r"\\([:\\])")
 _QUOTED = re.compile(r'"[^\t]+"\t"')
 _ESCAPE_OR_COLON = re.compile(r"\\[:\\]|:")
 
 
+class Parser:
+    """Reads one file."""
+
+    def __init__(self) -> None:
+        self._is_first = True
+
+    def parse(self, paragraph: Paragraph) -> Record:
+        first, lines = paragraph
+        items = [_read_item(line, n) for n, line in enumerate(lines, first) if not is_blank(line)]
+        if items and self._is_first:
+            # An item may lack attributes, but a file that opens so is something else.
+            if not items[0][0] or _QUOTED.match(lines[0]):
+                raise _not_an_item(lines[0], first)
+            self._is_first = False
+        return Record(first, [item[1] for item in items], attributes=[item[0] for item in items])
+
+
 def read(blocks: Iterable[Block]) -> Iterator[list[tuple[dict[str, float], str]]]:
-    is_first = True
-    for first, lines in paragraphs(blocks):
-        sequence = [
-            _read_item(line, number)
-            for number, line in enumerate(lines, first)
-            if not is_blank(line)
-        ]
-        if not sequence:
-            continue
-        # An item may lack attributes, but a file that opens so is something else.
-        if is_first and (not sequence[0][0] or _QUOTED.match(lines[0])):
-            raise _not_an_item(lines[0], first)
-        is_first = False
-        yield sequence
+    for record in map(Parser().parse, paragraphs(blocks)):
+        if record.words:
+            yield list(zip(record.attributes, record.words, strict=True))
 
 
 def _read_item(line: str, number: int) -> tuple[dict[str, float], str]:

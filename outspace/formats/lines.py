@@ -152,6 +152,11 @@ def split_on_blanks(line: str) -> list[str]:
     return [part for part in parts if part] if "" in parts else parts
 
 
+def split_on_tabs(line: str) -> list[str]:
+    # Runs of tabs align columns. A cell that is really empty shows as a short line.
+    return [cell for padded in line.split("\t") if (cell := padded.strip(" "))]
+
+
 def too_long(line: int) -> FormatError:
     reason = f"the sentence has more than {limits.MAX_SITES:,} tokens; are its breaks missing?"
     return FormatError(reason, line=line)

@@ -19,6 +19,8 @@ class Record:
     rows: Sequence[Sequence[str]] = ()  # [T] every cell of each word's line
     source: Sequence[str] = ()  # the lines as read, comments and the closing blank included
     places: Sequence[int] = ()  # [T] each word's index in `source`
+    # CRFsuite's input, whose "words" are its first column:
+    attributes: Sequence[dict[str, float]] = ()  # [T]
 
     def offsets(self) -> list[tuple[int, int]] | None:
         """Each word's (start, end) in `text`, or None if the input was in columns."""

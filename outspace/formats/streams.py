@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from outspace import limits
 from outspace.errors import FormatError
-from outspace.formats import brackets, conll, conllu, jsonl, slash
+from outspace.formats import brackets, conll, conllu, crfsuite, jsonl, slash
 from outspace.formats.lines import (
     Block,
     errors_in,
@@ -20,9 +20,10 @@ from outspace.formats.lines import (
 )
 from outspace.formats.record import Record
 from outspace.formats.sentences import sentence_batches
-from outspace.formats.tokenizer import tokenize
+from outspace.formats.tokenizer import spaced, tokenize
 
-INPUTS = ("lines", "tokens", "text", "conll", "conllu")
+COLUMN_INPUTS = ("conll", "conllu", "crfsuite")
+INPUTS = ("lines", "tokens", "text", *COLUMN_INPUTS)
 OUTPUTS = ("slash", "conll", "conllu", "jsonl", "brackets")
 
 
@@ -44,7 +45,11 @@ def read_batches(
         elif input in ("lines", "tokens"):
             yield from _line_batches(blocks, tokenize if input == "lines" else split_on_blanks)
         else:
-            parse = conll.Parser().parse if input == "conll" else conllu.parse
+            parse = {
+                "conll": conll.Parser().parse,
+                "conllu": conllu.parse,
+                "crfsuite": crfsuite.Parser().parse,
+            }[input]
             for batch in paragraph_batches(blocks):
                 yield [parse(paragraph) for paragraph in batch]
 
@@ -62,8 +67,7 @@ def _line_batches(
 
 def tokenize_block(block: Block) -> Block:
     """Turn a block of `lines` input into `tokens` input."""
-    lines = [" ".join(tokenize(line)) for line in block.text.split("\n")]
-    return Block(block.line, "\n".join(lines))
+    return Block(block.line, "\n".join(map(spaced, block.text.split("\n"))))
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,7 @@ class Writer:
         """
         if self.output != "jsonl" and any(x is not None for x in (confidences, rank, cost)):
             raise ValueError(f"{self.output} output cannot hold confidences or ranks; use jsonl")
-        if not record.words and self.input in ("conll", "conllu") and self.output != self.input:
+        if not record.words and self.input in COLUMN_INPUTS and self.output != self.input:
             return ""
         if self.output == "jsonl":
             return jsonl.write(

@@ -85,7 +85,6 @@ _UNTOKENIZED = re.compile(
     re.VERBOSE,
 )
 
-_recent_splits: dict[str, tuple[str, ...]] = {}
 _MOST_REMEMBERED = 50_000
 _LONGEST_REMEMBERED = 32
 
@@ -102,7 +101,7 @@ def _shape(character: str) -> str:
     return character
 
 
-def _split_chunk(chunk: str) -> tuple[str, ...]:
+def _split_chunk(chunk: str) -> list[str]:
     shape = chunk if chunk.isascii() else "".join(map(_shape, chunk))
     tokens = []
     start = 0
@@ -116,10 +115,10 @@ def _split_chunk(chunk: str) -> tuple[str, ...]:
                 start += cut
         tokens.append(chunk[start:end])
         start = end
-    return tuple(tokens)
+    return tokens
 
 
-def _is_abbreviation(word: str, after_period: str) -> bool:
+def _is_abbreviation(word: str, after_period: str = "") -> bool:
     last_part = word.rpartition("-")[2]  # non-U.S.
     return after_period != "." and bool(word in _KEEPS_PERIOD or _INITIALS.fullmatch(last_part))
 
@@ -129,16 +128,34 @@ def _clitic_start(word: str) -> int:
     return match.start() if match else _FUSED.get(word, 0)
 
 
-def _split_and_remember(chunk: str) -> tuple[str, ...]:
-    word, mark = chunk[:-1], chunk[-1]
-    # Most new chunks are a plain word and a comma or stop, and need no pattern.
-    is_plain = mark in ",." and word.isalpha() and word not in _FUSED
-    tokens = (word, mark) if is_plain and not _is_abbreviation(word, "") else _split_chunk(chunk)
-    if len(chunk) <= _LONGEST_REMEMBERED:
-        if len(_recent_splits) >= _MOST_REMEMBERED:
-            _recent_splits.clear()
-        _recent_splits[chunk] = tokens
-    return tokens
+class _Splits(dict[str, str]):
+    """Each chunk with spaces between its tokens. The recent ones are remembered."""
+
+    def __missing__(self, chunk: str) -> str:
+        word, mark = chunk[:-1], chunk[-1]
+        # Most new chunks are a plain word, perhaps with a comma or stop, and need no pattern.
+        if chunk.isalnum() and chunk not in _FUSED:
+            split = chunk
+        elif mark in ",." and word.isalpha() and word not in _FUSED and not _is_abbreviation(word):
+            split = f"{word} {mark}"
+        else:
+            split = " ".join(_split_chunk(chunk))
+        if len(chunk) <= _LONGEST_REMEMBERED:
+            if len(self) >= _MOST_REMEMBERED:
+                self.clear()
+            self[chunk] = split
+        return split
+
+
+_recent_splits = _Splits()
+
+
+def spaced(text: str) -> str:
+    """The tokens of a sentence, with one space between each two."""
+    chunks = text.split()
+    if chunks and chunks[-1] in _TOKENIZED_ENDINGS and not _UNTOKENIZED.search(text):
+        return " ".join(chunks)
+    return " ".join(map(_recent_splits.__getitem__, chunks))
 
 
 def tokenize(text: str) -> list[str]:
@@ -147,16 +164,7 @@ def tokenize(text: str) -> list[str]:
     >>> tokenize("Dr. Lee's well-known cat (age 3.5) can't swim.")[:9]
     ['Dr.', 'Lee', "'s", 'well-known', 'cat', '(', 'age', '3.5', ')']
     """
-    chunks = text.split()
-    if chunks and chunks[-1] in _TOKENIZED_ENDINGS and not _UNTOKENIZED.search(text):
-        return chunks
-    tokens: list[str] = []
-    for chunk in chunks:
-        if chunk.isalpha() and chunk not in _FUSED:
-            tokens.append(chunk)
-        else:
-            tokens += _recent_splits.get(chunk) or _split_and_remember(chunk)
-    return tokens
+    return spaced(text).split()
 
 
 def token_offsets(text: str) -> list[tuple[int, int]]:

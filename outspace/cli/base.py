@@ -1,0 +1,103 @@
+"""What all commands share: how they fail, print and protect the user's files."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from outspace.errors import FormatError
+
+INPUT = click.Path(exists=True, path_type=Path)
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+OUTPUT_FOLDER = click.Path(file_okay=False, path_type=Path)
+SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
+
+class Command(click.Command):
+    """Reports a user's mistake in a line, without a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (ValueError, OSError, ImportError, MemoryError) as error:
+            raise click.ClickException(describe(error)) from None
+        except KeyboardInterrupt:
+            # Drafts are gone by now. Dying of the signal waits for no thread, and stops a script.
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGINT)
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, FormatError) and "encoding" in error.reason:
+        return f"{error} (--encoding)"
+    return "out of memory" if isinstance(error, MemoryError) else str(error)
+
+
+def say(text: str = "") -> None:
+    """Print in UTF-8, whatever the locale."""
+    click.echo(f"{text}\n".encode(errors="backslashreplace"), nl=False)
+
+
+def say_json(data: Any) -> None:
+    say(json.dumps(data, allow_nan=False))
+
+
+def say_table(rows: Iterable[Sequence[Any]], numbers_from: int | None = None) -> None:
+    """Align columns to the left, or from column `numbers_from` onwards to the right."""
+    cells = [[shown(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (
+            cell.ljust(width) if numbers_from is None or at < numbers_from else cell.rjust(width)
+            for at, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        say("  ".join(padded).rstrip())
+
+
+def shown(value: Any) -> str:
+    """A user's text, spelt so that it can neither steer a terminal nor break a line."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
+
+
+def check_outputs(outputs: Sequence[Path], inputs: Iterable[str | Path | None]) -> None:
+    """Refuse, before any work, outputs that are inputs too or that cannot be written."""
+    taken = {identity(path) for path in inputs if path and Path(path).is_file()}
+    for output in outputs:
+        if output.is_file() and identity(output) in taken:
+            raise ValueError(f"{output} is an input too, and would be overwritten")
+    files = (output for output in outputs if output.is_file() or not output.exists())
+    for folder, output in {output.resolve().parent: output for output in files}.items():
+        try:
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise ValueError(f"cannot write {output}: {error.strerror}") from None
+
+
+def identity(file: str | Path | int) -> tuple[int, int]:
+    """The same for all names, links and descriptors of one file."""
+    status = os.stat(file)  # noqa: PTH116
+    return status.st_dev, status.st_ino
+
+
+def outputs_for(inputs: Sequence[Path], folder: Path, ending: str) -> list[Path]:
+    """A name in `folder` for each input, with `ending` added. Makes the folder."""
+    sources: dict[str, Path] = {}
+    outputs = [folder / (path.name.removesuffix(".gz") + ending) for path in inputs]
+    for path, output in zip(inputs, outputs, strict=True):
+        if (name := output.name.casefold()) in sources:  # Some file systems ignore case.
+            raise ValueError(f"{sources[name]} and {path} would both be written to {output}")
+        sources[name] = path
+    folder.mkdir(parents=True, exist_ok=True)
+    return outputs

@@ -1,0 +1,130 @@
+"""The tagging command, `outspace-tag` or `outspace tag`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from outspace import __version__
+from outspace.cli import flags
+from outspace.cli.base import OUTPUT_FOLDER, SETTINGS, Command, identity
+from outspace.formats import conll, conllu
+from outspace.formats.corpus import format_of
+from outspace.formats.streams import COLUMN_INPUTS, INPUTS, OUTPUTS, Writer
+
+if TYPE_CHECKING:
+    from outspace.cli.job import Job
+
+FILES = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+_OWN_OUTPUTS = {"conll": "conll", "conllu": "conllu", "crfsuite": "conll"}
+
+
+@click.command(cls=Command, context_settings=SETTINGS)
+@click.argument("files", nargs=-1, type=FILES)
+@click.option(
+    "--model",
+    "names",
+    multiple=True,
+    default=["en-pos"],
+    show_default=True,
+    metavar="NAME_OR_PATH",
+    help="en-pos, en-upos, en-chunk or a file. Repeat it to chain models.",
+)
+@click.option(
+    "--input",
+    type=click.Choice(INPUTS),
+    help="lines: a sentence a line; tokens: the same, split at spaces; text: running text.  "
+    "[default: lines, or what the extension says]",
+)
+@click.option("--output", type=click.Choice(OUTPUTS), help="[default: slash, or the input's own]")
+@flags.encoding
+@click.option("--threads", type=click.IntRange(1, 1024), default=1, help="Tag on this many.")
+@click.option("--keep-labels", is_flag=True, help="Keep the input's labels, and fill in the rest.")
+@click.option("--unknown", default="_", show_default=True, help="Marks a label to fill in.")
+@click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    help="Where a model's labels go in CoNLL-U: upos, xpos or a name in MISC. One for each model.",
+)
+@click.option("--confidence", is_flag=True, help="Give each label's probability, in jsonl.")
+@click.option("--nbest", type=click.IntRange(1, 100_000), help="Give this many outputs, in jsonl.")
+@click.option("--out-dir", type=OUTPUT_FOLDER, help="Write a file for each input; skip the done.")
+@click.option("--scheduler", metavar="ADDRESS", help="Tag the files on this Dask cluster.")
+@flags.options(flags.SEARCH)
+@click.version_option(__version__, message="outspace %(version)s")
+def tag(
+    files: tuple[Path, ...],
+    names: tuple[str, ...],
+    input: str | None,
+    output: str | None,
+    encoding: str,
+    threads: int,
+    keep_labels: bool,
+    unknown: str,
+    fields: tuple[str, ...],
+    confidence: bool,
+    nbest: int | None,
+    out_dir: Path | None,
+    scheduler: str | None,
+    **search: Any,
+) -> None:
+    """Tag FILES, or standard input."""
+    from outspace.cli.job import STDIN, Job
+
+    files = files or (STDIN,)
+    input = input or input_of(files)
+    output = output or ("jsonl" if confidence or nbest else _OWN_OUTPUTS.get(input, "slash"))
+    mistakes = {
+        "choose one of --confidence and --nbest": confidence and nbest,
+        "--confidence and --nbest need --output jsonl": (confidence or nbest) and output != "jsonl",
+        "--keep-labels needs input in columns": keep_labels and input not in COLUMN_INPUTS,
+        "give --field once for each --model": fields and len(fields) != len(names),
+        "--scheduler needs --out-dir": scheduler and not out_dir,
+        "--out-dir needs files, not standard input": out_dir and STDIN in files,
+    }
+    for message in filter(mistakes.get, mistakes):
+        raise click.UsageError(message)
+
+    models = flags.load_chain(names, search, encoding)
+    chunks = models[-1]._kind == "chunker" or conll.spell_chunks(models[-1].labels)
+    if output == "brackets" and not chunks:
+        raise click.UsageError("--output brackets needs a chunker last, such as --model en-chunk")
+    fields = fields or tuple(conllu.field_for(model.labels) for model in models)
+    writer = Writer(output, input, fields, replace_last=keep_labels, chunks=chunks)
+    job = Job(models, writer, encoding, keep_labels, unknown, confidence, nbest)
+    if out_dir is None:
+        _print(job, files, threads)
+    else:
+        from outspace.cli.batch import tag_files
+
+        tag_files(job, files, out_dir, threads, scheduler, [*names, *flags.files_of(search)])
+
+
+def input_of(files: Sequence[Path]) -> str:
+    """Columns where the extension says so, since read as lines they would give nonsense."""
+    found = {format if format in COLUMN_INPUTS else "lines" for format in map(format_of, files)}
+    if len(found) > 1:
+        raise click.UsageError(f"the files look like {' and '.join(sorted(found))}; give --input")
+    return str(found.pop())
+
+
+def _print(job: Job, files: Sequence[Path], threads: int) -> None:
+    out = sys.stdout.buffer
+    with suppress(OSError):  # A captured stream has no descriptor.
+        for path in files:
+            if path.is_file() and identity(path) == identity(out.fileno()):
+                raise ValueError(f"{path} is both an input and the output")
+    last = b""
+    for path in files:
+        # Or the last sentence of a file without a closing blank line would run into the next.
+        if job.writer.output in COLUMN_INPUTS and last and last.splitlines()[-1].strip():
+            out.write(last := b"\n")
+        for last in filter(None, job.output(path, threads)):
+            out.write(last)
+            out.flush()

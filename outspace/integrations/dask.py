@@ -1,0 +1,79 @@
+"""Tags a Dask bag or dataframe column. A cluster's workers each receive the models once."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from outspace.config import Path
+from outspace.formats.tokenizer import tokenize
+from outspace.loading import load
+from outspace.pipelines import pipeline
+from outspace.textual import TextFrontEnd
+
+try:
+    import cloudpickle
+    import dask
+    import distributed as distributed
+except ImportError as error:
+    raise ImportError("this needs Dask: pip install 'outspace[dask]'") from error
+
+__all__ = ["tag_bag", "tag_column"]
+
+
+def tag_bag(bag: Any, *models: Path | TextFrontEnd, text: bool = False) -> Any:
+    """A lazy bag with what `tag` gives for each list of tokens, or with `text` for each string.
+
+    The models are front ends, names or paths; by default en-pos. Each adds a column for the next.
+    """
+    return bag.map_partitions(_tag_all, _shared_chain(models, text), text)
+
+
+def tag_column(column: Any, *models: Path | TextFrontEnd, text: bool = False) -> Any:
+    """Like `tag_bag`, for a Series of a Dask dataframe. A missing value gives None."""
+    if getattr(column, "ndim", None) != 1:
+        raise TypeError("expected one column of a Dask dataframe, such as frame['text']")
+    chain = _shared_chain(models, text)
+    return column.map_partitions(_tag_series, chain, text, meta=(column.name, object))
+
+
+def _shared_chain(models: Sequence[Path | TextFrontEnd], text: bool) -> Any:
+    loaded = [m if isinstance(m, TextFrontEnd) else load(m) for m in models or ["en-pos"]]
+    # Lists of tokens may bring further columns of their own, but text cannot.
+    return _shared(pipeline(*loaded).models if text else loaded)
+
+
+def _shared(value: Any) -> Any:
+    """One task's result, which a worker fetches once for all the tasks that need it.
+
+    Unlike scattered data, it can be computed again when the workers that held it have died.
+    """
+    return dask.delayed(pickle.loads, pure=True)(cloudpickle.dumps(value))
+
+
+def _tag_all(items: Iterable[Any], models: Sequence[TextFrontEnd], text: bool) -> list[Any]:
+    sentences = [_tokens(item, text) for item in items]
+    for model in models:
+        sentences = model.tag_sents(sentences)
+    return sentences
+
+
+def _tokens(item: Any, text: bool) -> Any:
+    if text and not isinstance(item, str):
+        raise TypeError(f"with text=True each sentence is a str, not {item!r:.60}")
+    if not text and isinstance(item, str):
+        raise TypeError(
+            f"{item!r:.60} is a str, not a list of tokens. Pass text=True to tokenize it; or, if "
+            "Dask made it out of a list, turn off its setting dataframe.convert-string"
+        )
+    return tokenize(item) if text else item
+
+
+def _tag_series(series: Any, models: Sequence[TextFrontEnd], text: bool) -> Any:
+    import pandas as pd
+
+    present = series.notna().tolist()
+    tagged = iter(_tag_all(series[present], models, text))
+    values = [next(tagged) if is_present else None for is_present in present]
+    return pd.Series(values, series.index, dtype=object, name=series.name)
