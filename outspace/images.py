@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from outspace import limits
+from outspace.atomic import replacing
 from outspace.errors import FormatError
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ def write_mask(path: Path, labels: ArrayLike) -> None:
         image.putpalette(_colours(_PALETTE_SIZE).tobytes())
     else:
         image = Image.fromarray(indices.astype(np.uint16))
-    image.save(path, format="PNG")
+    _save(image, path)
 
 
 def write_overlay(
@@ -105,7 +106,7 @@ def write_overlay(
         (names[index] if index < len(names) else str(index), tuple(colours[index].tolist()))
         for index in np.unique(indices).tolist()
     ]
-    _with_legend(tinted, entries).save(path, format="PNG")
+    _save(_with_legend(tinted, entries), path)
 
 
 def as_rgb(image: ArrayLike) -> NDArray[np.float32]:
@@ -165,6 +166,11 @@ def _load(path: Path) -> Image:
         except Exception as error:  # Pillow's decoders share no narrower base class.
             raise FormatError(f"damaged image: {error}", path) from error
     return image
+
+
+def _save(image: Image, path: Path) -> None:
+    with replacing(path) as file:
+        image.save(file, format="PNG")
 
 
 def _as_uint16(pixels: NDArray[Any], path: Path) -> NDArray[np.uint16]:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
+from pathlib import Path
+
 import numpy as np
 
+from outspace.atomic import replacing
 from outspace.metrics import TokenScores
 
 try:
@@ -20,7 +24,7 @@ _CELL_INCHES = 0.3
 def confusion_matrix(scores: TokenScores) -> Figure:
     """Draw the commonest labels: gold in rows, counts in cells, shaded by share of the row.
 
-    Save the figure with its `savefig`. Raises ValueError if no token was scored.
+    Raises ValueError if no token was scored.
     """
     per_label = scores.per_label
     if not per_label:
@@ -51,6 +55,13 @@ def confusion_matrix(scores: TokenScores) -> Figure:
         title += f" (the {len(labels)} commonest of {len(per_label)} labels)"
     axes.set(xlabel="Predicted", ylabel="Gold", title=title)
     return figure
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Write the figure whole or not at all, in the format that the extension names."""
+    with replacing(path) as file, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # It is drawn as a box.
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=150)
 
 
 def _shorten(label: str) -> str:

@@ -50,6 +50,10 @@ def say(text: str = "") -> None:
     click.echo(f"{text}\n".encode(errors="backslashreplace"), nl=False)
 
 
+def warn(text: str) -> None:
+    click.echo(f"Warning: {text}", err=True)
+
+
 def say_json(data: Any) -> None:
     say(json.dumps(data, allow_nan=False))
 

@@ -36,10 +36,8 @@ def tag_files(
         (path.absolute(), output.absolute(), settings, threads)
         for path, output in zip(files, outputs, strict=True)
     ]
-    if scheduler is None:
-        results = (_tag_file(job, *task) for task in tasks)
-    else:
-        results = _on_cluster(scheduler, job, tasks)
+    here = (_tag_file(job, *task) for task in tasks)
+    results = here if scheduler is None else _on_cluster(scheduler, job, tasks)
     progress = tqdm(results, "files", len(tasks), leave=False, disable=None)
     failures = sorted(filter(None, progress))
     for place in (folder, folder / _RECEIPTS):
@@ -52,16 +50,13 @@ def tag_files(
 def _on_cluster(
     address: str, job: Job, tasks: Sequence[tuple[Path, Path, str, int]]
 ) -> Iterator[str | None]:
-    from outspace.integrations.dask import _shared, distributed
+    from outspace.integrations.dask import _run_on
 
-    with distributed.Client(address, set_as_default=False) as client:
-        shared = client.compute(_shared(job))
-        futures = {client.submit(_tag_file, shared, *task, pure=False): task[0] for task in tasks}
-        for future in distributed.as_completed(futures, loop=client.loop):
-            try:
-                yield future.result()
-            except Exception as error:  # Workers kept dying, the scheduler left, and the like.
-                yield f"{futures[future]}: {type(error).__name__}: {error}"
+    for (path, *_), future in _run_on(address, _tag_file, job, tasks):
+        try:
+            yield future.result()
+        except Exception as error:  # Workers kept dying, the scheduler left, and the like.
+            yield f"{path}: {type(error).__name__}: {error}"
 
 
 def _tag_file(job: Job, path: Path, output: Path, settings: str, threads: int) -> str | None:

@@ -23,6 +23,12 @@ encoding = click.option("--encoding", default="utf-8", show_default=True, help="
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+def models(**settings: Any) -> Callable[[Function], Function]:
+    text = "en-pos, en-upos, en-chunk or a file. Repeat it to chain models."
+    settings |= {"multiple": True, "show_default": True, "metavar": "NAME_OR_PATH", "help": text}
+    return click.option("--model", "names", **settings)
+
+
 def numbers(text: str) -> tuple[int, ...]:
     """Read 0,1,2 or 10x10."""
     if not re.fullmatch(r"[0-9]+( *[,xX×] *[0-9]+)*", text):

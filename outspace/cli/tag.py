@@ -22,25 +22,18 @@ if TYPE_CHECKING:
 
 FILES = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 _OWN_OUTPUTS = {"conll": "conll", "conllu": "conllu", "crfsuite": "conll"}
-
-
-@click.command(cls=Command, context_settings=SETTINGS)
-@click.argument("files", nargs=-1, type=FILES)
-@click.option(
-    "--model",
-    "names",
-    multiple=True,
-    default=["en-pos"],
-    show_default=True,
-    metavar="NAME_OR_PATH",
-    help="en-pos, en-upos, en-chunk or a file. Repeat it to chain models.",
-)
-@click.option(
+input_flag = click.option(
     "--input",
     type=click.Choice(INPUTS),
     help="lines: a sentence a line; tokens: the same, split at spaces; text: running text.  "
     "[default: lines, or what the extension says]",
 )
+
+
+@click.command(cls=Command, context_settings=SETTINGS)
+@click.argument("files", nargs=-1, type=FILES)
+@flags.models(default=["en-pos"])
+@input_flag
 @click.option("--output", type=click.Choice(OUTPUTS), help="[default: slash, or the input's own]")
 @flags.encoding
 @click.option("--threads", type=click.IntRange(1, 1024), default=1, help="Tag on this many.")

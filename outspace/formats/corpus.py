@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,9 @@ class Corpus:
                         reason = f"has {len(sentence[0])} columns where earlier files have {width}"
                         raise FormatError(reason)
                     yield sentence if self.unknown is None else self._hide_unknown(sentence)
+
+    def by_file(self) -> list[Corpus]:
+        return [replace(self, files=(path,)) for path in self.files]
 
     def _hide_unknown(self, sentence: Sentence) -> Sentence:
         return [(*token[:-1], None) if token[-1] == self.unknown else token for token in sentence]

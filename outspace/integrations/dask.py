@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from outspace.config import Path
@@ -13,9 +13,9 @@ from outspace.pipelines import pipeline
 from outspace.textual import TextFrontEnd
 
 try:
-    import cloudpickle
-    import dask
-    import distributed as distributed
+    import cloudpickle  # type: ignore[import-untyped]
+    import distributed
+    from dask.delayed import delayed
 except ImportError as error:
     raise ImportError("this needs Dask: pip install 'outspace[dask]'") from error
 
@@ -49,7 +49,18 @@ def _shared(value: Any) -> Any:
 
     Unlike scattered data, it can be computed again when the workers that held it have died.
     """
-    return dask.delayed(pickle.loads, pure=True)(cloudpickle.dumps(value))
+    return delayed(pickle.loads, pure=True)(cloudpickle.dumps(value))
+
+
+def _run_on(
+    address: str, function: Callable[..., Any], value: Any, tasks: Iterable[tuple[Any, ...]]
+) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    """Call `function(value, *task)` on a cluster. Yield each task with its future, once done."""
+    with distributed.Client(address, set_as_default=False) as client:  # type: ignore[no-untyped-call]
+        shared = client.compute(_shared(value))
+        futures = {client.submit(function, shared, *task, pure=False): task for task in tasks}
+        for future in distributed.as_completed(futures, client.loop):  # type: ignore[no-untyped-call]
+            yield futures[future], future
 
 
 def _tag_all(items: Iterable[Any], models: Sequence[TextFrontEnd], text: bool) -> list[Any]:

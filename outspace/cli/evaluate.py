@@ -1,0 +1,171 @@
+"""`outspace eval`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from outspace.cli import flags
+from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, say_json, say_table
+from outspace.cli.data import Data, Reader, with_reader
+from outspace.formats.conll import spell_chunks
+
+if TYPE_CHECKING:
+    from outspace.metrics import Score, TokenScores
+
+_SEARCH_ERRORS = {
+    "imitation_error": ("Imitation error", "the classifier, given the gold labels before"),
+    "recurrent_error": ("Recurrent error", "the classifier, on its own"),
+    "generation_loss": ("Generation loss", "the search saw nothing better; search more"),
+    "selection_loss": ("Selection loss", "it saw better but chose worse; add features or data"),
+}
+
+
+@click.command("eval", cls=Command)
+@click.argument("files", nargs=-1, required=True, type=INPUT)
+@flags.models(required=True)
+@flags.as_json
+@click.option("--confusions", default=10, type=click.IntRange(0), help="How many to list.")
+@click.option("--plot", type=OUTPUT_FILE, help="Draw the confusion matrix: a PNG, SVG or PDF.")
+@with_reader
+@flags.options(flags.SEARCH)
+def evaluate(
+    files: tuple[Path, ...],
+    names: tuple[str, ...],
+    as_json: bool,
+    confusions: int,
+    plot: Path | None,
+    reader: Reader,
+    **search: Any,
+) -> None:
+    """Score a model against labelled FILES or folders."""
+    if plot is not None:
+        if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise click.UsageError("--plot needs a name that ends in .png, .svg or .pdf")
+        from outspace import plots
+    models = flags.load_chain(names, search, reader.encoding)
+    data = reader.read(files, models[-1])
+    check_outputs([plot] if plot else [], [*data.files, *names, *flags.files_of(search)])
+    report, scores = _score(models[-1], _chained(models, data), confusions)
+    if as_json:
+        say_json(report)
+    else:
+        _print(report, "cells" if data.kind == "images" else "tokens")
+    if plot is not None:
+        plots.save(plots.confusion_matrix(scores), plot)
+
+
+def _chained(models: Sequence[Any], data: Data) -> Data:
+    """Put the earlier models' labels in the place of the data's middle columns."""
+    if len(models) > 1:
+        from outspace.pipelines import pipeline
+
+        if not all(model._kind in ("tagger", "chunker") for model in models):
+            raise click.UsageError("only taggers and chunkers can be chained")
+        tagged = [[token[0] for token in sentence] for sentence in data.inputs]
+        for model in pipeline(*models).models[:-1]:
+            tagged = model.tag_sents(tagged)
+        sentences = [
+            [(*token, gold[-1]) for token, gold in zip(*pair, strict=True)]
+            for pair in zip(tagged, data.inputs, strict=True)
+        ]
+        return data._replace(inputs=sentences)
+    if data.kind == "text" and len(data.inputs[0][0]) <= (needed := models[0].n_columns or 1):
+        raise ValueError(
+            f"the model reads {needed} columns before the label, and the data has fewer; "
+            "chain it after a tagger, as in --model en-pos --model en-chunk"
+        )
+    return data
+
+
+def _score(model: Any, data: Data, n_confusions: int) -> tuple[dict[str, Any], TokenScores]:
+    import numpy as np
+
+    from outspace import metrics
+
+    predictor, examples = model._predictor, model._examples(data.inputs, data.labels)
+    inputs, gold = examples.predictable(predictor.options), examples.gold
+    predicted = [
+        o.ravel().tolist() if isinstance(o, np.ndarray) else o for o in predictor.outputs(inputs)
+    ]
+    scores = metrics.token_scores(gold, predicted)
+    counts = {label: score.gold for label, score in scores.per_label.items() if score.gold}
+    unseen = {label: counts[label] for label in sorted(counts.keys() - set(model.labels))}
+    is_chunked = model._kind == "chunker" or spell_chunks(model.labels)
+    if not scores.n_tokens:
+        raise ValueError("the data has no labels to score against")
+    # Chunks can be compared across schemes.
+    if 2 * sum(unseen.values()) > scores.n_tokens and not (is_chunked and spell_chunks(counts)):
+        raise ValueError(
+            f"most of the data's labels, such as {max(unseen, key=counts.__getitem__)!r}, are not "
+            f"the model's, such as {model.labels[-1]!r}; pick others with --columns or --label"
+        )
+    report: dict[str, Any] = {
+        "inputs": len(gold),
+        "tokens": scores.n_tokens,
+        "accuracy": scores.accuracy,
+        "unseen_labels": unseen,
+        "labels": _as_dicts(scores.per_label),
+        "confusions": [
+            {"gold": truth, "predicted": guess, "count": count}
+            for truth, guess, count in scores.confusions(n_confusions)
+        ],
+    }
+    if data.kind == "text":
+        words = [[token[0] for token in sentence] for sentence in data.inputs]
+        new = {word for word in set().union(*words) if not model.knows(word)}
+        unknown = metrics.unknown_word_scores(words, gold, predicted, new.__contains__)
+        accuracy = unknown.accuracy if unknown.n_tokens else None
+        report["unknown_words"] = {"tokens": unknown.n_tokens, "accuracy": accuracy}
+    if is_chunked:
+        chunks = metrics.chunk_scores(gold, predicted)
+        report["chunks"] = {**chunks.overall.as_dict(), "types": _as_dicts(chunks.per_type)}
+    if predictor.options.method != "cascade":
+        report["search"] = predictor.search_errors(inputs, gold)
+    return report, scores
+
+
+def _as_dicts(scores: Mapping[str, Score]) -> dict[str, dict[str, float]]:
+    return {name: score.as_dict() for name, score in scores.items()}
+
+
+def _print(report: dict[str, Any], unit: str) -> None:
+    counts = f"{report['tokens']:,} {unit} in {report['inputs']:,} inputs"
+    rows = [("Accuracy", _percent(report["accuracy"]), counts)]
+    if (unknown := report.get("unknown_words")) and unknown["tokens"]:
+        rows.append(
+            ("Unknown words", _percent(unknown["accuracy"]), f"{unknown['tokens']:,} {unit}")
+        )
+    if chunks := report.get("chunks"):
+        parts = f"precision {chunks['precision']:.2%}, recall {chunks['recall']:.2%}"
+        rows.append(("Chunk F1", _percent(chunks["f1"]), parts))
+    if unseen := report["unseen_labels"]:
+        share = sum(unseen.values()) / report["tokens"]
+        rows.append(("Unseen labels", _percent(share), " ".join(map(str, list(unseen)[:20]))))
+    for key, (name, meaning) in _SEARCH_ERRORS.items():
+        if key in report.get("search", ()):
+            rows.append((name, _percent(report["search"][key]), meaning))
+    say_table(rows)
+    if chunks:
+        _print_scores("Chunk", chunks["types"])
+    _print_scores("Label", report["labels"])
+    if report["confusions"]:
+        say()
+        pairs = [list(confusion.values()) for confusion in report["confusions"]]
+        say_table([("Gold", "Predicted", "Count"), *pairs], numbers_from=2)
+
+
+def _print_scores(heading: str, scores: dict[str, dict[str, float]]) -> None:
+    rows = [
+        (name, *(_percent(score[key]) for key in ("precision", "recall", "f1")), score["gold"])
+        for name, score in scores.items()
+    ]
+    say()
+    say_table([(heading, "Precision", "Recall", "F1", "Gold"), *rows], numbers_from=1)
+
+
+def _percent(share: float) -> str:
+    return f"{share:7.2%}"

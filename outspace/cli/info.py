@@ -1,0 +1,64 @@
+"""`outspace info`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import outspace
+from outspace.cli import flags
+from outspace.cli.base import Command, say, say_json, say_table, shown
+
+_LEVEL_COLUMNS = {
+    "order": ("Order", "d"),
+    "alpha": ("Alpha", ".3f"),
+    "filtering_loss": ("Filtering loss", ".2%"),
+    "efficiency_loss": ("Efficiency loss", ".2%"),
+    "scored_per_site": ("Scored per site", ",.1f"),
+    "kept_per_site": ("Kept per site", ",.1f"),
+}
+_LONGEST_LIST = 8  # of an option; --json has it all
+
+
+@click.command(cls=Command)
+@click.argument("name", metavar="[NAME_OR_PATH]", required=False)
+@click.option("--model", metavar="NAME_OR_PATH", help="The same as the argument.")
+@flags.as_json
+def info(name: str | None, model: str | None, as_json: bool) -> None:
+    """Describe a model: its labels, options, size, training and credit."""
+    if (name is None) == (model is None):
+        raise click.UsageError("name one model, such as en-pos")
+    facts = outspace.load(name or model or "").info()
+    if as_json:
+        say_json({**facts, "gate": "inf" if facts["gate"] == float("inf") else facts["gate"]})
+        return
+    levels = facts["training"].pop("levels", ())
+    say_table(
+        [
+            ("Kind", facts["kind"]),
+            ("Labels", f"{len(facts['labels'])}: {' '.join(map(str, facts['labels']))}"),
+            ("Features", _brief(facts["features"])),
+            ("Weights", _brief(facts["weights"])),
+            ("Gate", _brief(facts["gate"])),
+        ]
+    )
+    for section in ("options", "training"):
+        say(f"\n{section.capitalize()}")
+        say_table((f"  {k}", _brief(v)) for k, v in facts[section].items() if v is not None)
+    if levels:
+        say("\nFiltering levels, on held-out data")
+        rows = [[format(each[k], f) for k, (_, f) in _LEVEL_COLUMNS.items()] for each in levels]
+        say_table([[heading for heading, _ in _LEVEL_COLUMNS.values()], *rows], numbers_from=0)
+    if facts["credit"]:
+        say("\n".join(["\nCredit", *(f"  {shown(x)}" for x in facts["credit"].splitlines())]))
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, dict | list | tuple) and len(value) > _LONGEST_LIST:
+        return f"{len(value):,} entries"
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_brief(item)}" for name, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_brief, value))
+    return format(value, {int: ",", float: ".4g"}.get(type(value), ""))

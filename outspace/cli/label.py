@@ -1,0 +1,65 @@
+"""`outspace label`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from outspace.cli import flags
+from outspace.cli.base import (
+    INPUT,
+    INPUT_FILE,
+    OUTPUT_FOLDER,
+    Command,
+    check_outputs,
+    outputs_for,
+    say,
+)
+from outspace.cli.data import images_in
+from outspace.errors import FormatError
+from outspace.formats.wordlists import read_entries
+
+_SEARCH = [name for name in flags.SEARCH if name != "tag_dictionary"]
+
+
+@click.command(cls=Command)
+@click.argument("paths", metavar="IMAGE...", nargs=-1, required=True, type=INPUT)
+@click.option("--model", "name", required=True, metavar="PATH", help="A model trained on images.")
+@click.option("--out-dir", type=OUTPUT_FOLDER, default=".", help="[default: the current folder]")
+@click.option("--classes", type=INPUT_FILE, help="Names for the legend: one a line, from class 0.")
+@flags.encoding
+@flags.options(_SEARCH)
+def label(
+    paths: tuple[Path, ...],
+    name: str,
+    out_dir: Path,
+    classes: Path | None,
+    encoding: str,
+    **search: Any,
+) -> None:
+    """Write a mask, and an overlay with a legend, for each IMAGE or each in a folder."""
+    from outspace import images
+    from outspace.features import patches
+
+    (model,) = flags.load_chain([name], search, encoding)
+    check_reads_images(model)
+    names = read_entries(classes, encoding) if classes else []
+    if names and len(names) <= (highest := max(model.labels)):
+        raise FormatError(f"{len(names)} names are too few for classes 0 to {highest}", classes)
+    files = images_in(paths)
+    masks, overlays = (outputs_for(files, out_dir, f".{kind}.png") for kind in ("mask", "overlay"))
+    check_outputs(masks + overlays, [*files, name, classes])
+    for file, mask, overlay in zip(files, masks, overlays, strict=True):
+        (cells,) = model.predict([file])
+        pixels = images.read_image(file)
+        labels = patches.expand(cells, *pixels.shape[:2])
+        images.write_mask(mask, labels)
+        images.write_overlay(overlay, pixels, labels, names)
+        say(f"{mask}\n{overlay}")
+
+
+def check_reads_images(model: Any) -> None:
+    if not model.get_params().get("grid") or not all(type(x) is int for x in model.labels):
+        raise ValueError("this takes a model trained on images and masks, as by --task grid")

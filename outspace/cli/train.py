@@ -1,0 +1,88 @@
+"""`outspace train`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import outspace
+from outspace.cli import flags
+from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say
+from outspace.cli.data import Data, Reader, with_reader
+from outspace.formats.conll import spell_chunks
+
+_TASKS = {"tagger": "tag", "chunker": "chunk", "grid": "grid"}
+_USUAL_GRID = (10, 10)
+
+task_flag = click.option(
+    "--task",
+    type=click.Choice(list(_TASKS.values())),
+    help="[default: grid for images, chunk for chunk tags, else tag]",
+)
+
+
+@click.command(cls=Command)
+@click.argument("files", nargs=-1, required=True, type=INPUT)
+@click.option("--model", "output", required=True, type=OUTPUT_FILE, help="Where to save it.")
+@task_flag
+@click.option("--dev", multiple=True, type=INPUT, help="Tune on this, not on a part of FILES.")
+@click.option("--resume", metavar="NAME_OR_PATH", help="Train this model further.")
+@click.option("--credit", help="Whose data this is, and its terms. Stored in the model.")
+@with_reader
+@flags.options(flags.TRAINING)
+def train(
+    files: tuple[Path, ...],
+    output: Path,
+    task: str | None,
+    dev: tuple[Path, ...],
+    resume: str | None,
+    credit: str | None,
+    reader: Reader,
+    **values: Any,
+) -> None:
+    """Train a model on labelled FILES or folders."""
+    check_outputs([output], [*files, *dev, resume, *flags.files_of(values)])
+    options = flags.chosen(values, reader.encoding)
+    previous = None if resume is None else outspace.load(resume)
+    data = reader.read(files, previous)
+    held_out = reader.read(dev, previous) if dev else None
+    check_outputs([output], data.files + (held_out.files if held_out else []))
+    if held_out and held_out.kind != data.kind:
+        raise ValueError(f"the training data is {data.kind}, but --dev is {held_out.kind}")
+
+    if previous is None:
+        model = new_model(data, task, options)
+    else:
+        if task not in (None, _TASKS.get(previous._kind, task)):
+            raise click.UsageError(f"further training cannot change the task of {resume}")
+        flags.check_fit(previous, options)
+        model = previous.set_params(**options)
+        credit = "\n".join(filter(None, [previous.info()["credit"], credit]))
+    if data.labels is None:
+        model.train(data.inputs, held_out and held_out.inputs, resume=bool(resume))
+    else:
+        more = (held_out.inputs, held_out.labels) if held_out else ()
+        model.fit(data.inputs, data.labels, *more, resume=bool(resume))
+    model.save(output, credit=credit)
+    if output.is_file():  # Else it may be this very stream.
+        learnt = f"{len(model.labels):,} labels from {len(data.inputs):,} inputs"
+        say(f"Saved {output}: a {type(model).__name__} with {learnt}")
+
+
+def new_model(data: Data, task: str | None, options: dict[str, Any]) -> Any:
+    """An untrained front end for this data."""
+    if task is not None and (task == "grid") != (data.kind == "images"):
+        raise click.UsageError("--task grid goes with images and --masks, and only it does")
+    model: Any
+    if data.kind == "images":
+        model = outspace.GridLabeler(grid=_USUAL_GRID)
+    elif data.kind == "attributes":
+        model = outspace.SequenceLabeler(loss="f1" if task == "chunk" else "hamming")
+    else:
+        labels = {token[-1] for sentence in data.inputs for token in sentence} - {None}
+        is_chunked = task == "chunk" if task else spell_chunks(labels)
+        model = outspace.Chunker() if is_chunked else outspace.Tagger()
+    flags.check_fit(model, options)
+    return model.set_params(**options)
