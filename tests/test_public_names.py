@@ -1,0 +1,67 @@
+"""These names are promises. Adding one here is a decision; removing one takes a major release."""
+
+import subprocess
+import sys
+
+import pytest
+
+import outspace
+
+PACKAGE = """
+    Chunker FormatError GridLabeler ModelError SequenceLabeler Span Tagger
+    load pipeline read tokenize
+"""
+SHARED = "explain get_params info labels nbest save search_errors set_params with_search"
+TEXT = f"{SHARED} accuracy knows n_columns tag tag_sents train"
+NLTK = "choose_tag confusion evaluate evaluate_per_tag f_measure precision recall tag_one"
+ESTIMATOR = f"{SHARED} classes_ fit predict predict_marginals score size_"
+SHARED_OPTIONS = """
+    method space search beam_width max_steps time_limit top_k gate order classifier_order loss
+    learner history margin dropout epochs seed features output_features penalties
+"""
+CHAIN_OPTIONS = f"{SHARED_OPTIONS} candidates levels tolerance"
+TEXT_OPTIONS = f"{CHAIN_OPTIONS} gazetteers clusters tag_dictionary"
+
+
+def public(thing):
+    return {name for name in dir(thing) if not name.startswith("_")}
+
+
+def test_the_package_exports_these_names():
+    assert public(outspace) == set(outspace.__all__) == set(PACKAGE.split())
+    assert all(getattr(outspace, name).__doc__ for name in outspace.__all__)
+
+
+@pytest.mark.parametrize(
+    ("name", "members", "options"),
+    [
+        ("Tagger", f"{TEXT} {NLTK}", TEXT_OPTIONS),
+        ("Chunker", f"{TEXT} {NLTK} f1 parse parse_all parse_one parse_sents spans", TEXT_OPTIONS),
+        ("SequenceLabeler", f"{ESTIMATOR} predict_single predict_marginals_single", CHAIN_OPTIONS),
+        ("GridLabeler", ESTIMATOR, f"{SHARED_OPTIONS} grid void"),
+    ],
+    ids=["Tagger", "Chunker", "SequenceLabeler", "GridLabeler"],
+)
+def test_a_front_end_has_these_members_and_options(name, members, options):
+    front_end = getattr(outspace, name)()
+    assert public(front_end) == set(members.split())
+    assert set(front_end.get_params()) == set(options.split())
+
+
+def test_spans_and_errors_have_these_fields():
+    assert outspace.Span._fields == ("start", "end", "label")
+    assert public(outspace.FormatError("why")) - public(ValueError) == {"line", "path", "reason"}
+    assert issubclass(outspace.FormatError, ValueError)
+    assert issubclass(outspace.ModelError, ValueError)
+
+
+def test_importing_every_name_and_tagging_loads_no_heavy_library():
+    code = """if True:
+        import sys
+        from outspace import *
+        load("en-pos").tag(tokenize("It works."))
+        print(*sys.modules)
+    """
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "outspace._core.decoder" in loaded
+    assert not {"nltk", "scipy", "PIL", "matplotlib", "spacy", "sklearn", "dask"} & set(loaded)
