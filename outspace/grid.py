@@ -52,11 +52,11 @@ class GridLabeler(Estimator):
         return map(_plain_colours, super()._inputs(inputs))
 
     def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
-        from tqdm import tqdm
+        from outspace.progress import Progress
 
         options, data = Options(**self._params), Labelled(inputs, [], [], [])
         pairs = zip(inputs, outputs, strict=True)
-        progress = tqdm(pairs, "images", len(inputs), leave=False, disable=None, delay=1)
+        progress = Progress(pairs, "images", len(inputs), leave=False, disable=None, delay=1)
         for index, (item, mask) in enumerate(progress):
             files = "".join(f", {os.fspath(each)}" for each in (item, mask) if _is_path(each))
             with blaming(f"{'image' if options.grid else 'grid'} {index}{files}"):

@@ -1,6 +1,8 @@
 import copy
 import multiprocessing
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -102,3 +104,14 @@ def test_an_nltk_chain_runs_in_a_spawned_process(spawned, tmp_path):
 def test_errors_come_back_from_a_spawned_process(spawned):
     with pytest.raises(outspace.ModelError, match="not trained"):
         spawned.submit(outspace.Tagger().tag, WORDS).result()
+
+
+def test_scoring_images_leaves_the_start_method_open_and_no_thread_behind(tmp_path):
+    CASES["images"]()[0].save(tmp_path / "model")
+    script = (
+        "import multiprocessing, sys, threading, outspace;"
+        "outspace.load(sys.argv[1]).score([[[0] * 12] * 12], [[[0] * 4] * 4]);"
+        "print(multiprocessing.get_start_method(allow_none=True), threading.active_count())"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, tmp_path / "model"], text=True)
+    assert output.split() == ["None", "1"]
