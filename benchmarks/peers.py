@@ -15,6 +15,7 @@ import os
 import random
 import time
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -54,6 +55,7 @@ class Peer:
         record = self.model.with_suffix(".seconds")
         if retrain or not record.exists():
             record.unlink(missing_ok=True)
+            import_module(self.package)  # NLTK takes seconds, which are not training.
             start = time.perf_counter()
             self._train(examples, labels)
             record.write_text(str(time.perf_counter() - start))

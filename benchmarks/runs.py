@@ -13,11 +13,11 @@ import numpy as np
 import tasks
 import timing
 from loaders import Examples
-from settings import Settings
+from settings import Settings, quick
 from store import Call
 from tasks import TASKS, Split
 
-import outspace
+import outspace.training  # now, so that no timing includes it
 from outspace.config import DEFAULTS
 from outspace.predictor import Predictor
 
@@ -53,8 +53,8 @@ class Run(NamedTuple):
         return [self._replace(fold=fold) for fold in range(min(most, TASKS[self.task].folds))]
 
     def fit(self) -> Any:
-        shortened = {"epochs": 1} if self.split == "quick" else {}
-        return TASKS[self.task].fit(self.training_data, {**self.options, **shortened})
+        options = quick(self.options) if self.split == "quick" else self.options
+        return TASKS[self.task].fit(self.training_data, options)
 
     def model_file(self) -> Path:
         self.training.result()

@@ -48,6 +48,12 @@ BUDGETS: dict[str, Settings] = {
 ANYTIME = [NO_SEARCH, *({**PAPER_BEAM, "max_steps": n} for n in (1, 2, 4, 8, 16, 32, 64, 200))]
 
 
+def quick(options: Settings) -> Settings:
+    """One epoch. So little training leaves filters that must be told to prune hard."""
+    is_cascade = options.get("method") == "cascade"
+    return {**options, "epochs": 1, **({"tolerance": 0.9} if is_cascade else {})}
+
+
 def spelled(options: Settings) -> str:
     text = ", ".join(f"{name}={value!r}" for name, value in options.items())
     return f"`{text}`" if text else "default options"

@@ -125,17 +125,18 @@ def tag(split: Split) -> list[Figure]:
 
     def against_nltk(title: str, name: str, *notes: str) -> Figure:
         note = "; ".join(filter(None, [_RATE.format(rates[name]), *notes]))
-        return Figure(f"{title}, against NLTK", rates[name] / rates[Nltk.name], TIMES, note=note)
+        ratio, least = rates[name] / rates[Nltk.name], 100 if name == DEFAULT_BUDGET else None
+        return Figure(f"{title}, against NLTK", ratio, TIMES, least, note=note)
 
     figures = [against_nltk("Only building the output tuples", "ceiling")]
     for name, (_, accuracy) in {**ours, **theirs}.items():
         title, caveat = (name, peers[name].caveat) if name in peers else (f"`tag()`, {name}", "")
         part = f"the first {_n_tokens(texts[name]):,} tokens" * (len(texts[name]) < len(words))
         figures.append(against_nltk(title, name, f"accuracy {accuracy:.2f}", caveat, part))
-    for name, least in {Nltk.name: 100, Rustling.name: 10, Crfsuite.name: 10}.items():
+    for name in (Rustling.name, Crfsuite.name):
         if name in peers:
             ratio = rates[DEFAULT_BUDGET] / rates[name]
-            figures.append(Figure(f"`tag()` against {name}", ratio, TIMES, least))
+            figures.append(Figure(f"`tag()` against {name}", ratio, TIMES, least=10))
     slowdown = rates["no search"] / rates[DEFAULT_BUDGET]
     return [*figures, Figure("Time with search, against none", slowdown, TIMES, most=1.5)]
 

@@ -42,7 +42,7 @@ Italics mark a run with fewer folds, or with a fixed number of epochs in place o
 | --- | --- |
 | HW-Small, HW-Large | Handwritten words as raw pixels, trained on one fold or on nine. A cell is \
 the mean of all 10 folds, unless it gives a smaller number. **The set has only 55 distinct \
-words**, all of them in every fold, so a high order gains far more here than it would on open text. |
+words**, all of them in every fold, so a high order gains far more here than on open text. |
 | Stress, Phoneme | NETtalk, 1,000 words each for training and test, through a window of three \
 letters. The split has the paper's sizes, but may not have its words. |
 | Chunk | CoNLL-2000, with our `chunk` features. |
@@ -118,7 +118,7 @@ class Cell(NamedTuple):
         """Cells with a target come first, but the later folds of costly ones wait their turn."""
         effort = self.row.effort * _EFFORT.get(self.column, 1)
         has_target = self.among(self.row.targets) is not None
-        return effort * fold / 5 if has_target else effort * (1 + fold) ** 2
+        return effort * (0.1 + fold) / 5 if has_target else effort * (1 + fold) ** 2
 
     def __str__(self) -> str:
         if self.column not in self.row.columns:
