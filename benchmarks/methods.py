@@ -11,7 +11,7 @@ import runs
 import timing
 from report import GAIN, MEGABYTES, SECONDS, TIMES, Figure
 from runs import Run
-from settings import AGAINST_UNPRUNED, CASCADE_2, HIGH_CASCADE, NO_SEARCH, PAPER, spelled
+from settings import AGAINST_UNPRUNED, CASCADE_2, FILTERING, HIGH_CASCADE, NO_SEARCH, PAPER, spelled
 from store import Call
 from tasks import Split
 
@@ -33,13 +33,14 @@ def _assignments_scored(run: Run) -> int:
 
 
 def high_order(split: Split) -> list[Figure]:
-    run, order = Run("HW-Large", split, HIGH_CASCADE), HIGH_CASCADE["order"]
+    run = Run("HW-Large", split, {**FILTERING["HW-Large"], **HIGH_CASCADE})
+    order = HIGH_CASCADE["order"]
     seconds, megabytes = Call(runs.training_usage, run).result()
     n_labels, scored = len(run.load().labels), _assignments_scored(run)
     full = sum(n_labels ** (min(t, order) + 1) for word in run.gold for t in range(len(word)))
     name, note = f"Cascade of order {order}, HW-Large fold 0", f"{scored:,} against {full:,}"
     return [
-        Figure(name, runs.score(run), least=97.5),
+        Figure(name, runs.score(run), least=97.5, note=spelled(run.options)),
         Figure(f"{name}, fewer assignments scored", full / scored, "{:,.0f}×", 1000, note=note),
         Figure(f"{name}, training", seconds, SECONDS, most=300),
         Figure(f"{name}, peak memory in training", megabytes, MEGABYTES, most=2000),
@@ -85,7 +86,9 @@ def candidates(split: Split) -> list[Figure]:
     figures = []
     for task in ("HW-Small", "Phoneme", "EWT"):
         plain = Run(task, split, PAPER.get(task, {}))
-        masked = Run(task, split, {**plain.options, "candidates": "cascade"})
+        masked = Run(
+            task, split, {**plain.options, **FILTERING.get(task, {}), "candidates": "cascade"}
+        )
         every_label = {"gate": math.inf, "top_k": len(masked.load().labels)}
         searches = {
             "no search": (plain, NO_SEARCH),

@@ -28,6 +28,13 @@ MAX_MARGIN_CHAIN: Settings = {"method": "cascade", "levels": (1,)}
 CASCADE_2: Settings = {"method": "cascade", "order": 2}
 CASCADE_3: Settings = {"method": "cascade", "order": 3}
 HIGH_CASCADE: Settings = {"method": "cascade", "order": 4}
+# For every cascade on a task. Where a low order is weak, the default tolerance prunes nothing.
+FILTERING: dict[str, Settings] = {
+    "HW-Small": {"tolerance": 0.1},
+    "HW-Large": {"tolerance": 0.1},
+    "Stress": {},
+    "Phoneme": {"tolerance": 0.1},
+}
 # For a cascade and its unpruned rival alike, as the rival scores 49³ assignments a word.
 AGAINST_UNPRUNED: Settings = {"epochs": 3}
 
