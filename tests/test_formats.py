@@ -71,6 +71,12 @@ def test_a_title_is_refused(parse, format):
         ("conll", "B-X Tea\nO is\nO hot\n", 1, "first column"),
         ("conll", "1 Tea NN\n2 is VBZ\n3 hot JJ\n", 1, "token number"),
         ("conll", "Tea\tNN\nNew York\n", 2, "column"),
+        ("conll", "\nMy corpus\n\n" + CLEAN["conll"] * 2, 2, "title"),
+        ("conll", "WORT KLASSE\n" + "a B-X\nb O\n" * 600, 1, "header"),
+        ("crfsuite", "Klasse\tMerkmal\n" + "B-X\ta\nO\tb\n" * 3, 1, "header"),
+        ("crfsuite", "w=Tea\tn=3\tB-NP\nw=is\tn=2\tO\n", 1, "first column"),
+        ("crfsuite", "w=Tea\tNN\nw=.\t.\n", 1, "first column"),
+        ("crfsuite", "".join(f"word{n}\ttag{n % 3}\n" for n in range(50)), 1, "first column"),
         ("conll", CLEAN["conllu"], 1, "conllu"),
         ("conll", "# sent_id = 1\n", 1, "comment"),
         ("conllu", CLEAN["conllu"].replace("\n\n", "\n"), 3, "blank line"),
@@ -92,6 +98,19 @@ def test_what_would_be_misread_is_refused_with_its_cause(parse, format, text, li
     with pytest.raises(FormatError, match=cause) as caught:
         parse(text, format)
     assert caught.value.line == line
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("conll", "Ann person\n" + "is O\n" * 9),
+        ("conll", "Ann B-person\n" + "is O\nin B-X\nit I-X\n" * 3),
+        ("conll", "Ann ?\n" + "is O\nin B-X\n" * 3),
+        ("crfsuite", "Case=Nom\tw=he\t__BOS__\nCase=Acc\tw=him\tlower\n"),
+    ],
+)
+def test_an_unusual_but_sound_opening_is_read(parse, format, text):
+    assert len(parse(text, format)[0]) == text.count("\n")
 
 
 def test_crfsuite_weights_and_escapes(parse):

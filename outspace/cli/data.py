@@ -15,7 +15,7 @@ import click
 from outspace.cli import flags
 from outspace.cli.base import shown, warn
 from outspace.errors import FormatError
-from outspace.formats import conll, conllu
+from outspace.formats import conllu, opening
 from outspace.formats.corpus import FORMATS, Corpus, read
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
@@ -141,16 +141,24 @@ def with_reader(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _check_columns(tokens: list[Any], path: Path) -> None:
-    """Look for what only a whole file shows: a last column that is no label, and a title."""
+    """Look for what only a whole file shows: columns out of place, and a title."""
     labels = Counter(token[-1] for token in tokens if token[-1] is not None)
     width = len(tokens[0])
+    if isinstance(tokens[0][0], str):
+        start = [token for token in tokens[: opening.TOKENS] if token[-1] is not None]
+        if opening.are_swapped({token[0] for token in start}, [token[-1] for token in start]):
+            raise FormatError(
+                "the last column looks like words and the first like labels; say which is which, "
+                f"the word first, as in --columns {width - 1},0",
+                path,
+            )
     if width > 2 and labels.total() >= _ENOUGH_TOKENS:
         before = {token[-2] for token in tokens}
         signs = {
             "has only one value": len(labels) == 1 < len(before),
             "is nearly all different values": len(labels) > 0.9 * labels.total() > 2 * len(before),
-            "follows one of chunk tags": conll.spell_chunks(before)
-            and not conll.spell_chunks(labels),
+            "follows one of chunk tags": opening.spell_chunks(before)
+            and not opening.spell_chunks(labels),
         }
         for sign in filter(signs.get, signs):
             every = ",".join(map(str, range(width)))

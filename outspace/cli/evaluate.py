@@ -11,7 +11,7 @@ import click
 from outspace.cli import flags
 from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, say_json, say_table
 from outspace.cli.data import Data, Reader, with_reader
-from outspace.formats.conll import spell_chunks
+from outspace.formats.opening import spell_chunks
 
 if TYPE_CHECKING:
     from outspace.metrics import Score, TokenScores

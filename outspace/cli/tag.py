@@ -13,7 +13,7 @@ import click
 from outspace import __version__
 from outspace.cli import flags
 from outspace.cli.base import OUTPUT_FOLDER, SETTINGS, Command, identity
-from outspace.formats import conll, conllu
+from outspace.formats import conllu, opening
 from outspace.formats.corpus import format_of
 from outspace.formats.streams import COLUMN_INPUTS, INPUTS, OUTPUTS, Writer
 
@@ -85,7 +85,7 @@ def tag(
         raise click.UsageError(message)
 
     models = flags.load_chain(names, search, encoding)
-    chunks = models[-1]._kind == "chunker" or conll.spell_chunks(models[-1].labels)
+    chunks = models[-1]._kind == "chunker" or opening.spell_chunks(models[-1].labels)
     if output == "brackets" and not chunks:
         raise click.UsageError("--output brackets needs a chunker last, such as --model en-chunk")
     fields = fields or tuple(conllu.field_for(model.labels) for model in models)
@@ -119,5 +119,7 @@ def _print(job: Job, files: Sequence[Path], threads: int) -> None:
         if job.writer.output in COLUMN_INPUTS and last and last.splitlines()[-1].strip():
             out.write(last := b"\n")
         for last in filter(None, job.output(path, threads)):
-            out.write(last)
+            unwritten = memoryview(last)
+            while unwritten:  # Under `python -u`, a write may be partial.
+                unwritten = unwritten[out.write(unwritten) :]
             out.flush()

@@ -9,9 +9,9 @@ import click
 
 import outspace
 from outspace.cli import flags
-from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say
+from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, shown
 from outspace.cli.data import Data, Reader, with_reader
-from outspace.formats.conll import spell_chunks
+from outspace.formats.opening import spell_chunks
 
 _TASKS = {"tagger": "tag", "chunker": "chunk", "grid": "grid"}
 _USUAL_GRID = (10, 10)
@@ -67,8 +67,9 @@ def train(
         model.fit(data.inputs, data.labels, *more, resume=bool(resume))
     model.save(output, credit=credit)
     if output.is_file():  # Else it may be this very stream.
-        learnt = f"{len(model.labels):,} labels from {len(data.inputs):,} inputs"
-        say(f"Saved {output}: a {type(model).__name__} with {learnt}")
+        labels = shown(" ".join(map(str, model.labels[:8]))) + " ..." * (len(model.labels) > 8)
+        say(f"Saved {output}: a {type(model).__name__} trained on {len(data.inputs):,} inputs")
+        say(f"{len(model.labels):,} labels: {labels}")
 
 
 def new_model(data: Data, task: str | None, options: dict[str, Any]) -> Any:

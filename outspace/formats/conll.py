@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
 from outspace.errors import FormatError
+from outspace.formats import opening
 from outspace.formats.lines import (
     Block,
     Paragraph,
@@ -102,20 +102,12 @@ def _are_chunk_tags(cells: list[str]) -> bool:
     return len(cells) > 2 and all(map(is_chunk_tag, cells)) and not all(map(str.islower, cells))
 
 
-def spell_chunks(labels: Collection[Any]) -> bool:
-    """Whether these are chunk tags. Bare letters such as B, I and S could be anything."""
-    return all(map(is_chunk_tag, labels)) and any("-" in label for label in labels)
-
-
 def _is_label_heading(cell: str) -> bool:
     return len(cell) < 30 and bool(_LABEL_HEADING.fullmatch(cell)) and not is_chunk_tag(cell)
 
 
 def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, ...]]]:
-    parser = Parser()
-    for record in map(parser.parse, paragraphs(blocks)):
-        if not record.words:
-            continue
+    for record in opening.checked(map(Parser().parse, paragraphs(blocks)), _check_opening):
         if len(record.rows[0]) == 1:
             raise FormatError(
                 f"{quote(record.words[0])} is one column, but a word and a label are needed; "
@@ -123,6 +115,12 @@ def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, ...]]]:
                 line=record.line + record.places[0],
             )
         yield [tuple(row) for row in record.rows]
+
+
+def _check_opening(records: list[Record]) -> None:
+    if len(records[0].rows[0]) > 1:
+        labels = [row[-1] for record in records for row in record.rows]
+        opening.refuse_title(labels, records[0].line + records[0].places[0])
 
 
 def known_labels(record: Record, unknown: str = "_") -> list[str | None]:

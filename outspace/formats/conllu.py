@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from outspace.errors import FormatError
-from outspace.formats.conll import spell_chunks
 from outspace.formats.lines import Block, Paragraph, is_blank, paragraphs, quote
+from outspace.formats.opening import spell_chunks
 from outspace.formats.record import Record
 
 LABEL_FIELDS = {"upos": 3, "xpos": 4}

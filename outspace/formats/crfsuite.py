@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from outspace.errors import FormatError
+from outspace.formats import opening
 from outspace.formats.lines import Block, Paragraph, is_blank, paragraphs, quote
 from outspace.formats.record import Record
 
 _ESCAPE = re.compile(r"\\([:\\])")
 _QUOTED = re.compile(r'"[^\t]+"\t"')
+_BARE_TAG = re.compile(r"[A-Z][-A-Z$]*|\W+")
 _ESCAPE_OR_COLON = re.compile(r"\\[:\\]|:")
 
 
@@ -33,9 +35,22 @@ class Parser:
 
 
 def read(blocks: Iterable[Block]) -> Iterator[list[tuple[dict[str, float], str]]]:
-    for record in map(Parser().parse, paragraphs(blocks)):
-        if record.words:
-            yield list(zip(record.attributes, record.words, strict=True))
+    for record in opening.checked(map(Parser().parse, paragraphs(blocks)), _check_opening):
+        yield list(zip(record.attributes, record.words, strict=True))
+
+
+def _check_opening(records: list[Record]) -> None:
+    labels = [label for record in records for label in record.words]
+    items = [item for record in records for item in record.attributes]
+    lasts = {next(reversed(item), "") for item in items}
+    ends_in_tags = opening.spell_chunks(lasts) or all(map(_BARE_TAG.fullmatch, lasts))
+    starts_with_attributes = all("=" in label[1:] for label in labels)
+    if (ends_in_tags and starts_with_attributes) or opening.are_swapped(
+        set().union(*items), labels
+    ):
+        reason = f"{quote(labels[0])} does not look like a label, which must be the first column"
+        raise FormatError(reason, line=records[0].line)
+    opening.refuse_title(labels, records[0].line)
 
 
 def _read_item(line: str, number: int) -> tuple[dict[str, float], str]:

@@ -18,6 +18,7 @@ from outspace.formats.lines import (
 )
 
 _BITS = re.compile("[01]+")
+_QUOTED = re.compile(r'[ \t]*".+"[ \t]*')
 _SEPARATORS = "separated by tabs or spaces, not commas or semicolons, and with no title or header"
 
 
@@ -70,4 +71,6 @@ def _lines(path: Path, encoding: str) -> list[tuple[int, str]]:
         lines = [(number, line) for number, line in numbered if not is_blank(line)]
     if not lines:
         raise FormatError("the file is empty", path)
+    if all(_QUOTED.fullmatch(line) for _, line in lines):
+        raise FormatError("every entry is in quotes; save the file without them", path, lines[0][0])
     return lines

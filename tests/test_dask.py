@@ -1,0 +1,116 @@
+"""Against a real cluster of two worker processes, on this machine only."""
+
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from commands import fails, run
+
+import outspace
+
+distributed = pytest.importorskip("distributed")
+
+import dask.bag  # noqa: E402
+import dask.dataframe  # noqa: E402
+import pandas as pd  # noqa: E402
+
+from outspace.integrations.dask import tag_bag, tag_column  # noqa: E402
+
+TEXTS = [f"The {n} dogs don't bark." for n in range(24)]
+TOKENS = list(map(outspace.tokenize, TEXTS))
+
+
+@pytest.fixture(scope="module")
+def client():
+    settings = {"n_workers": 2, "threads_per_worker": 1, "silence_logs": 50}
+    # Even without a dashboard the scheduler serves HTTP, by default on a fixed port.
+    settings["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(host="127.0.0.1", dashboard_address=None, **settings) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        yield client
+
+
+def test_a_bag_is_tagged_and_each_worker_gets_the_model_once(client, tmp_path):
+    class Counted(outspace.Tagger):
+        def __setstate__(self, state):
+            with (tmp_path / str(os.getpid())).open("a") as file:
+                file.write("x")
+            super().__setstate__(state)
+
+    tagger = Counted().train([[("The", "DT"), ("dogs", "NNS")]])
+    bag = tag_bag(dask.bag.from_sequence(TOKENS, npartitions=12), tagger)
+    assert bag.compute() == tagger.tag_sents(TOKENS)
+    assert {path.read_text() for path in tmp_path.iterdir()} == {"x"}
+
+
+def test_a_column_keeps_its_index_and_its_gaps(client):
+    frame = pd.DataFrame({"text": [*TEXTS[:3], None, ""]}, index=[2, 2, 5, 7, 9])
+    frame = dask.dataframe.from_pandas(frame, npartitions=2)
+    result = frame.assign(
+        tagged=tag_column(frame["text"], "en-pos", "en-chunk", text=True)
+    ).compute()
+    expected = outspace.load("en-chunk").tag_sents(outspace.load("en-pos").tag_sents(TOKENS[:3]))
+    assert result["tagged"].tolist() == [*expected, None, []]
+    assert result.index.tolist() == [2, 2, 5, 7, 9]
+
+
+def test_lists_that_dask_turned_into_strings_are_refused():
+    def tagged():
+        column = dask.dataframe.from_pandas(pd.Series(TOKENS), npartitions=2)
+        return tag_column(column).compute(scheduler="sync").tolist()
+
+    with pytest.raises(TypeError, match="convert-string"):
+        tagged()
+    with dask.config.set({"dataframe.convert-string": False}):
+        assert tagged() == outspace.load("en-pos").tag_sents(TOKENS)
+
+
+def test_a_bad_file_is_named_and_the_others_are_tagged(client, tmp_path):
+    (bad := tmp_path / "bad").write_bytes(b"\xff")
+    (good := tmp_path / "good").write_text("Hi")
+    options = ("--out-dir", tmp_path / "out", "--scheduler", client.scheduler.address)
+    assert f"{bad}, line 1" in fails("tag", bad, good, *options)
+    assert [path.name for path in (tmp_path / "out").glob("*.slash")] == ["good.slash"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+def test_a_worker_killed_mid_file_changes_no_byte_and_a_rerun_does_nothing(client, tmp_path):
+    files, out = [tmp_path / f"part {n}.txt" for n in range(4)], tmp_path / "out"
+    for n, path in enumerate(files):
+        path.write_text("\n".join(TEXTS[n:] * 150))
+    workers = list(client.run(os.getpid).values())
+    options = ("--output", "conll", "--out-dir", out, "--scheduler", client.scheduler.address)
+
+    def kill_while_writing():
+        """Frozen, the workers cannot finish a draft between the look and the kill."""
+        while not done:
+            for pid in workers:
+                os.kill(pid, signal.SIGSTOP)
+            is_writing = len(list(out.glob(".*.part"))) == len(workers)
+            os.kill(workers[0], signal.SIGKILL if is_writing else signal.SIGCONT)
+            os.kill(workers[1], signal.SIGCONT)
+            if is_writing:
+                return True
+            time.sleep(0.01)
+        return False
+
+    done = []
+    with ThreadPoolExecutor() as pool:
+        killed = pool.submit(kill_while_writing)
+        try:
+            run("tag", *files, *options)
+        finally:
+            done.append(True)
+        assert killed.result()
+    outputs = [out / f"{path.name}.conll" for path in files]
+    assert sorted(out.iterdir()) == [out / ".outspace", *outputs]
+    for path, output in zip(files, outputs, strict=True):
+        assert output.read_bytes() == run("tag", path, "--output", "conll").encode()
+
+    times = [output.stat().st_mtime_ns for output in outputs]
+    run("tag", *files, *options)
+    assert [output.stat().st_mtime_ns for output in outputs] == times
