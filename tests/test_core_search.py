@@ -74,6 +74,19 @@ def test_a_beam_generates_the_same_outputs_as_the_reference(width, kind):
         assert fast_seen == slow_seen
 
 
+@beam_or_greedy
+def test_a_judge_of_the_whole_output_is_asked_again_after_a_distant_move(beam, kind):
+    def judge(output):
+        return sum(site * label for site, label in enumerate(output)) ** 2 % 1009
+
+    for world in worlds("chain", 4):
+        twins = Twins(world, kind, world.problem(size=(1, 12)))
+        (space, guide, _), (slow, cost, _) = twins.fast, twins.slow
+        search = twins.core.search(space, guide, twins.core.callback(judge), max_steps=4, **beam)
+        slow_search = reference.beam if beam else reference.greedy
+        assert tuple(search.search()) == slow_search(slow, cost, judge, 4, **beam)
+
+
 @pytest.mark.parametrize("setting", ["chain", "masked chain", "grid"])
 def test_an_unbounded_beam_lists_every_output_cheapest_first(setting, kind):
     for world in worlds(setting, 5):
