@@ -135,7 +135,8 @@ def as_rgb(image: ArrayLike) -> NDArray[np.float32]:
     scaled = np.divide(pixels, white, dtype=np.float32)
     np.clip(scaled, 0, 1, out=scaled)
     if scaled.shape[2] in (2, 4):
-        scaled = 1 - scaled[:, :, -1:] * (1 - scaled[:, :, :-1])
+        alpha = scaled[:, :, -1:]
+        scaled = scaled[:, :, :-1] * alpha + (1 - alpha)  # exact where it is opaque
     return np.broadcast_to(scaled, (*scaled.shape[:2], 3))
 
 

@@ -195,6 +195,13 @@ def test_a_header_that_could_be_a_token_gets_a_warning():
     assert "title or header" in invoke("train", "a.conll", "--model", "m").stderr
 
 
+def test_a_misspelt_label_is_pointed_out():
+    write("a.conll", "{} {}".format, [*ROWS, [("hen", "nn")]])
+    assert "should it be 'NN'" in invoke("train", "a.conll", "--model", "m").stderr
+    write("a.conll", "{0} {2}".format, [*ROWS, [("hen", "NN", "B_NP")]])
+    assert "'B_NP' is not a chunk tag" in fails("train", "a.conll", "--model", "m")
+
+
 def test_explain_shows_what_the_library_does(model):
     expected = outspace.load(model).explain(["The", "dog", "runs"], {1: ["VBZ"]})
     arguments = ("explain", "The dog", "runs", "--model", model, "--allow", "1=VBZ")

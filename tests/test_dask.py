@@ -1,7 +1,6 @@
 """Against a real cluster of two worker processes, on this machine only."""
 
 import os
-import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,6 +14,7 @@ distributed = pytest.importorskip("distributed")
 import dask.bag  # noqa: E402
 import dask.dataframe  # noqa: E402
 import pandas as pd  # noqa: E402
+import psutil  # noqa: E402
 
 from outspace.integrations.dask import tag_bag, tag_column  # noqa: E402
 
@@ -77,24 +77,21 @@ def test_a_bad_file_is_named_and_the_others_are_tagged(client, tmp_path):
     assert [path.name for path in (tmp_path / "out").glob("*.slash")] == ["good.slash"]
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 def test_a_worker_killed_mid_file_changes_no_byte_and_a_rerun_does_nothing(client, tmp_path):
     files, out = [tmp_path / f"part {n}.txt" for n in range(4)], tmp_path / "out"
     for n, path in enumerate(files):
         path.write_text("\n".join(TEXTS[n:] * 150))
-    workers = list(client.run(os.getpid).values())
+    workers = list(map(psutil.Process, client.run(os.getpid).values()))
     options = ("--output", "conll", "--out-dir", out, "--scheduler", client.scheduler.address)
 
     def kill_while_writing():
-        """Frozen, the workers cannot finish a draft between the look and the kill."""
         while not done:
-            for pid in workers:
-                os.kill(pid, signal.SIGSTOP)
-            is_writing = len(list(out.glob(".*.part"))) == len(workers)
-            os.kill(workers[0], signal.SIGKILL if is_writing else signal.SIGCONT)
-            os.kill(workers[1], signal.SIGCONT)
-            if is_writing:
-                return True
+            for worker in workers:
+                worker.suspend()  # so that it cannot finish between the look and the kill
+                if any(file.path.endswith(".part") for file in worker.open_files()):
+                    worker.kill()
+                    return True
+                worker.resume()
             time.sleep(0.01)
         return False
 

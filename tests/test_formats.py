@@ -77,6 +77,8 @@ def test_a_title_is_refused(parse, format):
         ("crfsuite", "w=Tea\tn=3\tB-NP\nw=is\tn=2\tO\n", 1, "first column"),
         ("crfsuite", "w=Tea\tNN\nw=.\t.\n", 1, "first column"),
         ("crfsuite", "".join(f"word{n}\ttag{n % 3}\n" for n in range(50)), 1, "first column"),
+        ("conll", "# Saved: today\n# By: us\na DT O\n", 1, "comment"),
+        ("crfsuite", "n:0.5\tw=Tea\tB-NP\n", 1, "first column"),
         ("conll", CLEAN["conllu"], 1, "conllu"),
         ("conll", "# sent_id = 1\n", 1, "comment"),
         ("conllu", CLEAN["conllu"].replace("\n\n", "\n"), 3, "blank line"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -13,13 +12,12 @@ from typing import Any, NamedTuple
 import click
 
 from outspace.cli import flags
-from outspace.cli.base import shown, warn
+from outspace.cli.doubts import check_file
 from outspace.errors import FormatError
-from outspace.formats import conllu, opening
+from outspace.formats import conllu
 from outspace.formats.corpus import FORMATS, Corpus, read
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
-_ENOUGH_TOKENS = 20  # to judge a column by
 
 
 class Data(NamedTuple):
@@ -89,7 +87,7 @@ class Reader:
             return sentences
         if self.columns is None:
             if corpus.format in ("conll", "crfsuite"):
-                _check_columns(list(chain.from_iterable(sentences)), corpus.files[0])
+                check_file(list(chain.from_iterable(sentences)), corpus.files[0])
             return sentences
         if len(self.columns) < 2 or len(set(self.columns)) < len(self.columns):
             raise click.UsageError("--columns lists the word and then the label, such as 0,2")
@@ -138,40 +136,6 @@ def with_reader(command: Callable[..., None]) -> Callable[..., None]:
         command(reader=reader, **values)
 
     return _FLAGS(wrapper)
-
-
-def _check_columns(tokens: list[Any], path: Path) -> None:
-    """Look for what only a whole file shows: columns out of place, and a title."""
-    labels = Counter(token[-1] for token in tokens if token[-1] is not None)
-    width = len(tokens[0])
-    if isinstance(tokens[0][0], str):
-        start = [token for token in tokens[: opening.TOKENS] if token[-1] is not None]
-        if opening.are_swapped({token[0] for token in start}, [token[-1] for token in start]):
-            raise FormatError(
-                "the last column looks like words and the first like labels; say which is which, "
-                f"the word first, as in --columns {width - 1},0",
-                path,
-            )
-    if width > 2 and labels.total() >= _ENOUGH_TOKENS:
-        before = {token[-2] for token in tokens}
-        signs = {
-            "has only one value": len(labels) == 1 < len(before),
-            "is nearly all different values": len(labels) > 0.9 * labels.total() > 2 * len(before),
-            "follows one of chunk tags": opening.spell_chunks(before)
-            and not opening.spell_chunks(labels),
-        }
-        for sign in filter(signs.get, signs):
-            every = ",".join(map(str, range(width)))
-            raise FormatError(
-                f"the last column {sign}, so it does not look like the label; leave it out with "
-                f"--columns {every.rpartition(',')[0]}, or insist with --columns {every}",
-                path,
-            )
-    # Few labels occur only once, so that the very first does is unlikely to be chance.
-    n_rare = sum(count == 1 for count in labels.values())
-    if labels[tokens[0][-1]] == 1 and labels.total() >= _ENOUGH_TOKENS * n_rare:
-        label = shown(tokens[0][-1])
-        warn(f"{path}: only the first token has the label {label}; is it a title or header?")
 
 
 def images_in(paths: Sequence[Path]) -> list[Path]:

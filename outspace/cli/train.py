@@ -83,7 +83,9 @@ def new_model(data: Data, task: str | None, options: dict[str, Any]) -> Any:
         model = outspace.SequenceLabeler(loss="f1" if task == "chunk" else "hamming")
     else:
         labels = {token[-1] for sentence in data.inputs for token in sentence} - {None}
-        is_chunked = task == "chunk" if task else spell_chunks(labels)
+        # Most, not all: a misspelt chunk tag must be refused, not taken for a sign of a tagger.
+        n_chunk_tags = sum(spell_chunks([label]) for label in labels)
+        is_chunked = task == "chunk" if task else n_chunk_tags > len(labels - {"O", "o"}) / 2
         model = outspace.Chunker() if is_chunked else outspace.Tagger()
     flags.check_fit(model, options)
     return model.set_params(**options)

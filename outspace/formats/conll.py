@@ -21,6 +21,7 @@ from outspace.spans import is_chunk_tag
 _DOCUMENT_START = "-DOCSTART-"
 _WORD_HEADING = re.compile(r"(?i)#? ?(words?|tokens?|forms?|text|id|sent(ence)?[ _]?(id|#)?)")
 _LABEL_HEADING = re.compile(r"(?i)(\w+[ _-]?)?(tag|label)s?|[ux]?pos|ner|chunks?|entity|iob|bio")
+_COMMENT = re.compile(r"# (\w+:( |$)|\S+ =$)")
 _FOREIGN_SEPARATORS = {",": "commas", ";": "semicolons", "|": "vertical bars"}
 _SPREADSHEET_QUOTED = ('""""', '","')  # how the words " and , come out of one
 _ADVICE = "separate columns with tabs or spaces"
@@ -74,8 +75,8 @@ def _other_format(rows: list[list[str]]) -> str | None:
     head = rows[0]
     if len(head) > 1 and _WORD_HEADING.fullmatch(head[0]) and _is_label_heading(head[-1]):
         return "looks like a header, not a token; remove the line"
-    if head[0].startswith("# ") or (head[0] == "#" and "=" in head[2:3]):
-        return "looks like a comment, which CoNLL columns do not have; is the format conllu?"
+    if head[0].startswith("# ") or _COMMENT.match(" ".join(head[:3])):
+        return "looks like a comment, which CoNLL columns do not have; remove it, or use conllu"
     if len(head) == 10 and head[0] == "1":
         return "looks like CoNLL-U; name the format conllu"
     if len(head) > 1 and all(len(cell) > 2 and cell[0] == cell[-1] == '"' for cell in head):

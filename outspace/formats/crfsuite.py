@@ -14,6 +14,7 @@ from outspace.formats.record import Record
 _ESCAPE = re.compile(r"\\([:\\])")
 _QUOTED = re.compile(r'"[^\t]+"\t"')
 _BARE_TAG = re.compile(r"[A-Z][-A-Z$]*|\W+")
+_NAME_AND_VALUE = re.compile(r"[^=:]+(=|:-?[0-9.]+$)")
 _ESCAPE_OR_COLON = re.compile(r"\\[:\\]|:")
 
 
@@ -44,7 +45,7 @@ def _check_opening(records: list[Record]) -> None:
     items = [item for record in records for item in record.attributes]
     lasts = {next(reversed(item), "") for item in items}
     ends_in_tags = opening.spell_chunks(lasts) or all(map(_BARE_TAG.fullmatch, lasts))
-    starts_with_attributes = all("=" in label[1:] for label in labels)
+    starts_with_attributes = all(map(_NAME_AND_VALUE.match, labels))
     if (ends_in_tags and starts_with_attributes) or opening.are_swapped(
         set().union(*items), labels
     ):
