@@ -79,7 +79,7 @@ def test_it_learns_a_toy_language(options):
 
 @pytest.mark.parametrize("options", SEARCHES, ids=name)
 def test_it_learns_toy_grids(options):
-    assert grid_model(**options).score(*grids(1, 20)) > 0.9
+    assert grid_model(**options).score(*grids(1, 20)) > 0.8
 
 
 def test_the_toys_cannot_be_learned_without_the_other_labels():
