@@ -124,6 +124,7 @@ def test_threads_change_nothing(tag, monkeypatch, output):
         (["--model", "en-chunk", "--input", "conll"], "line 1: the model reads 2 columns"),
         (["--output", "brackets"], "needs a chunker"),
         (["--output", "slash", "--nbest", "2"], "jsonl"),
+        (["--field", "a\tb"], "plain name"),
         (["--keep-labels"], "input in columns"),
         (["--input", "crfsuite"], "attribute files"),
         (["--beam-width", "0"], "must lie between"),

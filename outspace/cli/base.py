@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import signal
+import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -38,16 +39,25 @@ class Command(click.Command):
 
 
 def describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, FormatError) and "encoding" in error.reason:
         return f"{error} (--encoding)"
     return "out of memory" if isinstance(error, MemoryError) else str(error)
 
 
+def emit(data: bytes) -> None:
+    """Write to standard output now. After a failure no buffer is left to fail again at exit."""
+    if sys.stdout is None:
+        raise ValueError("standard output is closed")
+    out, unwritten = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer), memoryview(data)
+    while unwritten:
+        unwritten = unwritten[out.write(unwritten) :]
+
+
 def say(text: str = "") -> None:
     """Print in UTF-8, whatever the locale."""
-    click.echo(f"{text}\n".encode(errors="backslashreplace"), nl=False)
+    emit(f"{text}\n".encode(errors="backslashreplace"))
 
 
 def warn(text: str) -> None:

@@ -27,9 +27,7 @@ def check_file(tokens: list[Any], path: Path) -> None:
     rare = [label for label, count in labels.items() if count == 1]
     # Where few labels occur only once, it is unlikely to be chance that the very first does.
     if tokens[0][-1] in rare and len(known) >= _ENOUGH_TOKENS * len(rare):
-        warn(
-            f"{path}: only the first token has the label {tokens[0][-1]!a}; is it a title or header?"
-        )
+        warn(f"{path}: only the first line has the label {rare[0]!a}; is it a title or header?")
     usual = {_folded(label): label for label, count in labels.items() if count > 1}
     for label in rare:
         if meant := usual.get(_folded(label)):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -167,15 +166,18 @@ class Job:
 
     def _known(self, record: Record, number: int) -> dict[int, Any]:
         """The labels in the input that model `number` must keep."""
+        labels: Sequence[str | None]
         if self.writer.input == "conllu":
             labels = conllu.known_labels(record, self.writer.fields[number])
         elif number < len(self.models) - 1:
             return {}
-        elif self.writer.input == "conll":
-            labels = conll.known_labels(record, self.unknown)
         else:
-            labels = [None if label == self.unknown else label for label in record.words]
-        return {site: label for site, label in enumerate(labels) if label is not None}
+            labels = (
+                conll.known_labels(record, self.unknown)
+                if self.writer.input == "conll"
+                else record.words
+            )
+        return {at: label for at, label in enumerate(labels) if label not in (None, self.unknown)}
 
 
 def name_of(path: Path) -> str:
@@ -185,7 +187,7 @@ def name_of(path: Path) -> str:
 def open_input(path: Path) -> io.BufferedIOBase:
     # Not sys.stdin.buffer: Python aborts if a thread is still reading that when it exits.
     if path == STDIN:
-        return open(sys.stdin.fileno(), "rb", closefd=False)
+        return open(0, "rb", closefd=False)
     return open_binary(path)
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +10,7 @@ import click
 
 from outspace import __version__
 from outspace.cli import flags
-from outspace.cli.base import OUTPUT_FOLDER, SETTINGS, Command, identity
+from outspace.cli.base import OUTPUT_FOLDER, SETTINGS, Command, emit, identity
 from outspace.formats import conllu, opening
 from outspace.formats.corpus import format_of
 from outspace.formats.streams import COLUMN_INPUTS, INPUTS, OUTPUTS, Writer
@@ -21,6 +19,7 @@ if TYPE_CHECKING:
     from outspace.cli.job import Job
 
 FILES = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+_STDOUT = 1  # its descriptor
 _OWN_OUTPUTS = {"conll": "conll", "conllu": "conllu", "crfsuite": "conll"}
 input_flag = click.option(
     "--input",
@@ -88,6 +87,7 @@ def tag(
     chunks = models[-1]._kind == "chunker" or opening.spell_chunks(models[-1].labels)
     if output == "brackets" and not chunks:
         raise click.UsageError("--output brackets needs a chunker last, such as --model en-chunk")
+    fields = tuple(name.lower() if name.lower() in conllu.LABEL_FIELDS else name for name in fields)
     fields = fields or tuple(conllu.field_for(model.labels) for model in models)
     writer = Writer(output, input, fields, replace_last=keep_labels, chunks=chunks)
     job = Job(models, writer, encoding, keep_labels, unknown, confidence, nbest)
@@ -108,18 +108,13 @@ def input_of(files: Sequence[Path]) -> str:
 
 
 def _print(job: Job, files: Sequence[Path], threads: int) -> None:
-    out = sys.stdout.buffer
-    with suppress(OSError):  # A captured stream has no descriptor.
-        for path in files:
-            if path.is_file() and identity(path) == identity(out.fileno()):
-                raise ValueError(f"{path} is both an input and the output")
+    for path in files:
+        if path.is_file() and identity(path) == identity(_STDOUT):
+            raise ValueError(f"{path} is both an input and the output")
     last = b""
     for path in files:
         # Or the last sentence of a file without a closing blank line would run into the next.
         if job.writer.output in COLUMN_INPUTS and last and last.splitlines()[-1].strip():
-            out.write(last := b"\n")
+            emit(last := b"\n")
         for last in filter(None, job.output(path, threads)):
-            unwritten = memoryview(last)
-            while unwritten:  # Under `python -u`, a write may be partial.
-                unwritten = unwritten[out.write(unwritten) :]
-            out.flush()
+            emit(last)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,7 @@ def train(
 ) -> None:
     """Train a model on labelled FILES or folders."""
     check_outputs([output], [*files, *dev, resume, *flags.files_of(values)])
+    credit = credit and os.fsencode(credit).decode(errors="replace")  # UTF-8 in any locale
     options = flags.chosen(values, reader.encoding)
     previous = None if resume is None else outspace.load(resume)
     data = reader.read(files, previous)

@@ -86,6 +86,9 @@ class Writer:
     def __post_init__(self) -> None:
         _check_choice(self.output, OUTPUTS)
         _check_choice(self.input, INPUTS)
+        for field in self.fields:
+            if not field.isidentifier():
+                raise ValueError(f"a CoNLL-U field is upos, xpos or a plain name, not {field!r}")
         if self.output == "conllu" and len(set(self.fields)) < len(self.fields):
             raise ValueError(f"two models would fill one CoNLL-U field: {', '.join(self.fields)}")
 
