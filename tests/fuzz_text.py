@@ -51,12 +51,18 @@ def samples(format):
 
 
 @cache
-def tagger(name="tagger-search"):
-    return outspace.load(saved.FOLDER / f"{name}.bin")
+def tagger():
+    return outspace.load(saved.FOLDER / "tagger-search.bin")
+
+
+@cache
+def chunker():
+    return outspace.load(saved.FOLDER / "chunker-iob1.bin", search="none")
 
 
 def check_tagging(model, tokens):
     """The path straight through the core must agree with the one through arrays."""
+    tokens = tokens[:100]  # Search is slow on a long run of one token; see docs/limits.md.
     tagged = model.tag(tokens)
     assert [row[0] for row in tagged] == [t if isinstance(t, str) else t[0] for t in tokens]
     assert model.tag(tokens, allowed={}) == tagged
@@ -101,7 +107,7 @@ def tag_stream(data, input, output, encoding):
     writer = streams.Writer(output, input)
     for batch in streams.read_batches(io.BytesIO(data), input, encoding):
         for record in batch:
-            labels = [label for _, label in tagger("chunker-iob1").tag(record.words)]
+            labels = [label for _, label in chunker().tag(record.words)]
             assert isinstance(writer.write(record, [labels]), str)
 
 

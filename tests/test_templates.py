@@ -34,6 +34,8 @@ def lines(features, n_columns=1):
         ("norm[0]", "norm[0]=mccoy-00"),
         ("shape[0]", "shape[0]=XxXx-d"),
         ("prefix2[0]", "prefix2[0]=mc"),
+        ("suffix4[0]", "suffix4[0]=y-42"),
+        ("shape4[0]", "shape4[0]=XxXxx-dd"),
         ("Suffix4 [ +1 ]  # the next ending", "suffix4[1]=alks"),
         ("word[-1] + word[0,1]+word[2]", "word[-1]=<start> + word[0,1]=NNP + word[2]=<end>"),
         ("U07:%x[0,1]/%x[1,0]", "word[0,1]=NNP + word[1]=walks"),
