@@ -16,6 +16,7 @@ from outspace.errors import ModelError
 from outspace.features.functions import FunctionEncoder, applied, apply, inner
 from outspace.features.numeric import blaming
 from outspace.features.sites import Encoder, Sites
+from outspace.features.text import TextEncoder
 from outspace.predictor import Allowed, Predictor, encoded_gold, presenter
 
 if TYPE_CHECKING:
@@ -218,8 +219,9 @@ class FrontEnd:
         gold = self._encode_gold(coding, sites, data)
         present = presenter(self._shape, coding, data.inputs, sites)
         task = training.Task(self._shape, coding, sites, gold, n_train, data.outputs, present)
-        model = training.train(task, options, previous.model if previous else None).compressed()
-        trained = Predictor(model, encoder, coding, options)
+        model = training.train(task, options, previous.model if previous else None)
+        n_templates = len(sites.keys) // len(sites.edges) if isinstance(encoder, TextEncoder) else 1
+        trained = Predictor(model.compressed(n_templates), encoder, coding, options)
         if previous is None:
             return trained
         return replace(trained, vocabulary=previous.vocabulary, credit=previous.credit)

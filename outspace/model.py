@@ -15,7 +15,8 @@ from outspace._core.linear import Linear
 from outspace._core.weights import Weights
 from outspace.layout import Clique
 
-QUANTIZATION_LEVELS = 4095
+_MOST_STEPS = 2**15 - 1
+_FEWEST_LEVELS, _MOST_LEVELS = 255, 4095  # for the largest weight of a feature
 _NEGLIGIBLE = 0.5  # of one perceptron update
 
 
@@ -45,7 +46,10 @@ class Part:
         step: float = 0.0,
     ) -> Part:
         compiled = [(clique.seed, *clique) for clique in cliques]
-        return cls(cliques, Linear(compiled, sites, KeyIndex(context_keys), contexts), step)
+        linear = Linear(compiled, sites, KeyIndex(context_keys), contexts)
+        if step:
+            contexts.pack(linear.contexts.keys(), step)
+        return cls(cliques, linear, step)
 
     @classmethod
     def blank(cls, cliques: tuple[Clique, ...], n_labels: int) -> Part:
@@ -89,11 +93,20 @@ class Model:
     def with_part(self, name: str, part: Part) -> Model:
         return replace(self, parts={**self.parts, name: part})
 
-    def compressed(self) -> Model:
+    def pack_sites(self) -> None:
+        """Ready the weights for text, whose features are looked up while it is scored."""
+        for part in self.parts.values():
+            if part.step and part.linear.site_weights.packed is None:
+                part.linear.site_weights.pack(self.features.keys(), part.step)
+
+    def compressed(self, n_summed: int = 1) -> Model:
         """Drop the weights that hardly matter, and round the rest to whole steps.
 
-        A step is a power of two, so sums of weights are exact in any order and on any CPU.
+        A step is a power of two, so sums of weights are exact in any order and on any CPU. It is
+        large enough for the sum of `n_summed` features to fit in 16 bits, if they are few enough.
         """
+        levels = _MOST_STEPS // max(1, n_summed)
+        levels = _MOST_LEVELS if levels < _FEWEST_LEVELS else min(levels, _MOST_LEVELS)
         keys = self.features.keys()
         rows = {name: part.rows(_NEGLIGIBLE) for name, part in self.parts.items()}
         used = np.zeros(len(keys), dtype=bool)
@@ -101,8 +114,8 @@ class Model:
             used[: len(sites.counts)] |= sites.counts > 0
         parts = {}
         for name, (sites, contexts) in rows.items():
-            largest = max(np.abs(each.values).max(initial=1) for each in (sites, contexts))
-            step = 2.0 ** math.ceil(math.log2(largest / QUANTIZATION_LEVELS))
+            site, context = (np.abs(each.values).max(initial=1) for each in (sites, contexts))
+            step = 2.0 ** math.ceil(math.log2(max(site / levels, context / _MOST_STEPS)))
             kept = contexts.counts > 0
             parts[name] = Part.build(
                 self.parts[name].cliques,

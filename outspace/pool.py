@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from outspace._core.decoder import TextDecoder
+from outspace._core.inputs import stop_when
 from outspace._core.text import TextInput
 from outspace.engine import Engine, frame
 from outspace.features.text import TextEncoder
@@ -49,9 +51,8 @@ class DecoderPool:
     def _new_decoder(self) -> TextDecoder:
         model = self._predictor.model
         first = model.parts.get("classifier") or next(iter(model.parts.values()))
-        source = TextInput(
-            *frame(model), self._encoder.compiled, model.features, first.linear.site_weights
-        )
+        summed = first.linear.site_weights.packed
+        source = TextInput(*frame(model), self._encoder.compiled, model.features, summed)
         return TextDecoder(Engine(model, self._predictor.options, source).decoder(), self.names)
 
 
@@ -65,7 +66,8 @@ def map_in_order(
     from concurrent.futures import Future, ThreadPoolExecutor
 
     pending: deque[Future[Result]] = deque()
-    executor = ThreadPoolExecutor(threads)
+    abandoned = threading.Event()
+    executor = ThreadPoolExecutor(threads, initializer=stop_when, initargs=(abandoned,))
     try:
         for item in items:
             pending.append(executor.submit(function, item))
@@ -74,4 +76,5 @@ def map_in_order(
         while pending:
             yield pending.popleft().result()
     finally:
+        abandoned.set()
         executor.shutdown(wait=False, cancel_futures=True)

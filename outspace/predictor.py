@@ -27,6 +27,7 @@ from outspace.engine import SPACES, Engine, frame
 from outspace.features.functions import applied, inner
 from outspace.features.numeric import blaming
 from outspace.features.sites import Encoder, Sites
+from outspace.features.text import TextEncoder
 from outspace.model import Model
 
 BATCH_SITES = 4_000
@@ -70,6 +71,10 @@ class Predictor:
     # The sorted hashes of the training words.
     vocabulary: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
     credit: str = ""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.encoder, TextEncoder):
+            self.model.pack_sites()
 
     def check(self) -> None:
         """Raise ValueError now if the options or parts would fail on the first input."""

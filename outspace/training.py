@@ -70,7 +70,7 @@ class _Trainer:
         norm = _squared_norm(task.sites)
         margin = options.margin
         if margin is None:
-            margin = previous.margin if previous else K("M", 1.6) * norm
+            margin = previous.margin if previous else K("M", 0.8) * norm
         self.dropout = K("D", 0.15) if options.dropout is None else options.dropout
         self.label_rate = K("LR", 1.0)
         self.margin = margin
@@ -154,6 +154,8 @@ class _Trainer:
         """Train one part; with `held_out`, for as long as that improves."""
         part = self._initial(name)
         part.linear.label_rate = self.label_rate
+        part.linear.site_weights.decay = K("DC", 0.01)
+        part.linear.context_weights.decay = K("DC2", K("DC", 0.01))
         self.model = self.model.with_part(name, part)
         whole = WholeOutput(self.model, self.options, self.source, self.task.present)
         learner = self._learner(name, whole, fitting)

@@ -52,6 +52,7 @@ LONG = "tagger.tag_sents(itertools.repeat(words * 100))"
         ("search", "endless_beam().tag(words)"),
         ("hc", "endless_beam().tag(words, return_conf=True)"),
         ("search", "tagger.tag_sents(itertools.repeat(words), threads=2)"),
+        ("search", "endless_beam().tag_sents([words], threads=2)"),
     ],
 )
 def test_ctrl_c_stops_the_work_and_spares_the_model(method, work):

@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libcpp.vector cimport vector
 
-from outspace._core.types cimport prefetch
+from outspace._core.types cimport Table, prefetch
 
 cdef enum:
     ABSENT = -1
@@ -15,7 +15,7 @@ cdef struct Slot:
 @cython.final
 cdef class KeyIndex:
     # Numbers 32-bit keys in the order they were added. Threads may share one that nobody adds to.
-    cdef vector[Slot] slots  # open addressing; a power of two, at most half full
+    cdef Table[Slot] slots  # open addressing; a power of two, at most half full
     cdef vector[uint32_t] by_id
     cdef int shift
 

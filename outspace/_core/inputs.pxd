@@ -5,7 +5,7 @@ from libcpp.vector cimport vector
 from outspace._core.hashing cimport KeyIndex
 from outspace._core.layout cimport Layout
 from outspace._core.mask cimport Mask
-from outspace._core.types cimport check_signals, label_t
+from outspace._core.types cimport label_t
 from outspace._core.weights cimport Weights
 
 cdef enum:
@@ -74,6 +74,9 @@ cdef class ExampleInput(Input):
     cdef int keep_features(self, int64_t first_site) except -1 nogil
     # Narrow the mask to the known labels.
     cdef int restrict_to_known(self) except -1 nogil
+
+
+cdef int check_signals() except -1 nogil
 
 
 cdef inline int account(Input source, int64_t work) except -1 nogil:

@@ -1,3 +1,4 @@
+from threading import Event
 from typing import final
 
 import numpy as np
@@ -9,6 +10,7 @@ from outspace._core.layout import Layout
 from outspace._core.mask import Mask
 from outspace.features.sites import Sites
 
+def stop_when(event: Event) -> None: ...
 @disjoint_base
 class Input:
     def __init__(self, layout: Layout, mask: Mask) -> None: ...

@@ -1,6 +1,9 @@
 """The engine's view of what it labels."""
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from libc.string cimport memset
+
+import threading
 
 import numpy as np
 
@@ -10,6 +13,24 @@ from outspace._core.weights cimport prefetch_row, prefetch_weights
 
 # Sites times labels in one input: a gigabyte of scores.
 cdef int64_t MAX_SCORES = 1 << 28
+
+cdef object this_thread = threading.local()
+
+
+def stop_when(event):
+    """Make this thread's work in the core raise KeyboardInterrupt once `event` is set.
+
+    Signals reach the main thread only, so it passes Ctrl-C on to its workers this way.
+    """
+    this_thread.stop = event
+
+
+cdef int check_signals() except -1 nogil:
+    with gil:
+        stop = getattr(this_thread, "stop", None)
+        if stop is not None and stop.is_set():
+            raise KeyboardInterrupt
+        return PyErr_CheckSignals()
 
 
 cdef class Input:

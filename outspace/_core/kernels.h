@@ -23,6 +23,16 @@ TARGET static void add_row(float* out, const float* row, float scale, int stride
     }
 }
 
+// These two are plain enough for compilers to vectorize.
+TARGET static void add_steps(int16_t* __restrict out, const int16_t* __restrict steps, int n) {
+    for (int at = 0; at < (n & -8); ++at) out[at] += steps[at];
+}
+
+TARGET static void to_scores(float* __restrict out, const int16_t* __restrict steps, float step,
+                             int n) {
+    for (int at = 0; at < (n & -8); ++at) out[at] = steps[at] * step;
+}
+
 TARGET static int best_label(const float* scores, int stride, float* lead) {
     Floats first = Floats{} - INFINITY, second = first;
     Ints block_of_first = {};

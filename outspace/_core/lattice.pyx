@@ -34,6 +34,7 @@ cdef class Lattice:
                 if allowed_at(self.source.mask, site)[label] == 0:
                     self.arcs.push_back(Arc(site, site + 1, label, 0))
             self.first_arc[site + 1] = self.arcs.size()
+            account(self.source, self.source.mask.n_labels)
             if self.arcs.size() > MAX_ARCS:
                 too_large()
         return 0
@@ -57,6 +58,7 @@ cdef class Lattice:
                 for arc in range(self.first_out[node], self.first_out[node + 1]):
                     if may_follow(self.source.mask, previous, self.arcs[arc].label):
                         self.spare.push_back(Arc(before + 1, arc + 1, self.arcs[arc].label, 0))
+                account(self.source, self.first_out[node + 1] - self.first_out[node])
                 if self.spare.size() > MAX_ARCS:
                     too_large()
             first, end = end, self.first_arc[site + 1]
@@ -119,7 +121,7 @@ cdef class Lattice:
                 total += score
                 n_valid += 1
         self.mean_score = total / n_valid if n_valid else 0
-        return 0
+        return account(self.source, self.arcs.size())
 
     cdef void trace(self, int node, int site, label_t* out) noexcept nogil:
         """Write the best labels before `site`, whose arcs leave from `node`."""

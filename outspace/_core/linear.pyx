@@ -6,8 +6,13 @@ from outspace._core.hashing cimport find, mix, prefetch_slot, to_key
 from outspace._core.inputs cimport NO_EDGE, Features
 from outspace._core.layout cimport earlier_sites
 from outspace._core.mask cimport allowed_after, allowed_at
+from outspace._core.packed cimport prefetch_key, steps_of
 from outspace._core.types cimport NO_LABEL
 from outspace._core.weights cimport weight_of
+
+cdef enum:
+    MOST_HISTORIES = 1 << 16
+    MOST_HISTORY_SCORES = 1 << 21
 
 
 @cython.final
@@ -21,6 +26,10 @@ cdef class Linear:
         for clique.seed, neighbours, clique.edge_group in cliques:
             if not 0 < len(neighbours) <= MAX_CONTEXT or min(neighbours) < 0:
                 raise ValueError("a clique has impossible neighbours")
+            if clique.edge_group == NO_GROUP:
+                if self.n_plain < <int>self.cliques.size():
+                    raise ValueError("the cliques with edge features must come last")
+                self.n_plain += 1
             clique.size = len(neighbours)
             for i, neighbour in enumerate(neighbours):
                 clique.neighbours[i] = neighbour
@@ -33,7 +42,7 @@ cdef class Linear:
         """A copy with the mean of the weights since the average began, for prediction."""
         cdef Linear mean = Linear([], self.site_weights.averaged(self.clock), self.contexts,
                                   self.context_weights.averaged(self.clock))
-        mean.cliques = self.cliques
+        mean.cliques, mean.n_plain = self.cliques, self.n_plain
         return mean
 
     def restart_average(self):
@@ -57,6 +66,11 @@ cdef class Potentials:
         self.linear, self.source = linear, source
         self.stride = linear.site_weights.stride
         self.read = sorted(read)
+        n_histories = pow(<object>(source.mask.n_labels + 1), len(read))
+        if (linear.context_weights.packed is not None and n_histories <= MOST_HISTORIES
+                and n_histories * self.stride <= MOST_HISTORY_SCORES):
+            self.history_row.resize(n_histories, -1)
+            self.history_rows.reserve(n_histories * self.stride)
 
     def context_weights(self, int site, labels):
         """The weight for `labels[site]` of each context at the site, clique by clique."""
@@ -64,17 +78,17 @@ cdef class Potentials:
         if not 0 <= site < self.source.n_sites == len(labels):
             raise IndexError(site)
         self.reset(False)
+        self.list_contexts(site, padded.data() + 1, NO_LABEL, 0, self.linear.cliques.size())
         weights, contexts = self.linear.context_weights, self.linear.contexts
-        return [weights.weight(find(contexts, self.keys[i]), labels[site])
-                for i in range(self.context_keys(site, padded.data() + 1))]
+        return [weights.weight(find(contexts, term.key), labels[site]) for term in self.terms]
 
     cdef int reset(self, bint eager) except -1 nogil:
         cdef int site, n_sites = self.source.n_sites
-        self.keys.resize(self.linear.cliques.size() * max(1, self.source.n_edge_features))
-        self.ids.resize(self.keys.size())
+        # All the memory is taken here, so that scoring a site cannot fail.
+        self.ids.resize(self.linear.cliques.size() * max(1, self.source.n_edge_features))
+        self.terms.reserve(self.ids.size())
         self.row_of.resize(n_sites)
-        # Reserved but untouched memory costs nothing, and spares `site_scores` from failing.
-        self.rows.reserve(<size_t>n_sites * self.stride + 1)
+        self.rows.resize(max(self.rows.size(), <size_t>n_sites * self.stride + 1))
         for site in range(n_sites):
             self.row_of[site] = site if eager else -1
         self.n_rows = n_sites if eager else 0
@@ -90,60 +104,119 @@ cdef class Potentials:
             self.n_rows += 1
         return self.rows.data() + <size_t>self.row_of[site] * self.stride
 
-    cdef int context_keys(self, int site, const label_t* labels) noexcept nogil:
-        """Fill `keys` and return their number."""
+    cdef inline void list_terms(self, int clique, int site, const label_t* labels,
+                                const uint32_t* edges, label_t label, float factor) noexcept nogil:
+        cdef const int* neighbours = earlier_sites(self.source.layout, site)
+        cdef const Clique* it = &self.linear.cliques[clique]
+        cdef int i, per_group = self.source.n_edge_features
+        cdef uint64_t context = it.seed
+        for i in range(it.size):
+            context = mix(context, labels[neighbours[it.neighbours[i]]] + 2)
+        if it.edge_group == NO_GROUP:
+            append(self, Term(to_key(context), label, factor))
+        elif 0 <= it.edge_group < self.source.n_edge_groups:
+            for i in range(it.edge_group * per_group, (it.edge_group + 1) * per_group):
+                if edges[i] != NO_EDGE:
+                    append(self, Term(to_key(mix(context, edges[i])), label, factor))
+
+    cdef void list_contexts(self, int site, const label_t* labels, label_t label, int first,
+                            int end) noexcept nogil:
+        cdef const uint32_t* edges = self.source.edges(site) if end > self.linear.n_plain else NULL
+        cdef int clique
+        self.terms.clear()
+        for clique in range(first, end):
+            self.list_terms(clique, site, labels, edges, label, 1)
+
+    cdef int list_differences(self, int site, const label_t* a, const label_t* b,
+                              float plain_factor) except -1 nogil:
         cdef const int* neighbours = earlier_sites(self.source.layout, site)
         cdef const uint32_t* edges = NULL
-        cdef const Clique* clique
-        cdef int i, n = 0, per_group = self.source.n_edge_features
-        cdef size_t c
-        cdef uint64_t context
-        self.n_plain = 0
-        for c in range(self.linear.cliques.size()):
-            clique = &self.linear.cliques[c]
-            context = clique.seed
-            for i in range(clique.size):
-                context = mix(context, labels[neighbours[clique.neighbours[i]]] + 2)
-            if clique.edge_group == NO_GROUP:
-                self.keys[n] = to_key(context)
-                n += 1
-                self.n_plain = n
-            elif 0 <= clique.edge_group < self.source.n_edge_groups:
-                if not edges:
-                    edges = self.source.edges(site)
-                for i in range(clique.edge_group * per_group, (clique.edge_group + 1) * per_group):
-                    if edges[i] != NO_EDGE:
-                        self.keys[n] = to_key(mix(context, edges[i]))
-                        prefetch_slot(self.linear.contexts, self.keys[n])
-                        n += 1
-        return n
+        cdef const Clique* it
+        cdef int clique, i, other
+        cdef float factor = plain_factor
+        cdef bint differs
+        if self.terms.size() + 2 * self.ids.size() > self.terms.capacity():
+            self.terms.reserve(2 * (self.terms.size() + self.ids.size()))
+        for clique in range(<int>self.linear.cliques.size()):
+            it = &self.linear.cliques[clique]
+            differs = a[site] != b[site]
+            for i in range(it.size):
+                other = neighbours[it.neighbours[i]]
+                differs |= a[other] != b[other]
+            if not differs:
+                continue
+            if clique >= self.linear.n_plain and not edges:
+                edges, factor = self.source.edges(site), 1
+            self.list_terms(clique, site, a, edges, a[site], factor)
+            self.list_terms(clique, site, b, edges, b[site], -factor)
+        return 0
 
-    cdef float context_score(self, int site, const label_t* labels) noexcept nogil:
-        cdef float score = 0
-        cdef int i
-        for i in range(self.context_keys(site, labels)):
-            score += weight_of(self.linear.context_weights,
-                               find(self.linear.contexts, self.keys[i]), labels[site])
-        return score
+    cdef double sum_terms(self) noexcept nogil:
+        cdef double total = 0
+        cdef Term term
+        if self.linear.context_weights.packed is None:
+            for term in self.terms:
+                total += term.factor * weight_of(self.linear.context_weights,
+                                                 find(self.linear.contexts, term.key), term.label)
+            return total
+        for term in self.terms:
+            total += term.factor * steps_of(self.linear.context_weights.packed, term.key,
+                                            term.label)
+        return total * self.linear.context_weights.packed.step
+
+    cdef void add_rows_of_terms(self, float* out) noexcept nogil:
+        cdef size_t i
+        for i in range(self.terms.size()):
+            self.ids[i] = find(self.linear.contexts, self.terms[i].key)
+        self.linear.context_weights.add_to(out, self.ids.data(), NULL, self.terms.size())
+
+    cdef inline const float* history_scores(self, int site, const label_t* labels) noexcept nogil:
+        cdef const int* neighbours = earlier_sites(self.source.layout, site)
+        cdef int j, history = 0
+        for j in self.read:
+            history = history * (self.source.mask.n_labels + 1) + labels[neighbours[j]] + 1
+        if self.history_row[history] < 0:
+            self.history_row[history] = self.history_rows.size()
+            self.history_rows.resize(self.history_rows.size() + self.stride)
+            self.list_contexts(site, labels, NO_LABEL, 0, self.linear.n_plain)
+            self.add_rows_of_terms(&self.history_rows[self.history_row[history]])
+        return &self.history_rows[self.history_row[history]]
 
     cdef void label_scores(self, int site, const label_t* labels, float* out) noexcept nogil:
-        cdef const float* rows[3]
+        cdef const float* rows[4]
+        cdef int n_rows = 2, first_clique = 0
         rows[0] = self.site_scores(site)
         rows[1] = allowed_at(self.source.mask, site)
-        rows[2] = allowed_after(self.source.mask, labels[site - 1])
-        simd.sum_rows(out, rows, 3 if self.source.mask.has_grammar else 2, self.stride)
-        cdef int i, n = self.context_keys(site, labels)
-        for i in range(n):
-            self.ids[i] = find(self.linear.contexts, self.keys[i])
-        self.linear.context_weights.add_to(out, self.ids.data(), NULL, n)
+        if self.source.mask.has_grammar:
+            rows[n_rows] = allowed_after(self.source.mask, labels[site - 1])
+            n_rows += 1
+        if not self.history_row.empty():
+            rows[n_rows] = self.history_scores(site, labels)
+            n_rows, first_clique = n_rows + 1, self.linear.n_plain
+        simd.sum_rows(out, rows, n_rows, self.stride)
+        if first_clique < <int>self.linear.cliques.size():
+            self.list_contexts(site, labels, NO_LABEL, first_clique, self.linear.cliques.size())
+            self.add_rows_of_terms(out)
 
     cdef double total(self, const label_t* labels) noexcept nogil:
         cdef double score = 0
         cdef int site
         for site in range(self.source.n_sites):
-            score += self.site_scores(site)[labels[site]]
-            score += self.context_score(site, labels)
+            self.list_contexts(site, labels, labels[site], 0, self.linear.cliques.size())
+            score += self.site_scores(site)[labels[site]] + self.sum_terms()
         return score
+
+    cdef double gain(self, State state) except? -1 nogil:
+        cdef const float* scores
+        cdef double gain = 0
+        cdef int site
+        self.terms.clear()
+        for site in state.touched:
+            self.list_differences(site, state.trial, state.current, 1)
+        for site in state.changed:
+            scores = self.site_scores(site)
+            gain += <double>scores[state.trial[site]] - scores[state.current[site]]
+        return gain + self.sum_terms()
 
     cdef bint context_differs(self, int site, const label_t* a, const label_t* b) noexcept nogil:
         cdef const int* neighbours = earlier_sites(self.source.layout, site)
@@ -162,22 +235,36 @@ cdef class Potentials:
                 self.linear.clock)
         return 0
 
+    cdef int reward_terms(self, float step) except -1 nogil:
+        cdef Term term
+        for term in self.terms:
+            self.linear.context_weights.update(self.linear.contexts.add(term.key), term.label,
+                                               step * term.factor, self.linear.clock)
+        return 0
+
     cdef int reward_context(self, int site, const label_t* labels, label_t label,
                             float step) except -1 nogil:
-        cdef int i
-        for i in range(self.context_keys(site, labels)):
-            self.linear.context_weights.update(
-                self.linear.contexts.add(self.keys[i]), label,
-                step * self.linear.label_rate if i < self.n_plain else step, self.linear.clock)
-        return 0
+        cdef int n_plain = self.linear.n_plain
+        self.list_contexts(site, labels, label, 0, n_plain)
+        self.reward_terms(step * self.linear.label_rate)
+        self.list_contexts(site, labels, label, n_plain, self.linear.cliques.size())
+        return self.reward_terms(step)
 
     cdef int prefer(self, const label_t* better, const label_t* worse, float step) except -1 nogil:
         cdef int site
+        self.terms.clear()
         for site in range(self.source.n_sites):
             if better[site] != worse[site]:
                 self.reward_site(site, better[site], step)
                 self.reward_site(site, worse[site], -step)
-            if better[site] != worse[site] or self.context_differs(site, better, worse):
-                self.reward_context(site, better, better[site], step)
-                self.reward_context(site, worse, worse[site], -step)
-        return 0
+            self.list_differences(site, better, worse, self.linear.label_rate)
+        return self.reward_terms(step)
+
+
+cdef inline void append(Potentials potentials, Term term) noexcept nogil:
+    """There is room for it. Its weights are fetched while the next terms are listed."""
+    potentials.terms.push_back(term)
+    if potentials.linear.context_weights.packed is None:
+        prefetch_slot(potentials.linear.contexts, term.key)
+    else:
+        prefetch_key(potentials.linear.context_weights.packed, term.key)

@@ -28,7 +28,6 @@ cdef class Scorer:
 @cython.final
 cdef class Cost(Scorer):
     cdef readonly Potentials potentials
-    cdef vector[float] context_scores  # [T] of the current state; NaN until needed
 
 
 @cython.final

@@ -48,30 +48,8 @@ cdef class Cost(Scorer):
     cdef double total(self, const label_t* labels) except? -1 nogil:
         return -self.potentials.total(labels)
 
-    cdef int begin(self, State state) except -1 nogil:
-        self.context_scores.clear()
-        self.context_scores.resize(self.source.n_sites, NAN)
-        return 0
-
     cdef double delta(self, State state) except? -1 nogil:
-        cdef const float* scores
-        cdef double delta = 0
-        cdef int site
-        for site in state.changed:
-            scores = self.potentials.site_scores(site)
-            delta += <double>scores[state.current[site]] - scores[state.trial[site]]
-        for site in state.touched:
-            if isnan(self.context_scores[site]):
-                self.context_scores[site] = self.potentials.context_score(site, state.current)
-            delta += self.context_scores[site]
-            delta -= self.potentials.context_score(site, state.trial)
-        return delta
-
-    cdef int moved(self, State state) except -1 nogil:
-        cdef int site
-        for site in state.touched:
-            self.context_scores[site] = NAN
-        return 0
+        return -self.potentials.gain(state)
 
     cdef int learn(self, const label_t* better, const label_t* worse) except -1 nogil:
         return self.potentials.prefer(better, worse, 1)

@@ -1,6 +1,7 @@
 // The variants of the row kernels that this compiler can build and this CPU can run.
 #pragma once
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 #include <vector>
 
@@ -8,6 +9,8 @@ struct Kernels {
     const char* name;
     void (*sum_rows)(float*, const float* const*, int, int);
     void (*add_row)(float*, const float*, float, int);
+    void (*add_steps)(int16_t*, const int16_t*, int);
+    void (*to_scores)(float*, const int16_t*, float, int);
     int (*best_label)(const float*, int, float*);
 };
 
@@ -41,7 +44,8 @@ typedef int Ints __attribute__((vector_size(32)));
 #undef TARGET
 #endif
 
-#define KERNELS(name) Kernels{#name, name::sum_rows, name::add_row, name::best_label}
+#define KERNELS(name) \
+    Kernels{#name, name::sum_rows, name::add_row, name::add_steps, name::to_scores, name::best_label}
 
 // Slowest first.
 static inline std::vector<Kernels> usable_kernels() {

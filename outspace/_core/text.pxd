@@ -1,11 +1,13 @@
 cimport cython
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, uint32_t, uint64_t
 from libcpp.vector cimport vector
 
 from outspace._core.hashing cimport KeyIndex
 from outspace._core.inputs cimport Input
+from outspace._core.packed cimport Lookup, Packed
 from outspace._core.templates cimport Column, Template, Templates
 from outspace._core.tokens cimport Tokens
+from outspace._core.types cimport Table
 from outspace._core.weights cimport Weights
 from outspace._core.words cimport Text, Word
 
@@ -24,22 +26,23 @@ cdef class TextInput(Input):
     cdef Word word
 
     cdef KeyIndex type_index
-    cdef vector[WordType] types
-    cdef vector[uint32_t] atoms  # [types, most_atoms] the hash of each view
+    cdef Table[WordType] types
+    cdef Table[uint32_t] atoms  # [types, most_atoms] the hash of each view
     # A block for each type: what it adds to the scores of the sites around it, leftmost first.
-    cdef Weights summed_weights
-    cdef vector[float] sums
+    cdef Packed summed
+    cdef Table[int16_t] sums
 
     cdef vector[int32_t] window  # [MAX_OFFSET + T + MAX_OFFSET, columns] types
     cdef vector[uint64_t] hashes
-    cdef vector[uint32_t] keys, edge_keys
+    cdef vector[uint32_t] edge_keys
     cdef vector[int32_t] ids
+    cdef vector[Lookup] lookups, local_lookups
+    cdef Table[int16_t] steps  # [T, stride] scores on their way to becoming floats
 
     cdef void refresh(self) noexcept  # call after changing `tokens`
     cdef int forget_types(self) except -1 nogil
     cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil
     cdef uint32_t key(self, const Template* pattern, int site) noexcept nogil
-    cdef void look_up(self, Weights weights, int n_keys) noexcept nogil
-    cdef const float* block_of(self, int type, const Column* column) except NULL nogil
-    cdef int add_local(self, int column, float* out) except -1 nogil
-    cdef int add_joint(self, float* out) except -1 nogil
+    cdef bint can_sum(self, Packed packed) noexcept nogil
+    cdef int sum_blocks(self, const Column* column, const int32_t* types, int n) except -1 nogil
+    cdef int add_local(self, int column, int first, int end) except -1 nogil

@@ -8,9 +8,9 @@ from outspace._core.hashing import KeyIndex
 from outspace._core.inputs import Input
 from outspace._core.layout import Layout
 from outspace._core.mask import Mask
+from outspace._core.packed import Packed
 from outspace._core.templates import Templates
 from outspace._core.tokens import Tokens
-from outspace._core.weights import Weights
 
 @final
 class TextInput(Input):
@@ -20,7 +20,7 @@ class TextInput(Input):
         mask: Mask,
         templates: Templates,
         features: KeyIndex,
-        summed_weights: Weights | None = None,
+        summed: Packed | None = None,
     ) -> None: ...
     @property
     def tokens(self) -> Tokens: ...

@@ -9,15 +9,16 @@ from outspace._core.hashing cimport ABSENT, find, mix, prefetch_slot, to_key
 from outspace._core.inputs cimport NO_EDGE, Features, account
 from outspace._core.layout cimport Layout
 from outspace._core.mask cimport Mask
+from outspace._core.packed cimport prefetch_key
 from outspace._core.templates cimport MAX_OFFSET, Atom, Part
-from outspace._core.weights cimport prefetch_row, prefetch_weights
+from outspace._core.types cimport prefetch
 from outspace._core.words cimport Characters
 
 cdef enum:
     NOT_SUMMED = -1
     MAX_TYPES = 1 << 17
-    MAX_SUMS = 6 << 20  # floats
-    SITES_AT_ONCE = 32  # whose joint features are fetched from memory together
+    MAX_SUMS = 12 << 20  # steps
+    SITES_AT_ONCE = 32  # whose features are fetched from memory together
 
 
 cdef inline uint64_t hash_text(Text text, int column) noexcept nogil:
@@ -51,16 +52,18 @@ cdef inline uint32_t hash_view(Characters view) noexcept nogil:
 @cython.final
 cdef class TextInput(Input):
     def __init__(self, Layout layout, Mask mask, Templates templates not None,
-                 KeyIndex features not None, Weights summed_weights=None):
-        """`summed_weights`, which must not change, get the fast path of `score_all`."""
+                 KeyIndex features not None, Packed summed=None):
+        """`summed` are the weights whose sums for each word are worth remembering."""
         Input.__init__(self, layout, mask)
         self.templates, self.feature_index = templates, features
-        self.summed_weights = summed_weights
+        self.summed = summed if self.can_sum(summed) else None
         self.tokens, self.word = Tokens(templates.columns.size()), Word()
         self.n_edge_groups, self.n_edge_features = 1, templates.edges.size()
         self.edge_keys.resize(templates.edges.size())
-        self.keys.resize(SITES_AT_ONCE * templates.sites.size())
-        self.ids.resize(self.keys.size())
+        self.ids.resize(templates.sites.size())
+        self.lookups.resize(SITES_AT_ONCE * templates.sites.size())
+        self.local_lookups.resize((SITES_AT_ONCE + 2 * MAX_OFFSET) * templates.sites.size())
+        self.steps.resize(mask.stride)
         self.type_index = KeyIndex()
         self.forget_types()
 
@@ -169,24 +172,10 @@ cdef class TextInput(Input):
             state = mix(state, self.atoms[types[part.cell] * width + part.atom])
         return to_key(state)
 
-    cdef void look_up(self, Weights weights, int n_keys) noexcept nogil:
-        """Turn `keys` into `ids`, in passes that let the fetches from memory overlap."""
-        cdef int i
-        for i in range(n_keys):
-            prefetch_slot(self.feature_index, self.keys[i])
-        for i in range(n_keys):
-            self.ids[i] = find(self.feature_index, self.keys[i])
-            if weights is not None:
-                prefetch_row(weights, self.ids[i])
-        if weights is not None:
-            for i in range(n_keys):
-                prefetch_weights(weights, self.ids[i])
-
     cdef Features features(self, int site) noexcept nogil:
         cdef int i, n = self.templates.sites.size()
         for i in range(n):
-            self.keys[i] = self.key(&self.templates.sites[i], site)
-        self.look_up(None, n)
+            self.ids[i] = find(self.feature_index, self.key(&self.templates.sites[i], site))
         return Features(self.ids.data(), NULL, n)
 
     cdef const uint32_t* edges(self, int site) noexcept nogil:
@@ -195,74 +184,99 @@ cdef class TextInput(Input):
             self.edge_keys[i] = max(self.key(&self.templates.edges[i], site), NO_EDGE + 1U)
         return self.edge_keys.data()
 
-    cdef int score_all(self, Weights weights, float* out) except -1 nogil:
-        cdef int column
-        if weights is not self.summed_weights:
-            return Input.score_all(self, weights, out)
-        memset(out, 0, <size_t>self.n_sites * weights.stride * sizeof(float))
-        for column in range(self.tokens.n_columns):
-            if not self.templates.columns[column].local.empty():
-                self.add_local(column, out)
-        return self.add_joint(out)
+    cdef inline bint can_sum(self, Packed packed) noexcept nogil:
+        """Whether a site's score is sure to fit in 16 bits."""
+        return packed is not None and packed.largest * self.templates.sites.size() <= 0x7FFF
 
-    cdef int add_local(self, int column, float* out) except -1 nogil:
-        """Add each token's block to the rows of the sites that see it: one contiguous sum."""
-        cdef const Column* read = &self.templates.columns[column]
-        cdef size_t stride = self.summed_weights.stride, n_columns = self.tokens.n_columns
-        cdef int position, first, end
-        cdef const float* block
-        for position in range(read.first_offset, self.n_sites + read.last_offset):
-            block = self.block_of(self.window[(MAX_OFFSET + position) * n_columns + column], read)
-            first = max(0, position - read.last_offset)
-            end = min(self.n_sites, position - read.first_offset + 1)
-            simd.add_row(out + first * stride,
-                         block + (first - position + read.last_offset) * stride, 1,
-                         (end - first) * stride)
+    cdef void score(self, Weights weights, int site, float* out) noexcept nogil:
+        cdef int i, n = self.templates.sites.size()
+        if not self.can_sum(weights.packed):
+            Input.score(self, weights, site, out)
+            return
+        for i in range(n):
+            self.lookups[i] = Lookup(self.key(&self.templates.sites[i], site), 0)
+            prefetch_key(weights.packed, self.lookups[i].key)
+        memset(self.steps.data(), 0, weights.stride * sizeof(int16_t))
+        weights.packed.add_to(self.steps.data(), self.lookups.data(), n)
+        simd.to_scores(out, self.steps.data(), weights.packed.step, weights.stride)
+
+    cdef int score_all(self, Weights weights, float* out) except -1 nogil:
+        if self.summed is None or weights.packed is not self.summed:
+            return Input.score_all(self, weights, out)
+        cdef int column, site, n, end, first = 0, size = self.n_sites * weights.stride
+        cdef size_t i
+        self.steps.resize(max(self.steps.size(), <size_t>size))
+        memset(self.steps.data(), 0, size * sizeof(int16_t))
+        while first < self.n_sites:
+            n, end = 0, min(first + SITES_AT_ONCE, self.n_sites)
+            for i in range(self.templates.joint.size()):
+                for site in range(first, end):
+                    self.lookups[n] = Lookup(self.key(&self.templates.joint[i], site),
+                                             site * weights.stride)
+                    prefetch_key(self.summed, self.lookups[n].key)
+                    n += 1
+            for column in range(self.tokens.n_columns):
+                if not self.templates.columns[column].local.empty():
+                    self.add_local(column, first, end)
+            self.summed.add_to(self.steps.data(), self.lookups.data(), n)
+            account(self, (end - first) * weights.stride)
+            first = end
+        simd.to_scores(out, self.steps.data(), self.summed.step, size)
         return 0
 
-    cdef const float* block_of(self, int type, const Column* column) except NULL nogil:
-        if self.types[type].sums != NOT_SUMMED:
-            return &self.sums[self.types[type].sums]
-        cdef size_t i, stride = self.summed_weights.stride
+    cdef int add_local(self, int column, int first, int end) except -1 nogil:
+        """Add the block of each of these tokens to the rows of the sites that see it.
+
+        The first and last tokens bring the boundaries beside them along.
+        """
+        cdef const Column* read = &self.templates.columns[column]
+        cdef int stride = self.summed.stride, n_columns = self.tokens.n_columns
+        cdef int position, lowest, highest
+        cdef const int32_t* types = &self.window[MAX_OFFSET * n_columns + column]
+        cdef const int16_t* block
+        first += read.first_offset * (first == 0)
+        end += read.last_offset * (end == self.n_sites)
+        self.sum_blocks(read, types + first * n_columns, end - first)
+        for position in range(first, end):
+            block = &self.sums[self.types[types[position * n_columns]].sums]
+            lowest = max(0, position - read.last_offset)
+            highest = min(self.n_sites - 1, position - read.first_offset)
+            simd.add_steps(self.steps.data() + lowest * stride,
+                           block + (lowest - position + read.last_offset) * stride,
+                           (highest - lowest + 1) * stride)
+        return 0
+
+    cdef int sum_blocks(self, const Column* column, const int32_t* types, int n) except -1 nogil:
+        """Give a block to each of `n` tokens' types that has none, and fetch the others'."""
+        cdef size_t i, stride = self.summed.stride
         cdef size_t size = (column.last_offset - column.first_offset + 1) * stride
-        cdef const uint32_t* atoms = self.atoms.data() + <size_t>type * self.templates.most_atoms
+        cdef int token, type, part, n_lookups = 0
+        cdef const uint32_t* atoms
         cdef const Template* pattern
         cdef uint64_t state
-        cdef int part
-        if self.sums.size() + size > MAX_SUMS:
+        if self.sums.size() + n * size > MAX_SUMS:
             self.sums.clear()
             for i in range(self.types.size()):
                 self.types[i].sums = NOT_SUMMED
         self.sums.reserve(MAX_SUMS)
-        for i in range(column.local.size()):
-            pattern = &column.local[i]
-            state = pattern.seed
-            for part in range(pattern.n_parts):
-                state = mix(state, atoms[pattern.parts[part].atom])
-            self.keys[i] = to_key(state)
-        self.look_up(self.summed_weights, column.local.size())
-        self.sums.resize(self.sums.size() + size)
-        self.types[type].sums = self.sums.size() - size
-        cdef float* block = &self.sums[self.types[type].sums]
-        for i in range(column.local.size()):
-            self.summed_weights.add_to(
-                block + (column.last_offset - column.local[i].offset) * stride, &self.ids[i],
-                NULL, 1)
-        account(self, 4 * size)
-        return block
-
-    cdef int add_joint(self, float* out) except -1 nogil:
-        cdef int first = 0, site, i, n_sites, n = self.templates.joint.size()
-        cdef size_t stride = self.summed_weights.stride
-        while first < self.n_sites:
-            n_sites = min(<int>SITES_AT_ONCE, self.n_sites - first)
-            for i in range(n):
-                for site in range(n_sites):
-                    self.keys[site * n + i] = self.key(&self.templates.joint[i], first + site)
-            self.look_up(self.summed_weights, n_sites * n)
-            for site in range(n_sites):
-                self.summed_weights.add_to(out + (first + site) * stride,
-                                           self.ids.data() + site * n, NULL, n)
-            first += n_sites
-            account(self, n_sites * stride)
+        for token in range(n):
+            type = types[token * self.tokens.n_columns]
+            if self.types[type].sums != NOT_SUMMED:
+                for i in range(0, size, 32):
+                    prefetch(&self.sums[self.types[type].sums + i])
+                continue
+            self.types[type].sums = self.sums.size()
+            self.sums.resize(self.sums.size() + size)
+            atoms = self.atoms.data() + <size_t>type * self.templates.most_atoms
+            for i in range(column.local.size()):
+                pattern = &column.local[i]
+                state = pattern.seed
+                for part in range(pattern.n_parts):
+                    state = mix(state, atoms[pattern.parts[part].atom])
+                self.local_lookups[n_lookups] = Lookup(
+                    to_key(state),
+                    self.types[type].sums + (column.last_offset - pattern.offset) * stride)
+                prefetch_key(self.summed, to_key(state))
+                n_lookups += 1
+        self.summed.add_to(self.sums.data(), self.local_lookups.data(), n_lookups)
         return 0

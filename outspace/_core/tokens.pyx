@@ -7,6 +7,7 @@ from cpython.unicode cimport PyUnicode_FromKindAndData
 from libc.stdint cimport uint32_t
 
 from collections.abc import Mapping, Set
+from itertools import islice
 
 from outspace._core.words cimport PyUnicode_READ, text_of
 
@@ -21,9 +22,11 @@ cdef size_t MAX_SITES = limits.MAX_SITES
 
 cpdef tuple as_tuple(sentence):
     """A sentence's tokens. Refuses what would silently fall apart into letters or keys."""
-    if not isinstance(sentence, (list, tuple)) and isinstance(sentence, (str, bytes, Mapping, Set)):
-        raise TypeError(f"expected a list of tokens, not a {type(sentence).__name__}; "
-                        "outspace.tokenize splits text into tokens")
+    if not isinstance(sentence, (list, tuple)):
+        if isinstance(sentence, (str, bytes, Mapping, Set)):
+            raise TypeError(f"expected a list of tokens, not a {type(sentence).__name__}; "
+                            "outspace.tokenize splits text into tokens")
+        sentence = islice(sentence, MAX_SITES + 1)  # It may be endless.
     cdef tuple tokens = tuple(sentence)
     if <size_t>len(tokens) > MAX_SITES:
         raise ValueError(too_long())

@@ -1,5 +1,4 @@
 # Types and small services that every module shares.
-from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int32_t
 
 ctypedef int32_t label_t
@@ -13,10 +12,17 @@ cdef extern from "platform.h" nogil:
     void prefetch "outspace_prefetch"(const void* address) noexcept
     double seconds "outspace_seconds"() noexcept
 
+    cdef cppclass Table[T]:  # a vector in memory that suits random reads
+        T& operator[](size_t at) noexcept
+        T& back() noexcept
+        T* data() noexcept
+        size_t size() noexcept
+        void clear() noexcept
+        void push_back(const T& item) except +
+        void reserve(size_t size) except +
+        void resize(size_t size) except +
+        void resize(size_t size, const T& filler) except +
+
 
 cdef inline int padded(int n_labels) noexcept nogil:
     return (n_labels + LANES - 1) // LANES * LANES
-
-
-cdef inline int check_signals() except -1 with gil:
-    return PyErr_CheckSignals()

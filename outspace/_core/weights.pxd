@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int32_t, uint16_t, uint32_t
-from libcpp.vector cimport vector
 
-from outspace._core.types cimport label_t, prefetch
+from outspace._core.packed cimport Packed
+from outspace._core.types cimport Table, label_t, prefetch
 
 cdef enum:
     DENSE = 0xFFFF
@@ -26,16 +26,21 @@ cdef class Weights:
     cdef readonly int n_labels
     cdef int stride
     cdef int sparse_limit  # the most entries in a sparse row
-    cdef vector[Row] rows
-    cdef vector[Entry] entries
-    cdef vector[float] dense
+    cdef Table[Row] rows
+    cdef Table[Entry] entries
+    cdef Table[float] dense
     # Each update times the clock when it was made: with these the average costs one subtraction.
-    cdef vector[float] timed_entries, timed_dense
+    cdef Table[float] timed_entries, timed_dense
+    # AdaGrad by rows: a step is divided by the root of 1 + decay * the row's squared steps so far.
+    cdef public float decay
+    cdef Table[float] wear
+    cdef readonly Packed packed  # the same weights by key, once they are final; or None
 
     # out[stride] += each row times its value; `values` may be NULL for all ones.
     cdef void add_to(self, float* out, const int32_t* ids, const float* values,
                      int n) noexcept nogil
     cdef int update(self, int id, label_t label, float step, float clock) except -1 nogil
+    cdef int add(self, Row* row, label_t label, float step, float clock) except -1 nogil
     cdef int make_room(self, Row* row) except -1 nogil
 
 

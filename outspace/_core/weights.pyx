@@ -1,5 +1,6 @@
 """Averaged perceptron weights."""
 cimport cython
+from libc.math cimport sqrtf
 
 import numpy as np
 
@@ -94,6 +95,10 @@ cdef class Weights:
             mean.dense[at] -= self.timed_dense[at] * per_tick
         return mean
 
+    def pack(self, keys, float step):
+        """Declare the weights final. They are multiples of `step`, and `keys` name their rows."""
+        self.packed = Packed(self.n_labels, step, keys, *self.arrays())
+
     def restart_average(self):
         """Let the next average begin here, at clock 0."""
         self.timed_entries.clear()
@@ -146,12 +151,16 @@ cdef class Weights:
     cdef int update(self, int id, label_t label, float step, float clock) except -1 nogil:
         if id < 0:
             return 0
-        if <size_t>id >= self.rows.size():
-            self.rows.resize(id + 1)
+        if <size_t>id >= self.wear.size():
+            self.rows.resize(max(self.rows.size(), <size_t>id + 1))
+            self.wear.resize(self.rows.size())
         if self.timed_entries.size() + self.timed_dense.size() == 0:
             self.timed_entries.resize(self.entries.size())
             self.timed_dense.resize(self.dense.size())
-        cdef Row* row = &self.rows[id]
+        self.wear[id] += step * step
+        return self.add(&self.rows[id], label, step / sqrtf(1 + self.decay * self.wear[id]), clock)
+
+    cdef int add(self, Row* row, label_t label, float step, float clock) except -1 nogil:
         cdef size_t at
         if row.count == DENSE:
             at = <size_t>row.start * self.stride + label
@@ -164,7 +173,7 @@ cdef class Weights:
         if at == row.start + row.count:
             if row.count == row.capacity:
                 self.make_room(row)
-                return self.update(id, label, step, clock)
+                return self.add(row, label, step, clock)
             self.entries[at].label = label
             row.count += 1
         self.entries[at].value += step

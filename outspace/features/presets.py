@@ -9,7 +9,8 @@ suffix1[0]; suffix2[0]; suffix3[0]; suffix4[0]; suffix5[0]
 norm[-2]; norm[-1]; norm[1]; norm[2]
 suffix3[-1]; suffix3[1]; shape[-1]; shape[1]
 norm[-1] + norm[0]; norm[0] + norm[1]
-edge: norm[0]
+shape[-1] + shape[0] + shape[1]; norm[-1] + norm[1]; suffix2[0] + norm[1]; norm[-1] + suffix2[0]
+edge: norm[0]; edge: norm[-1]; edge: suffix2[0]; edge: shape[0]
 """
 _NER = """
 word[0]; norm[0]; shape[0]; shape4[0]
