@@ -50,8 +50,9 @@ class DecoderPool:
 
     def _new_decoder(self) -> TextDecoder:
         model = self._predictor.model
-        first = model.parts.get("classifier") or next(iter(model.parts.values()))
-        summed = first.linear.site_weights.packed
+        # The part that scores every site. The sums leave out what only a cost may use.
+        first = model.parts.get("classifier") or model.parts.get("filter0")
+        summed = None if first is None else first.linear.site_weights.packed
         source = TextInput(*frame(model), self._encoder.compiled, model.features, summed)
         return TextDecoder(Engine(model, self._predictor.options, source).decoder(), self.names)
 

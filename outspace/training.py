@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
 
-from outspace import cascade, confidence, layout
+from outspace import cascade, confidence, holdout, layout
 from outspace._core.frontier import Frontier
 from outspace._core.hashing import KeyIndex
 from outspace._core.inputs import ExampleInput, Examples
@@ -24,21 +23,20 @@ from outspace.coding import UNKNOWN, ChunkCoding, PlainCoding
 from outspace.config import Options
 from outspace.engine import UNLIMITED, Engine, frame
 from outspace.features.sites import Sites
+from outspace.holdout import Indices
 from outspace.model import Model, Part
+from outspace.progress import Progress
 
-import os
-
-
-def K(name, default):
-    return type(default)(os.environ.get(name, default))
-
-
-Indices = NDArray[np.int32]
-
-_HELD_OUT_SHARE = 10  # one block in this many
-_BLOCKS = 200
-_MOST_HELD_OUT = 25_000  # sites
-_GATES = (0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, math.inf)
+# Chosen on development data; docs/method.md says what each one does.
+_MARGIN = 1.2  # times a site's squared norm
+_CLASSIFIER_MARGIN = 0.5  # of the cost's
+_DROPOUT = 0.15
+_DECAY = 0.01
+_LABEL_RATE = 1.0
+_TRAINING_GATE = 2.0
+_GATES = (0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, math.inf)
+_GATE_TOLERANCE = 0.01  # of the held-out loss
+_FEWEST_ERRORS = 200  # With fewer, chance would pick the gate.
 
 
 @dataclass(frozen=True)
@@ -65,15 +63,17 @@ class _Trainer:
         self.options = replace(options, time_limit=None)  # A clock would make models differ.
         features = KeyIndex(None if previous is None else previous.features.keys())
         self.examples = Examples(task.sites, features, task.gold, grow=True)
+        self.early_examples = self.examples
+        if task.sites.n_late:
+            self.early_examples = Examples(task.sites.early(), features, task.gold)
+        self.sizes = np.diff(self.examples.site_starts)
         self.plan = _plan(task.shape, options, task.coding.grammar is not None)
         n_labels = len(task.coding.names)
-        norm = _squared_norm(task.sites)
         margin = options.margin
         if margin is None:
-            margin = previous.margin if previous else K("M", 0.8) * norm
-        self.dropout = K("D", 0.15) if options.dropout is None else options.dropout
-        self.label_rate = K("LR", 1.0)
-        self.margin = margin
+            margin = previous.margin if previous else _MARGIN * _squared_norm(task.sites)
+        self.margin: float = margin
+        self.dropout = _DROPOUT if options.dropout is None else options.dropout
         self.model = Model(
             task.shape,
             n_labels,
@@ -91,56 +91,35 @@ class _Trainer:
         self.epochs: dict[str, int] = {}
 
     def run(self) -> Model:
-        everything, fitting, held_out = self._split()
+        known_so_far = np.append(0, np.cumsum(self.task.gold != UNKNOWN))
+        n_known = np.diff(known_so_far[self.examples.site_starts])
+        training, fitting, held_out = holdout.split(n_known, self.task.n_train)
         blank = self.model
         for name in self.plan:
             self._fit(name, fitting, held_out)
             if name.startswith("filter"):
                 self.model = cascade.choose_alpha(self._engine(), self.source, held_out)
         self._tune(held_out)
-        if len(fitting) < len(everything) and K("REFIT", 1):
-            # The held-out inputs have done their job, and are too good to leave unlearned.
-            tuned = self.model
-            self.model = replace(blank, report=tuned.report)
-            for name in self.plan:
-                self._fit(name, everything, None)
-                if name.startswith("filter"):
-                    self.model = replace(
-                        self.model, alphas=tuned.alphas[: len(self.model.alphas) + 1]
-                    )
-            self.model = replace(
-                tuned, parts=self.model.parts, output_weights=self.model.output_weights
-            )
-        sizes = np.diff(self.examples.site_starts)
+        if len(fitting) < len(training):
+            self._refit(blank, training)
         report = {
-            "inputs": len(everything),
-            "sites": int(sizes[everything].sum()),
-            "held_out_sites": int(sizes[held_out].sum()),
+            "inputs": len(training),
+            "sites": int(self.sizes[training].sum()),
+            "held_out_sites": int(self.sizes[held_out].sum()),
             "epochs": self.epochs,
         }
         return replace(self.model, report={**report, **self.model.report})
 
-    def _split(self) -> tuple[Indices, Indices, Indices]:
-        """The training inputs with a known label, those to fit first, and those to tune on."""
-        starts = self.examples.site_starts
-        known = np.diff(np.append(0, np.cumsum(self.task.gold != UNKNOWN))[starts])
-        usable = np.flatnonzero(known).astype(np.int32)
-        training, dev = usable[usable < self.task.n_train], usable[usable >= self.task.n_train]
-        if not len(training):
-            raise ValueError("there are no labels to learn from")
-        if len(dev):
-            return training, training, dev
-        if self.task.n_train < len(known):
-            raise ValueError("the development data has none of the training data's labels")
-        if len(training) < _HELD_OUT_SHARE:
-            return training, training, training
-        # Whole blocks, because neighbouring sentences share their rare words.
-        share = max(_HELD_OUT_SHARE, min(known.sum() // _MOST_HELD_OUT, _BLOCKS))
-        blocks = np.arange(len(training)) * min(_BLOCKS, len(training)) // len(training)
-        held = blocks % share == share // 2
-        if not held.any():
-            held = blocks == 0
-        return training, training[~held], training[held]
+    def _refit(self, blank: Model, training: Indices) -> None:
+        """The held-out inputs have done their job, and are too good to leave unlearned."""
+        tuned, self.model = self.model, blank
+        for name in self.plan:
+            self._fit(name, training, None)
+            if name.startswith("filter"):
+                self.model = replace(self.model, alphas=tuned.alphas[: len(self.model.alphas) + 1])
+        self.model = replace(
+            tuned, parts=self.model.parts, output_weights=self.model.output_weights
+        )
 
     def _engine(self, model: Model | None = None, **changes: Any) -> Engine:
         model = model or self.model
@@ -153,60 +132,60 @@ class _Trainer:
     def _fit(self, name: str, fitting: Indices, held_out: Indices | None) -> None:
         """Train one part; with `held_out`, for as long as that improves."""
         part = self._initial(name)
-        part.linear.label_rate = self.label_rate
-        part.linear.site_weights.decay = K("DC", 0.01)
-        part.linear.context_weights.decay = K("DC2", K("DC", 0.01))
+        part.linear.label_rate = _LABEL_RATE
+        part.linear.site_weights.decay = part.linear.context_weights.decay = _DECAY
         self.model = self.model.with_part(name, part)
         whole = WholeOutput(self.model, self.options, self.source, self.task.present)
         learner = self._learner(name, whole, fitting)
-        n_sites = np.diff(self.examples.site_starts)[fitting].sum()
-        stopping = _Stopping(n_sites)
-        epochs = self.epochs.get(name) or self.options.epochs or K("E_" + name[:4], 0)
+        stopping = holdout.Stopping(self.sizes[fitting].sum())
+        epochs = self.epochs.get(name) or self.options.epochs
 
         def snapshot() -> Model:
             weights = whole.averaged(part.linear.clock)
             return replace(self.model, output_weights=weights).with_part(name, part.averaged())
 
-        with tqdm(
-            desc=name, total=epochs or None, unit=" epochs", leave=False, disable=None
-        ) as bar:
-            for epoch in range(1, (epochs or stopping.most) + 1):
+        with Progress(desc=name, total=epochs, unit=" epochs", leave=False, disable=None) as bar:
+            for epoch in range(1, (epochs or stopping.most_epochs) + 1):
                 if isinstance(learner, ClassifierLearner) and self.options.history == "own":
                     learner.own_history = 1 - 0.5 ** (epoch - 1)
                 if isinstance(learner, FilterLearner):
                     part.linear.shrink(cascade.SHRINKAGE)
-                self.source.dropout = self.dropout
-                updates = learner.epoch(self.rng.permutation(fitting))
-                self.source.dropout = 0
+                self._epoch(learner, fitting)
                 bar.update()
-                if held_out is not None and (not epochs or K("V", 0)):
+                if held_out is not None and not epochs:
                     loss = self._held_out_loss(name, snapshot(), held_out)
-                    if K("V", 0):
-                        print(name, epoch, updates, round(loss, 1), flush=True)
                     bar.set_postfix_str(f"held-out loss {loss:.0f}")
-                    if not epochs and stopping.is_over(loss):
+                    if stopping.is_over(loss):
                         break
         self.epochs[name] = epoch
         self.model = snapshot()
+
+    def _epoch(self, learner: Learner, fitting: Indices) -> None:
+        if isinstance(learner, ClassifierLearner | FilterLearner):
+            self.source.load(self.early_examples)
+        self.source.dropout = self.dropout
+        learner.epoch(self.rng.permutation(fitting))
+        self.source.dropout = 0
+        self.source.load(self.examples)
 
     def _initial(self, name: str) -> Part:
         cliques, n_labels = self.plan[name], self.model.n_labels
         if self.previous is not None and name in self.previous.parts:
             return self.previous.parts[name].copy(cliques, n_labels)
         names = list(self.plan)
-        if name != names[0] and K("WARM", 1):
+        if name != names[0]:
             return self.model.parts[names[names.index(name) - 1]].copy(cliques, n_labels)
         return Part.blank(cliques, n_labels)
 
     def _learner(self, name: str, whole: WholeOutput, fitting: Indices) -> Learner:
         part = self.model.parts[name]
         gate = self.options.gate
-        engine = self._engine(gate=K("G", math.inf) if gate is None else gate)
+        engine = self._engine(gate=_TRAINING_GATE if gate is None else gate)
         if name == "classifier":
-            return ClassifierLearner(engine.space, self.margin * K("HM", 0.5))
+            return ClassifierLearner(engine.space, self.margin * _CLASSIFIER_MARGIN)
         if name.startswith("filter"):
-            level = engine.level(part, K("FA", cascade.TRAINING_ALPHA), engine.filters())
-            return FilterLearner(level, self.margin * K("FM", 1.0), cascade.WITNESSES)
+            level = engine.level(part, cascade.TRAINING_ALPHA, engine.filters())
+            return FilterLearner(level, self.margin, cascade.WITNESSES)
         if self.options.method == "cascade":
             return ChainLearner(engine.level(part, 0, engine.filters()), self.margin)
         if callable(self.options.loss):
@@ -280,11 +259,11 @@ class _Trainer:
 
     def _tune(self, held_out: Indices) -> None:
         if self.options.method != "cascade":
-            self._choose_gate(held_out)
             report = {**self.model.report, **self._engine().classifier_errors(held_out)}
             self.model = replace(self.model, report=report)
-        sizes = np.diff(self.examples.site_starts)[held_out]
-        sample = held_out[:: math.ceil(sizes.sum() / confidence.CALIBRATION_SITES)]
+            self._choose_gate(held_out)
+        n_sites = self.sizes[held_out].sum()
+        sample = held_out[:: math.ceil(n_sites / confidence.CALIBRATION_SITES)]
         starts = self.examples.site_starts
         gold = {
             index: self.task.gold[starts[index] : starts[index + 1]] for index in sample.tolist()
@@ -299,28 +278,11 @@ class _Trainer:
             self._engine(search=self._search, gate=gate).decoder().loss(self._loss(), held_out)
             for gate in _GATES
         ]
-        if K("V", 0):
-            print("gates", losses)
-        good_enough = min(losses) + 0.01 * abs(min(losses))
+        good_enough = min(losses) + _GATE_TOLERANCE * abs(min(losses))
         gate = next(gate for gate, loss in zip(_GATES, losses, strict=True) if loss <= good_enough)
+        if self.model.report["recurrent_error"] * self.sizes[held_out].sum() < _FEWEST_ERRORS:
+            gate = max(gate, _TRAINING_GATE)
         self.model = replace(self.model, gate=gate)
-
-
-class _Stopping:
-    """Stops once the held-out loss has stayed put for a while: longer when epochs are cheap."""
-
-    most = 200
-
-    def __init__(self, n_sites: int) -> None:
-        self.patience = int(np.clip(K("P", 400_000) // n_sites, 2, 15))
-        self.best, self.waited = math.inf, 0
-
-    def is_over(self, loss: float) -> bool:
-        if loss < self.best - 0.005 * abs(loss):
-            self.best, self.waited = loss, 0
-        else:
-            self.waited += 1
-        return self.waited >= self.patience
 
 
 def _plan(shape: str, options: Options, has_grammar: bool) -> dict[str, tuple[layout.Clique, ...]]:
@@ -336,7 +298,7 @@ def _plan(shape: str, options: Options, has_grammar: bool) -> dict[str, tuple[la
         history = options.classifier_order
         if history is None:
             history = min(order, 2 if shape == "chain" else 1)
-        plan["classifier"] = layout.cliques(shape, history, edges=bool(K("HE", 0)))
+        plan["classifier"] = layout.cliques(shape, history, edges=False)
     if options.method == "hc":
         plan["heuristic"] = layout.cliques(shape, order, edges=True)
     return {**plan, "cost": layout.cliques(shape, order, edges=True)}

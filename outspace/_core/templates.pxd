@@ -33,7 +33,7 @@ cdef class Templates:
     # Feature templates, compiled. Immutable.
     cdef vector[Column] columns
     cdef vector[Template] sites  # all site templates, in the order given
-    cdef vector[Template] joint  # those of `sites` that are not local to a column
+    cdef vector[Template] joint  # those of `sites` that are neither late nor local to a column
     cdef vector[Template] edges
     cdef int most_atoms  # in one column
 

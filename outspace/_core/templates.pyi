@@ -8,5 +8,5 @@ _Template: TypeAlias = tuple[int, Sequence[tuple[int, int, str, int]]]
 @final
 class Templates:
     def __new__(
-        cls, n_columns: int, sites: Iterable[_Template], edges: Iterable[_Template]
+        cls, n_columns: int, sites: Sequence[_Template], edges: Iterable[_Template], n_late: int = 0
     ) -> Templates: ...

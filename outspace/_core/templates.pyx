@@ -6,16 +6,21 @@ from outspace._core.words import TRANSFORMS
 
 @cython.final
 cdef class Templates:
-    def __cinit__(self, int n_columns, sites, edges):
-        """A template is (seed, parts), and a part is (column, offset, transform, size)."""
+    def __cinit__(self, int n_columns, sites, edges, int n_late=0):
+        """A template is (seed, parts), and a part is (column, offset, transform, size).
+
+        The weights that are summed for every site have none for the last `n_late` of `sites`.
+        """
         cdef Template compiled
         cdef Column* column
         if not 0 < n_columns <= 1000:
             raise ValueError("tokens have an impossible number of columns")
         self.columns.resize(n_columns)
-        for seed, parts in sites:
+        for number, (seed, parts) in enumerate(sites):
             compiled = self.compile(seed, parts)
             self.sites.push_back(compiled)
+            if number >= len(sites) - n_late:
+                continue
             if len({(part[0], part[1]) for part in parts}) > 1:
                 self.joint.push_back(compiled)
                 continue

@@ -6,10 +6,10 @@ _POS = """
 word[0]; norm[0]; shape[0]; shape4[0]
 prefix1[0]; prefix2[0]; prefix3[0]; prefix4[0]
 suffix1[0]; suffix2[0]; suffix3[0]; suffix4[0]; suffix5[0]
-norm[-2]; norm[-1]; norm[1]; norm[2]
-suffix3[-1]; suffix3[1]; shape[-1]; shape[1]
-norm[-1] + norm[0]; norm[0] + norm[1]
-shape[-1] + shape[0] + shape[1]; norm[-1] + norm[1]; suffix2[0] + norm[1]; norm[-1] + suffix2[0]
+norm[-1]; norm[1]; suffix3[-1]; suffix3[1]; shape[-1]; shape[1]
+cost: norm[-2]; cost: norm[2]
+cost: norm[-1] + norm[0]; cost: norm[0] + norm[1]; cost: norm[-1] + norm[1]
+cost: suffix2[0] + norm[1]; cost: norm[-1] + suffix2[0]; cost: shape[-1] + shape[0] + shape[1]
 edge: norm[0]; edge: norm[-1]; edge: suffix2[0]; edge: shape[0]
 """
 _NER = """
@@ -18,8 +18,8 @@ prefix2[0]; prefix3[0]; prefix4[0]
 suffix1[0]; suffix2[0]; suffix3[0]; suffix4[0]
 norm[-2]; norm[-1]; norm[1]; norm[2]
 suffix3[-1]; suffix3[1]; shape[-2]; shape[-1]; shape[1]; shape[2]
-norm[-1] + norm[0]; norm[0] + norm[1]; shape[-1] + shape[0] + shape[1]
-edge: norm[0]
+cost: norm[-1] + norm[0]; cost: norm[0] + norm[1]; cost: shape[-1] + shape[0] + shape[1]
+edge: norm[0]; edge: norm[-1]; edge: shape[0]
 """
 _CHUNK = """
 norm[0]; shape[0]; suffix2[0]; suffix3[0]

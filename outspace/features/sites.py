@@ -23,6 +23,19 @@ class Sites(NamedTuple):
     keys: NDArray[np.uint32]
     values: NDArray[np.float32] | None  # None when every value is 1
     edges: NDArray[np.uint32]  # [S, groups, features per group]; the last may be 0
+    n_late: int = 0  # the last features of every site, which the classifier does without
+
+    def early(self) -> Sites:
+        """Without the late features."""
+        if not self.n_late:
+            return self
+        late = self.starts[1:, None] - np.arange(1, self.n_late + 1)
+        return self._replace(
+            starts=self.starts - self.n_late * np.arange(len(self.starts)),
+            keys=np.delete(self.keys, late),
+            values=None if self.values is None else np.delete(self.values, late),
+            n_late=0,
+        )
 
 
 class Encoder(Protocol):

@@ -2,6 +2,7 @@
 
 A line joins parts with "+". A part is a view of a token, ``view[offset]`` or
 ``view[offset, column]``. After "edge:", the feature is paired with the label to the left too.
+After "cost:", the classifier does without it, so it is looked up only where the search goes.
 """
 
 from __future__ import annotations
@@ -45,10 +46,10 @@ class Template(NamedTuple):
     text: str  # parses to this template again
     seed: int  # templates with the same seed share their weights
     parts: tuple[Part, ...]
-    on_edge: bool
+    scope: str  # "edge", "cost" or ""
 
 
-BIAS = Template("bias", 0, (), False)
+BIAS = Template("bias", 0, (), "")
 
 
 def parse(lines: Iterable[str], n_columns: int, path: Path | None = None) -> list[Template]:
@@ -77,10 +78,10 @@ def _parse_line(line: str) -> Template | None:
         return None
     if _CRFPP_LINE.match(line):
         return _parse_crfpp(_CRFPP_COMMENT.sub("", line).rstrip())
-    on_edge = code.startswith("edge:")
-    parts = tuple(map(_parse_part, _JOIN.split(code.removeprefix("edge:"))))
-    text = "edge: " * on_edge + " + ".join(map(str, parts))
-    return Template(text, _seed(text), parts, on_edge)
+    scope = code[:4] if code.startswith(("edge:", "cost:")) else ""
+    parts = tuple(map(_parse_part, _JOIN.split(code.removeprefix(f"{scope}:" if scope else ""))))
+    text = (f"{scope}: " if scope else "") + " + ".join(map(str, parts))
+    return Template(text, _seed(text), parts, scope)
 
 
 def _parse_part(text: str) -> Part:
@@ -101,7 +102,7 @@ def _parse_crfpp(line: str) -> Template | None:
     if _BROKEN_MACRO.search(frame):
         raise ValueError(f"cannot read {line!r:.60}; a CRF++ macro is %x[row,column]")
     # Without a macro it is a bias or the plain transition, and both are always there.
-    return Template(line, _seed(frame), parts, line[0] == "B") if parts else None
+    return Template(line, _seed(frame), parts, "edge" if line[0] == "B" else "") if parts else None
 
 
 def _seed(text: str) -> int:

@@ -45,11 +45,13 @@ class TextEncoder:
         ]
         width = n_columns + len(self.lexicons)
         parsed = templates.parse(lines, width)
-        self._sites = [template for template in parsed if not template.on_edge]
-        self._edges = [template for template in parsed if template.on_edge]
-        self.compiled = Templates(
-            width, *([(t.seed, t.parts) for t in group] for group in (self._sites, self._edges))
+        early, late, self._edges = (
+            [template for template in parsed if template.scope == scope]
+            for scope in ("", "cost", "edge")
         )
+        self._sites, self._n_late = early + late, len(late)
+        sites, edges = ([(t.seed, t.parts) for t in group] for group in (self._sites, self._edges))
+        self.compiled = Templates(width, sites, edges, self._n_late)
 
     @classmethod
     def build(cls, options: Options, default: str, n_columns: int) -> TextEncoder:
@@ -86,7 +88,7 @@ class TextEncoder:
         lengths, keys, edges = source.all_keys()
         shapes = np.stack([np.ones_like(lengths), lengths], axis=1)
         starts = np.arange(len(keys) + 1, dtype=np.int64) * len(self._sites)
-        return Sites(shapes, starts, keys.ravel(), None, edges[:, None, :])
+        return Sites(shapes, starts, keys.ravel(), None, edges[:, None, :], self._n_late)
 
     def names(self, item: Any) -> tuple[list[str], list[str]]:
         rows = self._rows(item)
