@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from unittest.mock import patch
 
 import baselines
@@ -92,10 +91,9 @@ def compression(split: Split) -> list[Figure]:
     figures = []
     for name, run in [("EWT XPOS", Run("EWT", split)), ("CoNLL-2000", Run("Chunk", split))]:
         # No front end keeps the weights as training leaves them.
-        with patch.object(Model, "compressed", lambda model: model):
-            exact = run.fit()._predictor
-        small = replace(exact, model=exact.model.compressed())
-        before, after = (run.score(each.outputs(run.inputs)) for each in (exact, small))
+        with patch.object(Model, "compressed", lambda model, n_summed: model):
+            before = run.score(run.fit()._predictor.outputs(run.inputs))
+        after = runs.score(run)
         name, note = f"{name}, lost by quantizing and pruning", f"{before:.2f} to {after:.2f}"
         figures.append(Figure(name, before - after, GAIN, most=0.05, note=note))
     return figures

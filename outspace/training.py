@@ -28,11 +28,12 @@ from outspace.model import Model, Part
 from outspace.progress import Progress
 
 # Chosen on development data; docs/method.md says what each one does.
-_MARGIN = 1.2  # times a site's squared norm
+_MARGINS = {"chain": 1.2, "grid": 3.0}  # times a site's squared norm
 _CLASSIFIER_MARGIN = 0.5  # of the cost's
 _DROPOUT = 0.15
 _DECAY = 0.01
-_LABEL_RATE = 1.0
+# A few features of labels compete with all those of a site, so their steps grow with its norm.
+_LABEL_RATE, _LEAST_LABEL_RATE, _MOST_LABEL_RATE = 1 / 12, 0.3, 5.0
 _TRAINING_GATE = 2.0
 _GATES = (0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, math.inf)
 _GATE_TOLERANCE = 0.01  # of the held-out loss
@@ -69,9 +70,11 @@ class _Trainer:
         self.sizes = np.diff(self.examples.site_starts)
         self.plan = _plan(task.shape, options, task.coding.grammar is not None)
         n_labels = len(task.coding.names)
+        norm = _squared_norm(task.sites)
+        self.label_rate = min(max(_LABEL_RATE * norm, _LEAST_LABEL_RATE), _MOST_LABEL_RATE)
         margin = options.margin
         if margin is None:
-            margin = previous.margin if previous else _MARGIN * _squared_norm(task.sites)
+            margin = previous.margin if previous else _MARGINS[task.shape] * norm
         self.margin: float = margin
         self.dropout = _DROPOUT if options.dropout is None else options.dropout
         self.model = Model(
@@ -132,7 +135,7 @@ class _Trainer:
     def _fit(self, name: str, fitting: Indices, held_out: Indices | None) -> None:
         """Train one part; with `held_out`, for as long as that improves."""
         part = self._initial(name)
-        part.linear.label_rate = _LABEL_RATE
+        part.linear.label_rate = self.label_rate
         part.linear.site_weights.decay = part.linear.context_weights.decay = _DECAY
         self.model = self.model.with_part(name, part)
         whole = WholeOutput(self.model, self.options, self.source, self.task.present)

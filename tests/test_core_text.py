@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import reference
 from builders import Core, World, compile_linear, text_input
@@ -122,7 +123,10 @@ def test_cached_text_scores_as_the_same_features_do_when_encoded(seed):
     world.edge_keys = sorted({site[0][0] for site in problems[0].edges})
     classifier, cost = (compile_linear(world, world.linear(1)) for _ in range(2))
     expected = moves_of(Core(world, *problems), classifier, cost)
-    for summed in (None, classifier.site_weights):
+    for part in (classifier, cost):
+        part.site_weights.pack(np.uint32(world.keys), 1)
+        part.context_weights.pack(part.contexts.keys(), 1)
+    for summed in (None, classifier.site_weights.packed):
         source = text_input(world, n_columns, sites, edges, summed)
         for _ in ("cold", "warm"):
             source.load(sentences)
@@ -145,7 +149,8 @@ def test_labels_stay_the_same_when_the_cache_overflows():
         return core.decoder(core.space("lds", linear)).outputs()
 
     few_words = labels(lambda number: f"{number % 100:02}", None)
-    assert (labels("{:06}".format, linear.site_weights) == few_words).all()
+    linear.site_weights.pack(np.uint32(world.keys), 1)
+    assert (labels("{:06}".format, linear.site_weights.packed) == few_words).all()
     assert len(set(few_words.tolist())) > 10
 
 

@@ -1,5 +1,6 @@
 """The index of keys, rows of weights and their average, and the SIMD kernels."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -67,17 +68,47 @@ def test_the_average_is_the_mean_of_the_weights_after_each_example(n_labels, shr
     core = Core(world, *(world.problem(3) for _ in range(25)))
     space = core.space("lds", initial)
     linear, learner = space.classifier.linear, core.classifier_learner(space, margin=50)
-    for _ in range(2):
-        history = []
-        for index in core.indices:
-            if shrinkage and index % 5 == 0:
-                linear.shrink(shrinkage)
-            learner.epoch(core.indices[index : index + 1])
-            history.append(all_weights(linear))
-        assert abs(history[0] - history[-1]).max() > 0
-        assert all_weights(linear.averaged()) == pytest.approx(np.mean(history, axis=0), abs=1e-3)
-        assert (all_weights(linear) == history[-1]).all()
-        linear.restart_average()
+    history = []
+    for index in core.indices:
+        if shrinkage and index % 5 == 0:
+            linear.shrink(shrinkage)
+        learner.epoch(core.indices[index : index + 1])
+        history.append(all_weights(linear))
+    assert abs(history[0] - history[-1]).max() > 0
+    assert all_weights(linear.averaged()) == pytest.approx(np.mean(history, axis=0), abs=1e-3)
+    assert (all_weights(linear) == history[-1]).all()
+
+
+def test_steps_shrink_as_a_feature_is_updated_more_often():
+    world = World(0, n_labels=2)
+    initial = world.blank(0)
+    core = Core(world, replace(world.problem(size=(1, 1)), features=[[(world.keys[0], 1)]]))
+    space = core.space("lds", initial)
+    weights = space.classifier.linear.site_weights
+    weights.decay = 0.5
+    for _ in range(10):
+        core.classifier_learner(space, margin=1000).epoch(core.indices)
+    steps = 1 / np.sqrt(1 + 0.5 * np.arange(1, 21))  # Each update rewards one label of the two.
+    assert abs(matrix_of(weights)[0]).sum() == pytest.approx(steps.sum())
+
+
+@pytest.mark.parametrize("n_labels", [1, 3, 48, 300])  # Each form of row: short, listed and whole.
+def test_packed_weights_are_those_given(n_labels):
+    rng = np.random.default_rng(n_labels)
+    shares = rng.choice([0, 0.01, 0.03, 0.5, 1], size=(200, 1))
+    matrix = rng.integers(-32767, 32768, (200, n_labels)) * (rng.random((200, n_labels)) < shares)
+    keys = np.arange(200, dtype=np.uint32) * 2**24
+    weights = weights_of(matrix / 4)
+    weights.pack(keys, 0.25)
+    found = [[weights.packed.weight(key, label) for label in range(n_labels)] for key in keys]
+    assert found == (matrix / 4).tolist()
+    assert not any(weights.packed.weight(key + 1, 0) for key in keys)
+
+
+@pytest.mark.parametrize("value", [0.1, 0.3, 1e6])
+def test_a_weight_that_packing_would_change_is_refused(value):
+    with pytest.raises(ValueError, match="steps"):
+        weights_of(np.array([[value]])).pack(np.uint32([1]), 0.25)
 
 
 def test_the_average_covers_the_contexts_too():

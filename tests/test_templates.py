@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -162,3 +164,26 @@ def test_a_gazetteer_that_is_used_up_or_a_path_is_refused():
         tagger.train([[("Oslo", "NNP")]])
     with pytest.raises(TypeError, match="list of phrases"):
         outspace.Tagger(gazetteers={"city": "cities.txt"}).train([[("Oslo", "NNP")]])
+
+
+def next_word_task(seed):
+    """Each word is labelled by whether the next one is the same, which no single word tells."""
+    rng = random.Random(seed)
+    sentences = [rng.choices("abc", k=6) for _ in range(200)]
+    return [[(a, str(a == b)) for a, b in zip(s, [*s[1:], ""], strict=True)] for s in sentences]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"method": "hc"}, {"method": "cascade"}, {"method": "cascade", "levels": (1,)}],
+    ids=str,
+)
+def test_only_the_cost_sees_a_cost_template(options):
+    tagger = outspace.Tagger(features=["cost: word[0] + word[1]", "word[0]"], **options)
+    tagger.train(next_word_task(0))
+    test = next_word_task(1)
+    assert tagger.accuracy(test) > 0.97
+    words = [[word for word, _ in sentence] for sentence in test]
+    assert tagger.tag_sents(words) == [tagger.tag(each, allowed={}) for each in words]
+    if options.get("method") != "cascade":
+        assert tagger.with_search(search="none").accuracy(test) < 0.8

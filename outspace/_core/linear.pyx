@@ -45,11 +45,6 @@ cdef class Linear:
         mean.cliques, mean.n_plain = self.cliques, self.n_plain
         return mean
 
-    def restart_average(self):
-        self.site_weights.restart_average()
-        self.context_weights.restart_average()
-        self.clock = 0
-
     def shrink(self, float share):
         self.site_weights.shrink(share, self.clock)
         self.context_weights.shrink(share, self.clock)

@@ -59,7 +59,8 @@ cdef inline const PackedRow* row_for(Packed packed, uint32_t key, int* found) no
     cdef unsigned matches
     while True:
         matches = (<unsigned>(bucket.keys[0] == key) | <unsigned>(bucket.keys[1] == key) << 1
-                   | <unsigned>(bucket.keys[2] == key) << 2 | <unsigned>(bucket.keys[3] == key) << 3)
+                   | <unsigned>(bucket.keys[2] == key) << 2
+                   | <unsigned>(bucket.keys[3] == key) << 3)
         if matches | <unsigned>(bucket.rows[3].first[0].steps == 0):
             found[0] = -<int>(matches != 0)
             # The constant lists, in two bits each, the lowest set bit of 0 to 15.

@@ -45,7 +45,8 @@ typedef int Ints __attribute__((vector_size(32)));
 #endif
 
 #define KERNELS(name) \
-    Kernels{#name, name::sum_rows, name::add_row, name::add_steps, name::to_scores, name::best_label}
+    Kernels{#name, name::sum_rows, name::add_row, name::add_steps, name::to_scores, \
+            name::best_label}
 
 // Slowest first.
 static inline std::vector<Kernels> usable_kernels() {

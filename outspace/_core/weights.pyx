@@ -99,11 +99,6 @@ cdef class Weights:
         """Declare the weights final. They are multiples of `step`, and `keys` name their rows."""
         self.packed = Packed(self.n_labels, step, keys, *self.arrays())
 
-    def restart_average(self):
-        """Let the next average begin here, at clock 0."""
-        self.timed_entries.clear()
-        self.timed_dense.clear()
-
     def shrink(self, float share, float clock):
         """Take `share` off every weight: a step of L2 regularization."""
         cdef size_t at
