@@ -51,7 +51,7 @@ class Options:
     time_limit: float | None = _option(
         None, "seconds of search for each input, in prediction only", kind=float, least=0
     )
-    top_k: int = _option(5, "labels to try at a site", kind=int, least=1, most=limits.MAX_LABELS)
+    top_k: int = _option(10, "labels to try at a site", kind=int, least=1, most=limits.MAX_LABELS)
     gate: float | None = _option(
         None,
         "try only labels within this many training margins of the classifier's choice; inf tries "

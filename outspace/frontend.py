@@ -49,6 +49,7 @@ class FrontEnd:
 
     _kind: ClassVar[str]  # in model files
     _shape: ClassVar[str] = "chain"
+    _gate_tolerance: ClassVar[float] = 0.005
     _foreign_options: ClassVar[Collection[str]]  # those that mean nothing to this front end
 
     def __init__(self, **options: Any) -> None:
@@ -218,7 +219,9 @@ class FrontEnd:
         del items  # A feature function's output can outweigh all else in training.
         gold = self._encode_gold(coding, sites, data)
         present = presenter(self._shape, coding, data.inputs, sites)
-        task = training.Task(self._shape, coding, sites, gold, n_train, data.outputs, present)
+        task = training.Task(
+            self._shape, coding, sites, gold, n_train, data.outputs, present, self._gate_tolerance
+        )
         model = training.train(task, options, previous.model if previous else None)
         n_templates = len(sites.keys) // len(sites.edges) if isinstance(encoder, TextEncoder) else 1
         trained = Predictor(model.compressed(n_templates), encoder, coding, options)

@@ -17,6 +17,7 @@ class Tagger(NltkMethods):
     """
 
     _kind = "tagger"
+    _gate_tolerance = 0.03  # A tenth of a point of accuracy buys half the time.
 
     def _preset(self, inputs: list[Any], n_columns: int, coding: PlainCoding) -> str:
         return "pos"

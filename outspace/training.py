@@ -34,9 +34,9 @@ _DROPOUT = 0.15
 _DECAY = 0.01
 # A few features of labels compete with all those of a site, so their steps grow with its norm.
 _LABEL_RATE, _LEAST_LABEL_RATE, _MOST_LABEL_RATE = 1 / 12, 0.3, 5.0
-_TRAINING_GATE = 2.0
+# The wide gate is a little more accurate for a weak classifier, and takes twice as long.
+_WIDE_GATE, _NARROW_GATE, _MOST_SITES_FOR_WIDE = 2.0, 1.25, 50_000
 _GATES = (0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, math.inf)
-_GATE_TOLERANCE = 0.01  # of the held-out loss
 _FEWEST_ERRORS = 200  # With fewer, chance would pick the gate.
 
 
@@ -51,6 +51,7 @@ class Task:
     n_train: int
     outputs: Sequence[Any]  # the gold labels as a loss function takes them
     present: Present
+    gate_tolerance: float  # the share of held-out loss that a narrower, faster gate may add
 
 
 def train(task: Task, options: Options, previous: Model | None = None) -> Model:
@@ -183,7 +184,9 @@ class _Trainer:
     def _learner(self, name: str, whole: WholeOutput, fitting: Indices) -> Learner:
         part = self.model.parts[name]
         gate = self.options.gate
-        engine = self._engine(gate=_TRAINING_GATE if gate is None else gate)
+        if gate is None:
+            gate = _WIDE_GATE if len(self.task.gold) <= _MOST_SITES_FOR_WIDE else _NARROW_GATE
+        engine = self._engine(gate=gate)
         if name == "classifier":
             return ClassifierLearner(engine.space, self.margin * _CLASSIFIER_MARGIN)
         if name.startswith("filter"):
@@ -281,10 +284,10 @@ class _Trainer:
             self._engine(search=self._search, gate=gate).decoder().loss(self._loss(), held_out)
             for gate in _GATES
         ]
-        good_enough = min(losses) + _GATE_TOLERANCE * abs(min(losses))
+        good_enough = min(losses) + self.task.gate_tolerance * abs(min(losses))
         gate = next(gate for gate, loss in zip(_GATES, losses, strict=True) if loss <= good_enough)
         if self.model.report["recurrent_error"] * self.sizes[held_out].sum() < _FEWEST_ERRORS:
-            gate = max(gate, _TRAINING_GATE)
+            gate = max(gate, _WIDE_GATE)
         self.model = replace(self.model, gate=gate)
 
 

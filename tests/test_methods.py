@@ -69,7 +69,7 @@ def chain_model(**options):
 
 
 def grid_model(**options):
-    return outspace.GridLabeler(**QUICK | options).fit(*grids(0, 14))
+    return outspace.GridLabeler(**QUICK | options).fit(*grids(0, 40))
 
 
 @pytest.mark.parametrize("options", SEARCHES + CASCADES, ids=name)

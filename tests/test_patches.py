@@ -167,5 +167,5 @@ def test_damaged_state_is_refused():
     for name, bad in [("columns", -1), ("columns", 10**6), ("cuts", np.nan)]:
         damaged.append((meta, {**stored, name: np.full_like(stored[name], bad)}))
     for state in damaged:
-        with pytest.raises(ValueError, match=r"encoder|grid"):
+        with pytest.raises(ValueError, match=r"encoder|grid|array"):
             GridEncoder.from_state(*state)

@@ -11,6 +11,7 @@ from outspace._core.mask import Mask
 from outspace.features.sites import Sites
 
 def stop_when(event: Event) -> None: ...
+
 @disjoint_base
 class Input:
     def __init__(self, layout: Layout, mask: Mask) -> None: ...
