@@ -25,7 +25,7 @@ CONLL_CREDIT = (
 
 
 def hyphens_joined(sentence: list[Word]) -> list[Word]:
-    """The sentence as NLTK would split it. A rule labels each compound, as the Penn Treebank did."""
+    """As NLTK would split it. A rule labels each compound, roughly as the Penn Treebank does."""
     joined: list[Word] = []
     for at, (word, xpos, upos) in enumerate(sentence):
         if len(joined) < 2 or joined[-1][:2] != ("-", "HYPH") or not word[0].isalnum():

@@ -11,7 +11,7 @@ import runs
 import timing
 from report import GAIN, MEGABYTES, SECONDS, TIMES, Figure
 from runs import Run
-from settings import AGAINST_UNPRUNED, CASCADE_2, FILTERING, HIGH_CASCADE, NO_SEARCH, PAPER, spelled
+from settings import AGAINST_UNPRUNED, CASCADE_2, HIGH_CASCADE, NO_SEARCH, PAPER, spelled
 from store import Call
 from tasks import Split
 
@@ -33,7 +33,7 @@ def _assignments_scored(run: Run) -> int:
 
 
 def high_order(split: Split) -> list[Figure]:
-    run = Run("HW-Large", split, {**FILTERING["HW-Large"], **HIGH_CASCADE})
+    run = Run("HW-Large", split, HIGH_CASCADE)
     order = HIGH_CASCADE["order"]
     seconds, megabytes = Call(runs.training_usage, run).result()
     n_labels, scored = len(run.load().labels), _assignments_scored(run)
@@ -86,9 +86,7 @@ def candidates(split: Split) -> list[Figure]:
     figures = []
     for task in ("HW-Small", "Phoneme", "EWT"):
         plain = Run(task, split, PAPER.get(task, {}))
-        masked = Run(
-            task, split, {**plain.options, **FILTERING.get(task, {}), "candidates": "cascade"}
-        )
+        masked = Run(task, split, {**plain.options, "candidates": "cascade"})
         every_label = {"gate": math.inf, "top_k": len(masked.load().labels)}
         searches = {
             "no search": (plain, NO_SEARCH),

@@ -54,7 +54,7 @@ class _Chain(Row):
     """It has no classifier, so the paper's setting does not apply."""
 
     def run(self, column: str, split: Split) -> Run:
-        return Run(column, split, {**settings.FILTERING.get(column, {}), **self.options})
+        return Run(column, split, self.options)
 
 
 class _Crfsuite(_Chain):

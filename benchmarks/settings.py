@@ -9,7 +9,7 @@ PAPER: dict[str, Settings] = {
     "HW-Small": {"order": 2, "classifier_order": 1},
     "HW-Large": {"order": 2, "classifier_order": 1},
     "Stress": {"order": 2, "classifier_order": 1},
-    "Phoneme": {"order": 2, "classifier_order": 1},
+    "Phoneme": {"order": 2, "classifier_order": 1, "margin": 12, "dropout": 0.05},
     "Chunk": {"order": 2, "classifier_order": 2},
     "POS": {"order": 2, "classifier_order": 2},
     "Scene": {"order": 2, "classifier_order": 1},
@@ -27,16 +27,12 @@ BEST: dict[str, Settings] = {
 MAX_MARGIN_CHAIN: Settings = {"method": "cascade", "levels": (1,)}
 CASCADE_2: Settings = {"method": "cascade", "order": 2}
 CASCADE_3: Settings = {"method": "cascade", "order": 3}
-HIGH_CASCADE: Settings = {"method": "cascade", "order": 4}
-# For every cascade on a task. Where a low order is weak, the default tolerance prunes nothing.
-FILTERING: dict[str, Settings] = {
-    "HW-Small": {"tolerance": 0.1},
-    "HW-Large": {"tolerance": 0.1},
-    "Stress": {},
-    "Phoneme": {"tolerance": 0.1},
-}
+HIGH_CASCADE: Settings = {"method": "cascade", "order": 4, "tolerance": 0.02}
 # For a cascade and its unpruned rival alike, as the rival scores 49³ assignments a word.
 AGAINST_UNPRUNED: Settings = {"epochs": 3}
+
+# A greedy search cannot turn a whole snake round.
+SNAKES: Settings = {"search": "beam"}
 
 MANY_LABELS: Settings = {}  # EWT's tags joined with their relations
 

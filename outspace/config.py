@@ -74,7 +74,7 @@ class Options:
         None, "the rising orders of a cascade's levels; by default every one up to the order"
     )
     tolerance: float = _option(
-        0.01,
+        0.05,
         "the share of held-out inputs whose gold output a cascade's level may put at risk",
         kind=float,
         least=0,

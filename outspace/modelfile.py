@@ -190,7 +190,8 @@ def _encoder(document: dict[str, Any], arrays: Arrays) -> Encoder:
 
 
 def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
-    options = {name: math.inf if value == "inf" else value for name, value in saved.items()}
+    options = dict(saved)
+    options.update((name, math.inf) for name, value in saved.items() if value == "inf")
     if options["loss"] == "function":  # Only training needs it.
         options["loss"] = "hamming"
     features = options["features"]

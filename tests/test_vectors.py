@@ -146,7 +146,7 @@ def test_damaged_state_is_refused(trained):
     for name, bad in [("scales", 0), ("scales", np.inf), ("centres", np.nan), ("reals", 7)]:
         damaged.append((meta, {**arrays, name: np.full_like(arrays[name], bad)}))
     for state in damaged:
-        with pytest.raises(ValueError, match="encoder|array"):
+        with pytest.raises(ValueError, match=r"encoder|array"):
             VectorEncoder.from_state(*state)
 
 

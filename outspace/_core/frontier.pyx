@@ -15,7 +15,7 @@ cdef class Frontier:
     def __cinit__(self, Space space not None, Scorer guide not None, Scorer judge=None):
         self.space, self.guide, self.has_judge = space, guide, judge is not None
         self.judge = judge if self.has_judge else guide
-        if not space.source is guide.source is self.judge.source:
+        if space.source is not guide.source or space.source is not self.judge.source:
             raise ValueError("the space and the scorers look at different inputs")
 
     def restart(self):
