@@ -9,7 +9,7 @@ PAPER: dict[str, Settings] = {
     "HW-Small": {"order": 2, "classifier_order": 1},
     "HW-Large": {"order": 2, "classifier_order": 1},
     "Stress": {"order": 2, "classifier_order": 1},
-    "Phoneme": {"order": 2, "classifier_order": 1, "margin": 12, "dropout": 0.05},
+    "Phoneme": {"order": 2, "classifier_order": 1, "margin": 6, "dropout": 0},
     "Chunk": {"order": 2, "classifier_order": 2},
     "POS": {"order": 2, "classifier_order": 2},
     "Scene": {"order": 2, "classifier_order": 1},
