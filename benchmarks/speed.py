@@ -6,6 +6,7 @@ words of CoNLL-2000's training set, and the taggers are trained on EWT.
 
 from __future__ import annotations
 
+import compileall
 import filecmp
 import math
 import re
@@ -37,6 +38,7 @@ from store import Call
 from tasks import Split
 from timing import Pass, interleaved
 
+import outspace
 from outspace.features.patches import Patches
 
 _RATE = "{:,.0f} tokens/s"
@@ -218,6 +220,8 @@ def command(split: Split) -> list[Figure]:
 
 
 def startup(split: Split) -> list[Figure]:
+    # As pip does on installing; an editable install may have no bytecode.
+    compileall.compile_dir(Path(outspace.__file__).parent, quiet=1)
     passes = {
         "ours": lambda: timing.process(_outspace_tag(), text="Hi\n").seconds,
         "numpy": lambda: timing.process([sys.executable, "-c", "import numpy"]).seconds,

@@ -16,7 +16,7 @@ import timing
 from report import Figure
 from rows import COLUMNS, ROWS, Row
 from runs import Run
-from settings import ANYTIME, BEST, FILTERING, PAPER, spelled
+from settings import ANYTIME, BEST, PAPER, spelled
 from store import Call
 from tasks import TASKS, Split
 
@@ -175,7 +175,7 @@ def _curves(split: Split) -> dict[str, dict[str, list[charts.Point]]]:
 
 def _page(split: Split) -> str:
     rows = [[Cell.found(row, column, split) for column in COLUMNS] for row in ROWS.values()]
-    kinds = {"The paper's setting": PAPER, "The best setting": BEST, "Cascades": FILTERING}
+    kinds = {"The paper's setting": PAPER, "The best setting": BEST}
     options = ([c, *(spelled(kind.get(c, {})) for kind in kinds.values())] for c in COLUMNS)
     return _PAGE.format(
         table=report.markdown(["", *COLUMNS], ([r[0].row.title, *map(str, r)] for r in rows)),

@@ -42,7 +42,8 @@ def dump(kind: str, predictor: Predictor) -> bytes:
     model, encoder = predictor.model, predictor.encoder
     inner = encoder.inner if isinstance(encoder, FunctionEncoder) else encoder
     settings, encoder_arrays = inner.state()
-    arrays: Arrays = {"feature_keys": model.features.keys(), "word_keys": predictor.vocabulary}
+    arrays: dict[str, Any] = {"feature_keys": model.features.keys()}
+    arrays["word_keys"] = predictor.vocabulary
     arrays |= {f"encoder/{name}": array for name, array in encoder_arrays.items()}
     for name, part in model.parts.items():
         arrays[f"{name}/context_keys"] = part.linear.contexts.keys()

@@ -16,8 +16,8 @@ from outspace._core.words cimport Characters
 
 cdef enum:
     NOT_SUMMED = -1
-    MAX_TYPES = 1 << 17
-    MAX_SUMS = 12 << 20  # steps
+    MAX_TYPES = 1 << 16
+    MAX_SUMS = 8 << 20  # steps
     SITES_AT_ONCE = 32  # whose features are fetched from memory together
 
 
