@@ -10,7 +10,7 @@ import report
 import runs
 from report import GAIN, MEGABYTES, SECONDS, Figure
 from runs import Run
-from settings import NO_SEARCH, SNAKES, spelled
+from settings import NO_SEARCH, SNAKE_SEARCH, SNAKES, spelled
 from store import Call
 from tasks import Split
 
@@ -68,9 +68,9 @@ def scenes(split: Split) -> list[Figure]:
 
 
 def snakes(split: Split) -> list[Figure]:
-    run = Run("Snakes", split)
-    note = f"searching with {spelled(SNAKES)}; greedy {runs.score(run):.2f}"
-    return [Figure("Snakes, per cell", runs.score(run, SNAKES), least=95, note=note)]
+    run = Run("Snakes", split, SNAKES)
+    note = f"{spelled(SNAKES | SNAKE_SEARCH)}; greedy {runs.score(run):.2f}"
+    return [Figure("Snakes, per cell", runs.score(run, SNAKE_SEARCH), least=95, note=note)]
 
 
 def bundled(split: Split) -> list[Figure]:

@@ -8,7 +8,7 @@ Settings = dict[str, Any]
 PAPER: dict[str, Settings] = {
     "HW-Small": {"order": 2, "classifier_order": 1},
     "HW-Large": {"order": 2, "classifier_order": 1},
-    "Stress": {"order": 2, "classifier_order": 1},
+    "Stress": {"order": 2, "classifier_order": 1, "margin": 12, "dropout": 0.05},
     "Phoneme": {"order": 2, "classifier_order": 1, "margin": 6, "dropout": 0},
     "Chunk": {"order": 2, "classifier_order": 2},
     "POS": {"order": 2, "classifier_order": 2},
@@ -19,8 +19,8 @@ PAPER: dict[str, Settings] = {
 BEST: dict[str, Settings] = {
     "HW-Small": {"order": 3, "classifier_order": 3},
     "HW-Large": {"order": 3, "classifier_order": 3},
-    "Stress": {},
-    "Phoneme": {},
+    "Stress": {"margin": 150, "dropout": 0},
+    "Phoneme": {"order": 1, "classifier_order": 1, "margin": 150},
 }
 
 # Cascades, on top of the defaults.
@@ -31,8 +31,8 @@ HIGH_CASCADE: Settings = {"method": "cascade", "order": 4, "tolerance": 0.02}
 # For a cascade and its unpruned rival alike, as the rival scores 49³ assignments a word.
 AGAINST_UNPRUNED: Settings = {"epochs": 3}
 
-# A greedy search cannot turn a whole snake round.
-SNAKES: Settings = {"search": "beam"}
+SNAKES: Settings = {"dropout": 0.05}
+SNAKE_SEARCH: Settings = {"search": "beam"}  # Greedy search cannot turn a whole snake round.
 
 MANY_LABELS: Settings = {}  # EWT's tags joined with their relations
 

@@ -22,7 +22,7 @@ WORDS = {
 }
 TEMPLATES = [
     "lower[0]", "norm[0]", "shape[0]", "shape2[1]", "prefix2[0]", "suffix3[-1] + word[0]",
-    "edge: suffix1[0]", "U1:%x[-2,0]/%x[0,0]", "B1:%x[1,0]",
+    "edge: suffix1[0]", "cost: norm[0] + shape[1]", "U1:%x[-2,0]/%x[0,0]", "B1:%x[1,0]",
 ]  # fmt: skip
 
 
