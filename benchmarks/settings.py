@@ -43,6 +43,7 @@ PAPER_BEAM: Settings = {"search": "beam", "beam_width": 100, "max_steps": 200}
 DEFAULT_BUDGET = "greedy (default)"
 BUDGETS: dict[str, Settings] = {
     "no search": NO_SEARCH,
+    "gate 0.25": {"gate": 0.25},
     DEFAULT_BUDGET: {},
     "beam 10": {"search": "beam", "beam_width": 10},
     "beam 100": PAPER_BEAM,

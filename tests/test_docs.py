@@ -1,11 +1,14 @@
 """Runs the examples of the README and the docs, a page at a time in one namespace."""
 
 import doctest
+import json
 import re
 import textwrap
 from pathlib import Path
 
 import pytest
+
+from outspace.config import DEFAULTS
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
@@ -44,3 +47,10 @@ def test_blocks_share_their_names_and_a_wrong_output_is_caught(tmp_path):
     page.write_text("```python\nx = 1\n```\n\n- A list\n  ```pycon\n  >>> x + 1\n  3\n  ```\n")
     with pytest.raises(AssertionError, match=r"(?s)line 7.*Expected:\s+3\s+Got:\s+2"):
         run(page)
+
+
+def test_the_api_page_lists_every_option_with_its_default():
+    page = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    rows = dict(re.findall(r"^\| `(\w+)`(?: †)? \| (`.*?`|) \|", page, re.MULTILINE))
+    for name, default in DEFAULTS.items():
+        assert rows[name] == ("" if default is None else f"`{json.dumps(default)}`")
