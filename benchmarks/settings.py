@@ -7,7 +7,7 @@ Settings = dict[str, Any]
 # The table's columns, in the paper's setting.
 PAPER: dict[str, Settings] = {
     "HW-Small": {"order": 2, "classifier_order": 1},
-    "HW-Large": {"order": 2, "classifier_order": 1},
+    "HW-Large": {"order": 2, "classifier_order": 1, "dropout": 0.02, "gate": 4, "top_k": 26},
     "Stress": {"order": 2, "classifier_order": 1, "margin": 12, "dropout": 0.05},
     "Phoneme": {"order": 2, "classifier_order": 1, "margin": 6, "dropout": 0},
     "Chunk": {"order": 2, "classifier_order": 2},

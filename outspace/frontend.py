@@ -207,7 +207,7 @@ class FrontEnd:
         else:
             for name in ("features", "gazetteers", "clusters", "grid"):
                 if getattr(options, name) != getattr(previous.options, name):
-                    raise ValueError(f"further training cannot change {name}")
+                    raise ValueError(f"further training cannot change {name}; leave it out")
             encoder, items = previous.encoder, applied(previous.encoder, data.encodable)
         n_train, plain = len(data.inputs), inner(encoder)
         if dev is not None:

@@ -174,12 +174,18 @@ class _Trainer:
 
     def _initial(self, name: str) -> Part:
         cliques, n_labels = self.plan[name], self.model.n_labels
-        if self.previous is not None and name in self.previous.parts:
-            return self.previous.parts[name].copy(cliques, n_labels)
-        names = list(self.plan)
+        names, old = list(self.plan), self.previous.parts if self.previous else {}
+        if name in old:
+            return old[name].copy(cliques, n_labels)
         if name != names[0]:
             return self.model.parts[names[names.index(name) - 1]].copy(cliques, n_labels)
-        return Part.blank(cliques, n_labels)
+        if not old:
+            return Part.blank(cliques, n_labels)
+        # The method has changed. A blank first part would rule out what the others know.
+        early = [part for key, part in old.items() if key not in ("cost", "heuristic")]
+        if not early and self.task.sites.n_late:
+            raise ValueError("a cascade of one level with cost: templates cannot change its method")
+        return (early or [old["cost"]])[-1].copy(cliques, n_labels)
 
     def _learner(self, name: str, whole: WholeOutput, fitting: Indices) -> Learner:
         part = self.model.parts[name]

@@ -96,3 +96,20 @@ def test_a_mistake_is_named_and_leaves_the_model_as_it_was():
     assert toy.saved() == before
     with pytest.raises(outspace.ModelError, match="not trained"):
         Toy.new("tagger").fit(*examples("tagger", 5), resume=True)
+
+
+@pytest.mark.parametrize("options", [{"method": "cascade"}, {"candidates": "cascade"}], ids=str)
+def test_changing_the_method_keeps_what_it_knew(options):
+    tagger = outspace.load("en-pos").set_params(epochs=2, **options)
+    tagger.train([[("We", "PRP"), ("like", "VBP"), ("#mondays", "HASHTAG")]] * 5, resume=True)
+    assert [tag for _, tag in tagger.tag(["The", "old", "dog"])] == ["DT", "JJ", "NN"]
+    tagger.set_params(method="search", candidates="gate")
+    tagger.train([[("We", "PRP"), ("like", "VBP"), ("#fridays", "HASHTAG")]] * 5, resume=True)
+    assert [tag for _, tag in tagger.tag(["The", "old", "dog"])] == ["DT", "JJ", "NN"]
+
+
+def test_a_cost_with_templates_of_its_own_cannot_become_a_classifier():
+    data = [[("Dogs", "N"), ("bark", "V")]]
+    tagger = outspace.Tagger(method="cascade", levels=(1,)).train(data)
+    with pytest.raises(ValueError, match="cannot change its method"):
+        tagger.set_params(method="search").train(data, resume=True)

@@ -187,3 +187,9 @@ def test_only_the_cost_sees_a_cost_template(options):
     assert tagger.tag_sents(words) == [tagger.tag(each, allowed={}) for each in words]
     if options.get("method") != "cascade":
         assert tagger.with_search(search="none").accuracy(test) < 0.8
+
+
+@pytest.mark.parametrize("line", ["cost: edge: norm[0]", "edge: U01:%x[0,0]"])
+def test_a_line_has_one_scope_at_most(line):
+    with pytest.raises(ValueError, match="not both"):
+        encoder([line])

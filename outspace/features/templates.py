@@ -79,7 +79,10 @@ def _parse_line(line: str) -> Template | None:
     if _CRFPP_LINE.match(line):
         return _parse_crfpp(_CRFPP_COMMENT.sub("", line).rstrip())
     scope = code[:4] if code.startswith(("edge:", "cost:")) else ""
-    parts = tuple(map(_parse_part, _JOIN.split(code.removeprefix(f"{scope}:" if scope else ""))))
+    code = code.removeprefix(f"{scope}:").lstrip() if scope else code
+    if scope and ":" in code:
+        raise ValueError("a line takes edge: or cost:, not both, and a CRF++ line takes neither")
+    parts = tuple(map(_parse_part, _JOIN.split(code)))
     text = (f"{scope}: " if scope else "") + " + ".join(map(str, parts))
     return Template(text, _seed(text), parts, scope)
 
