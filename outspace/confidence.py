@@ -16,6 +16,7 @@ from outspace.model import Model
 
 CALIBRATION_SITES = 10_000
 _RIVALS = 6  # labels tried at a site
+_ROUNDING = 1e-4  # in margins
 _TEMPERATURES = 2 ** np.arange(-5, 3, 0.125)
 _POWERS = 2 ** np.arange(-2, 2.1, 0.125)
 
@@ -29,7 +30,11 @@ def gaps_of(
     for index in indices:
         labels = decoder.output(index)
         engine.source.open(index)  # lifts a cascade's mask
-        yield labels, cost_gaps(engine.cost, labels, *spaces) / np.float32(engine.model.margin)
+        gaps = cost_gaps(engine.cost, labels, *spaces) / np.float32(engine.model.margin)
+        if engine.options.method == "cascade":
+            # Only a pruned output can be cheaper, and the last level never learned to rate those.
+            gaps[gaps < -_ROUNDING] = np.inf
+        yield labels, gaps
 
 
 def probabilities(gaps: NDArray[np.float32], temperature: float) -> NDArray[np.float64]:

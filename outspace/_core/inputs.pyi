@@ -1,5 +1,5 @@
 from threading import Event
-from typing import final
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,8 @@ from outspace._core.hashing import KeyIndex
 from outspace._core.layout import Layout
 from outspace._core.mask import Mask
 from outspace.features.sites import Sites
+
+__pyx_capi__: dict[str, Any]
 
 def stop_when(event: Event) -> None: ...
 
