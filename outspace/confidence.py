@@ -16,7 +16,6 @@ from outspace.model import Model
 
 CALIBRATION_SITES = 10_000
 _RIVALS = 6  # labels tried at a site
-_ROUNDING = 1e-4  # in margins
 _TEMPERATURES = 2 ** np.arange(-5, 3, 0.125)
 _POWERS = 2 ** np.arange(-2, 2.1, 0.125)
 
@@ -30,11 +29,7 @@ def gaps_of(
     for index in indices:
         labels = decoder.output(index)
         engine.source.open(index)  # lifts a cascade's mask
-        gaps = cost_gaps(engine.cost, labels, *spaces) / np.float32(engine.model.margin)
-        if engine.options.method == "cascade":
-            # Only a pruned output can be cheaper, and the last level never learned to rate those.
-            gaps[gaps < -_ROUNDING] = np.inf
-        yield labels, gaps
+        yield labels, cost_gaps(engine.cost, labels, *spaces) / np.float32(engine.model.margin)
 
 
 def probabilities(gaps: NDArray[np.float32], temperature: float) -> NDArray[np.float64]:

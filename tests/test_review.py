@@ -8,10 +8,10 @@ from outspace.review import likely_mislabelled, worth_labelling
 
 @pytest.mark.parametrize(("kind", "method"), EVERY_MODEL)
 def test_the_inputs_worth_labelling_have_more_errors(kind, method):
-    toy, (inputs, outputs) = trained(kind, method), examples(kind, 200, seed=1)
-    doubts = worth_labelling(toy.model, iter(inputs), 30)
+    toy, (inputs, outputs) = trained(kind, method), examples(kind, 1000, seed=1)
+    doubts = worth_labelling(toy.model, iter(inputs), 100)
     picked = [doubt.number for doubt in doubts]
-    assert len(set(picked)) == 30
+    assert len(set(picked)) == 100
     accuracy = toy.accuracy([doubt.input for doubt in doubts], [outputs[n] for n in picked])
     assert accuracy < toy.accuracy(inputs, outputs)
     doubts_of_first = 1 - np.array(toy.confidences(inputs[picked[0]]))
