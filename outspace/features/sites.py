@@ -27,8 +27,6 @@ class Sites(NamedTuple):
 
     def early(self) -> Sites:
         """Without the late features."""
-        if not self.n_late:
-            return self
         late = self.starts[1:, None] - np.arange(1, self.n_late + 1)
         return self._replace(
             starts=self.starts - self.n_late * np.arange(len(self.starts)),

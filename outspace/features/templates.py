@@ -78,8 +78,9 @@ def _parse_line(line: str) -> Template | None:
         return None
     if _CRFPP_LINE.match(line):
         return _parse_crfpp(_CRFPP_COMMENT.sub("", line).rstrip())
-    scope = code[:4] if code.startswith(("edge:", "cost:")) else ""
-    code = code.removeprefix(f"{scope}:").lstrip() if scope else code
+    scope = ""
+    if code.startswith(("edge:", "cost:")):
+        scope, code = map(str.lstrip, code.split(":", 1))
     if scope and ":" in code:
         raise ValueError("a line takes edge: or cost:, not both, and a CRF++ line takes neither")
     parts = tuple(map(_parse_part, _JOIN.split(code)))
