@@ -15,7 +15,7 @@ from store import Call
 from tasks import Split
 
 import outspace
-from outspace.model import Model
+from outspace.search.model import Model
 
 
 def _beside_peers(name: str, run: Run, least: float) -> Figure:

@@ -16,7 +16,7 @@ from store import Call
 from tasks import Split
 
 from outspace._core.decoder import Decoder
-from outspace.predictor import Predictor
+from outspace.prediction.predictor import Predictor
 
 _UNPRUNED_SENTENCES = 50  # to time; the whole lattice is slow
 

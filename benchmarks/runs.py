@@ -17,9 +17,9 @@ from settings import Settings, quick
 from store import Call
 from tasks import TASKS, Split
 
-import outspace.training  # now, so that no timing includes it
-from outspace.config import DEFAULTS
-from outspace.predictor import Predictor
+import outspace.training.trainer  # now, so that no timing includes it
+from outspace.options import DEFAULTS
+from outspace.prediction.predictor import Predictor
 
 
 class Run(NamedTuple):

@@ -13,10 +13,11 @@ import numpy as np
 from loaders import Examples
 
 import outspace
-from outspace import images, metrics
-from outspace.config import Options
+from outspace import metrics
 from outspace.features import patches, presets
 from outspace.features.text import TextEncoder
+from outspace.formats import images
+from outspace.options import Options
 
 # What to score on. Quick is a small slice of the training and development data.
 Split = Literal["test", "dev", "quick"]

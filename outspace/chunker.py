@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from outspace import confidence, spans, trees
+from outspace import spans
 from outspace._core.tokens import as_tuple
-from outspace.coding import ChunkCoding, PlainCoding
-from outspace.frontend import Labelled, check_many
-from outspace.nltk_methods import NltkMethods
-from outspace.predictor import Allowed
-from outspace.textual import Sentences, Token
+from outspace.frontends import trees
+from outspace.frontends.base import Labelled, check_many
+from outspace.frontends.nltk_methods import NltkMethods
+from outspace.frontends.text import Sentences, Token
+from outspace.prediction import confidence
+from outspace.prediction.predictor import Allowed
+from outspace.search.labels import ChunkCoding, PlainCoding
 
 if TYPE_CHECKING:
     from nltk import Tree

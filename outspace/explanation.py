@@ -12,10 +12,10 @@ from typing import Any
 from outspace._core.frontier import Frontier
 from outspace._core.scorer import Cost
 from outspace._core.search import Beam
-from outspace.attribution import Attribution, Output
-from outspace.constraints import Allowed, Position
-from outspace.engine import SPACES
-from outspace.predictor import Predictor
+from outspace.prediction.attribution import Attribution, Output
+from outspace.prediction.constraints import Allowed, Position
+from outspace.prediction.predictor import Predictor
+from outspace.search.engine import SPACES
 
 __all__ = ["Change", "Choice", "Explanation", "Reason", "Step"]
 

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace import images
-from outspace.config import Options
-from outspace.estimator import Estimator
 from outspace.features import patches
 from outspace.features.grids import GridEncoder
 from outspace.features.numeric import blaming
 from outspace.features.sites import Encoder
-from outspace.frontend import Labelled
-from outspace.predictor import Allowed
+from outspace.formats import images
+from outspace.frontends.base import Labelled
+from outspace.frontends.estimator import Estimator
+from outspace.options import Options
+from outspace.prediction.predictor import Allowed
 
 
 class GridLabeler(Estimator):

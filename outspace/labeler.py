@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from outspace.estimator import Estimator
-from outspace.frontend import Labelled
-from outspace.predictor import Allowed
+from outspace.frontends.base import Labelled
+from outspace.frontends.estimator import Estimator
+from outspace.prediction.predictor import Allowed
 
 
 class SequenceLabeler(Estimator):

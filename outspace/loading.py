@@ -7,9 +7,9 @@ import pathlib
 from typing import IO, Any
 
 import outspace
-from outspace import modelfile
-from outspace.config import Path
 from outspace.errors import ModelError
+from outspace.options import Path
+from outspace.storage import schema
 
 BUNDLED = ("en-pos", "en-upos", "en-chunk")
 _FOLDER = pathlib.Path(__file__).parent / "models"
@@ -30,7 +30,7 @@ def load(model: Path | IO[bytes], **options: Any) -> Any:
     >>> load("en-pos").tag(["It", "works"])
     [('It', 'PRP'), ('works', 'VBZ')]
     """
-    functions = {name: options.pop(name) for name in modelfile.FUNCTIONS if name in options}
+    functions = {name: options.pop(name) for name in schema.FUNCTIONS if name in options}
     if isinstance(model, str | os.PathLike):
         with _open(model) as file:
             kind, predictor = _parse(file, functions, os.fspath(model))
@@ -44,7 +44,7 @@ def load(model: Path | IO[bytes], **options: Any) -> Any:
 
 def _parse(file: IO[bytes], functions: dict[str, Any], name: str) -> tuple[str, Any]:
     try:
-        return modelfile.parse(file, functions)
+        return schema.parse(file, functions)
     except ModelError as error:
         raise ModelError(f"cannot load {name}: {error}") from None
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from outspace import spans
 from outspace.chunker import Chunker
-from outspace.config import Path
 from outspace.formats.sentences import split_sentences
-from outspace.frontend import FrontEnd
+from outspace.frontends.base import FrontEnd
+from outspace.frontends.text import TextFrontEnd
 from outspace.loading import load
-from outspace.textual import TextFrontEnd
+from outspace.options import Path
 
 
 class Chunk(NamedTuple):

@@ -8,8 +8,8 @@ import operator
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from outspace.constraints import Position
-from outspace.frontend import FrontEnd, Labelled
+from outspace.frontends.base import FrontEnd, Labelled
+from outspace.prediction.constraints import Position
 
 __all__ = ["Doubt", "Suspect", "likely_mislabelled", "worth_labelling"]
 

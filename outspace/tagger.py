@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from outspace.coding import PlainCoding
-from outspace.nltk_methods import NltkMethods
+from outspace.frontends.nltk_methods import NltkMethods
+from outspace.search.labels import PlainCoding
 
 
 class Tagger(NltkMethods):

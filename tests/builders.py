@@ -8,7 +8,6 @@ from itertools import accumulate, chain, product
 import numpy as np
 import reference
 
-from outspace import layout
 from outspace._core import cascade, decoder, learners, ranking, scorer, search, text
 from outspace._core.frontier import Frontier
 from outspace._core.hashing import KeyIndex
@@ -17,8 +16,9 @@ from outspace._core.linear import Linear, Potentials
 from outspace._core.mask import Mask
 from outspace._core.templates import Templates
 from outspace._core.weights import Weights
-from outspace.engine import SPACES, UNLIMITED
 from outspace.features.sites import Sites
+from outspace.search.cliques import NEIGHBOURS, cliques_of, layout
+from outspace.search.engine import SPACES, UNLIMITED
 
 IOB2 = ("O", "B-X", "I-X", "B-Y", "I-Y")
 IOBES = ("O", "B-X", "I-X", "E-X", "S-X")
@@ -58,10 +58,10 @@ class World:
     def linear(self, order, edges=True, draw=None):
         """Weights for every feature and context. Some rows are dense and some sparse."""
         draw = draw or partial(self.rng.randint, -3, 3)
-        self.order, offsets = max(self.order, order), layout.NEIGHBOURS[self.shape]
+        self.order, offsets = max(self.order, order), NEIGHBOURS[self.shape]
         cliques = [
             reference.Clique(each.seed, [offsets[j] for j in each.neighbours], each.edge_group)
-            for each in layout.cliques(self.shape, order, edges=edges)
+            for each in cliques_of(self.shape, order, edges=edges)
         ]
         contexts = [
             reference.Context(seed, labels, edge)
@@ -125,17 +125,17 @@ def text_input(world, n_columns, sites, edges, summed=None):
 
 def frame(world):
     """No more neighbours than needed: spare ones would hide a move that is not scored again."""
-    cliques, grammar = layout.cliques(world.shape, world.order, edges=True), None
+    cliques, grammar = cliques_of(world.shape, world.order, edges=True), None
     if world.tags:
         befores, afters = range(-1, world.n_labels), [*range(world.n_labels), reference.OUTSIDE]
         grammar = np.array(
             [[reference.may_follow(world.tags, a, b) for b in afters] for a in befores]
         )
-    return layout.layout(world.shape, cliques), Mask(world.n_labels, grammar)
+    return layout(world.shape, cliques), Mask(world.n_labels, grammar)
 
 
 def compile_linear(world, linear):
-    offsets = layout.NEIGHBOURS[world.shape]
+    offsets = NEIGHBOURS[world.shape]
     cliques = [(seed, list(map(offsets.index, at)), group) for seed, at, group in linear.cliques]
     matrix = np.reshape(list(linear.weights.values()), (-1, world.n_labels))
     n_sites = len(world.keys)

@@ -12,7 +12,8 @@ from fuzz_mutations import edit_json, edited, edited_array, overwritten
 from saved import write as saved
 
 import outspace
-from outspace import archive, layout
+from outspace.search.cliques import cliques_of
+from outspace.storage import archive
 
 OPTIONS = {
     "method": ["search", "hc", "cascade"],
@@ -110,7 +111,7 @@ def rearrange(rng, document, arrays):
             document["options"][option] = rng.choice(OPTIONS[option])
         case 2:
             shape = "grid" if document["kind"] == "grid" else "chain"
-            cliques = layout.cliques(shape, rng.choice([0, 1, 2, 3, 8]), edges=True)
+            cliques = cliques_of(shape, rng.choice([0, 1, 2, 3, 8]), edges=True)
             parts[part]["cliques"] = rng.sample(cliques, rng.randint(0, len(cliques)))
         case 3:
             new = f"filter{len(document['alphas'])}"

@@ -77,7 +77,7 @@ def test_calibration_gaps_in_different_bins_do_not_cancel():
 
 def test_dollar_signs_in_a_plot_are_not_math():
     pytest.importorskip("matplotlib")
-    from outspace.plots import confusion_matrix
+    from outspace.cli.plots import confusion_matrix
 
     labels = ["$", "$\\oops$", "PP$$", "PRP$"]
     figure = confusion_matrix(token_scores([labels], [labels[::-1]]))

@@ -12,9 +12,9 @@ import click
 from tqdm import tqdm
 
 import outspace
-from outspace.atomic import discard_drafts, replacing
 from outspace.cli.base import check_outputs, describe, outputs_for
 from outspace.cli.job import Job
+from outspace.formats.atomic import discard_drafts, replacing
 
 _RECEIPTS = ".outspace"  # a folder among the outputs, with a small file for each
 

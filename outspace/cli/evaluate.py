@@ -45,7 +45,7 @@ def evaluate(
     if plot is not None:
         if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise click.UsageError("--plot needs a name that ends in .png, .svg or .pdf")
-        from outspace import plots
+        from outspace.cli import plots
     models = flags.load_chain(names, search, reader.encoding)
     data = reader.read(files, models[-1])
     check_outputs([plot] if plot else [], [*data.files, *names, *flags.files_of(search)])

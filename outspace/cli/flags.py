@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import click
 
 from outspace.cli.base import INPUT_FILE
-from outspace.config import DEFAULTS, SEARCH_OPTIONS, Options
+from outspace.options import DEFAULTS, SEARCH_OPTIONS, Options
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

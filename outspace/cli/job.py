@@ -15,7 +15,7 @@ from outspace.formats import conll, conllu, slash
 from outspace.formats.lines import Block, errors_in, open_binary, read_blocks, too_long
 from outspace.formats.record import Record
 from outspace.formats.streams import Writer, read_batches, tokenize_block
-from outspace.textual import TextFrontEnd
+from outspace.frontends.text import TextFrontEnd
 
 STDIN = Path("-")
 Columns = list[list[str]]  # of one sentence: the labels from each model so far

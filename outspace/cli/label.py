@@ -40,8 +40,8 @@ def label(
     **search: Any,
 ) -> None:
     """Write a mask, and an overlay with a legend, for each IMAGE or each in a folder."""
-    from outspace import images
     from outspace.features import patches
+    from outspace.formats import images
 
     (model,) = flags.load_chain([name], search, encoding)
     check_reads_images(model)

@@ -16,8 +16,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from outspace import images, limits
+from outspace import limits
 from outspace.errors import FormatError
+from outspace.formats import images
 
 Grid = tuple[int, int]
 Plane = NDArray[np.floating[Any]]  # one number a pixel, or one a patch

@@ -12,8 +12,8 @@ import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from outspace.config import Path
 from outspace.errors import FormatError
+from outspace.options import Path
 
 MAX_OFFSET = 8
 MAX_PARTS = 8

@@ -18,12 +18,12 @@ from outspace._core.mask import Mask
 from outspace._core.templates import Templates
 from outspace._core.text import TextInput
 from outspace._core.tokens import Tokens
-from outspace.config import Options
 from outspace.errors import FormatError
 from outspace.features import presets, templates
 from outspace.features.lexicons import Clusters, Gazetteers
 from outspace.features.sites import Arrays, Sites
 from outspace.features.templates import Template
+from outspace.options import Options
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

@@ -6,11 +6,11 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from outspace.config import Path
 from outspace.formats.tokenizer import tokenize
+from outspace.frontends.text import TextFrontEnd
 from outspace.loading import load
+from outspace.options import Path
 from outspace.pipelines import pipeline
-from outspace.textual import TextFrontEnd
 
 try:
     import cloudpickle  # type: ignore[import-untyped]

@@ -12,10 +12,10 @@ from nltk.chunk.api import ChunkParserI
 from nltk.tag.api import TaggerI
 
 import outspace
-from outspace.config import Path
 from outspace.errors import ModelError
-from outspace.predictor import Allowed, Portion
-from outspace.textual import Sentences, Tagged, Token
+from outspace.frontends.text import Sentences, Tagged, Token
+from outspace.options import Path
+from outspace.prediction.predictor import Allowed, Portion
 
 __all__ = ["CRFTagger", "Chunker", "PerceptronTagger", "Tagger", "load", "pos_tag", "pos_tag_sents"]
 

@@ -1,0 +1,68 @@
+"""Pictures of scores. Importing this module needs Matplotlib, the `plot` extra."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from outspace.formats.atomic import replacing
+from outspace.metrics import TokenScores
+
+try:
+    from matplotlib.colors import PowerNorm
+    from matplotlib.figure import Figure
+except ImportError as error:
+    raise ImportError("plots need Matplotlib: pip install 'outspace[plot]'") from error
+
+_MOST_LABELS = 50  # More cannot be read.
+_LONGEST_LABEL = 24
+_CELL_INCHES = 0.3
+
+
+def confusion_matrix(scores: TokenScores) -> Figure:
+    """Draw the commonest labels: gold in rows, counts in cells, shaded by share of the row.
+
+    Raises ValueError if no token was scored.
+    """
+    per_label = scores.per_label
+    if not per_label:
+        raise ValueError("there are no labelled tokens to plot")
+    by_frequency = sorted(per_label, key=lambda label: -per_label[label].gold)
+    labels = sorted(by_frequency[:_MOST_LABELS])
+    counts = np.array([[scores.pairs.get((gold, guess), 0) for guess in labels] for gold in labels])
+    shares = counts / np.array([[max(per_label[label].gold, 1)] for label in labels])
+
+    side = max(len(labels) * _CELL_INCHES, 3.0) + 1.5
+    figure = Figure(figsize=(side + 1, side), layout="constrained")
+    axes = figure.subplots()
+    # The square root keeps rare errors visible beside a full diagonal.
+    image = axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.5, vmin=0, vmax=1))
+    figure.colorbar(image, label="Share of the gold label", shrink=0.6, aspect=30)
+    for row, column in np.argwhere(counts):
+        count = counts[row, column]
+        text = str(count) if count < 10_000 else f"{count / 1000:.0f}k"
+        colour = "white" if shares[row, column] > 0.35 else "black"
+        axes.text(column, row, text, color=colour, fontsize=7, ha="center", va="center")
+
+    names = [_shorten(str(label)) for label in labels]
+    # Without parse_math=False, a label such as PP$$ would be read as a formula.
+    axes.set_xticks(range(len(labels)), names, rotation=90, parse_math=False)
+    axes.set_yticks(range(len(labels)), names, parse_math=False)
+    title = f"Accuracy {scores.accuracy:.2%} on {scores.n_tokens:,} tokens"
+    if len(labels) < len(per_label):
+        title += f" (the {len(labels)} commonest of {len(per_label)} labels)"
+    axes.set(xlabel="Predicted", ylabel="Gold", title=title)
+    return figure
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Write the figure whole or not at all, in the format that the extension names."""
+    with replacing(path) as file, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # It is drawn as a box.
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=150)
+
+
+def _shorten(label: str) -> str:
+    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"

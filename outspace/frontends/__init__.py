@@ -1,0 +1,1 @@
+"""What the public classes share: they convert the user's data, and leave the rest to others."""

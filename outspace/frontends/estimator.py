@@ -1,0 +1,120 @@
+"""What SequenceLabeler and GridLabeler share: the estimator interface of scikit-learn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from outspace.features.numeric import blaming
+from outspace.features.sites import Encoder
+from outspace.frontends.base import FrontEnd, Labelled, check_many
+from outspace.metrics import token_scores
+from outspace.options import Options
+from outspace.prediction.predictor import Allowed
+from outspace.search.labels import PlainCoding
+from outspace.storage import schema
+
+Self = TypeVar("Self", bound="Estimator")
+
+
+class Estimator(FrontEnd):
+    def fit(
+        self: Self,
+        X: Iterable[Any],
+        y: Iterable[Any],
+        X_dev: Iterable[Any] | None = None,
+        y_dev: Iterable[Any] | None = None,
+        *,
+        resume: bool = False,
+    ) -> Self:
+        """Learn from inputs and their labels. A label of None is unknown.
+
+        Training stops and tunes itself on the development data, or else on a held-out part of
+        `X`. With `resume` it starts from the present weights, and may add labels.
+        """
+        if (X_dev is None) != (y_dev is None):
+            raise ValueError("give both X_dev and y_dev, or neither")
+        data = self._labelled(X, y)
+        with blaming("development data"):
+            dev = None if X_dev is None else self._labelled(X_dev, y_dev)
+        self._adopt(self._train(data, dev, resume))
+        return self
+
+    def predict(self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None) -> list[Any]:
+        """Label each input. `allowed` has, for each, a dict from positions to permitted labels."""
+        return self._predictor.outputs(self._inputs(X), allowed)
+
+    def nbest(self, x: Any, n: int, allowed: Allowed = None) -> list[tuple[Any, float]]:
+        """Up to `n` distinct outputs for one input, with their costs; `predict`'s comes first."""
+        return self._predictor.nbest(x, n, allowed)
+
+    def score(self, X: Iterable[Any], y: Iterable[Any]) -> float:
+        """The share of the known labels that `predict` gets right."""
+        return token_scores(*self._compare(X, y)).accuracy
+
+    def search_errors(self, X: Iterable[Any], y: Iterable[Any]) -> dict[str, float]:
+        """Where the errors come from; see `Tagger.search_errors`."""
+        predictor, data = self._predictor, self._labelled(X, y)
+        return predictor.search_errors(data.predictable(predictor.options), data.gold)
+
+    @property
+    def classes_(self) -> list[Any]:
+        """The labels that the model can give."""
+        self._require_fit("classes_")
+        return self.labels
+
+    @property
+    def size_(self) -> int:
+        """The bytes that `save` would write."""
+        self._require_fit("size_")
+        return len(schema.dump(self._kind, self._predictor))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._trained is not None
+
+    def __sklearn_tags__(self) -> Any:
+        """Not a classifier, or scikit-learn would try to stratify folds by whole outputs."""
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type=None,
+            target_tags=TargetTags(required=True),
+            input_tags=InputTags(two_d_array=False),
+        )
+
+    def _require_fit(self, attribute: str) -> None:
+        if self._trained is None:  # Callers ask with hasattr, so this cannot be a ModelError.
+            raise AttributeError(
+                f"this {type(self).__name__} has no {attribute} until it is fitted"
+            )
+
+    def _compare(self, X: Any, y: Any) -> tuple[list[Sequence[Any]], list[list[Any]]]:
+        """The gold labels and the predicted, row by row."""
+        predictor, data = self._predictor, self._labelled(X, y)
+        outputs = predictor.outputs(data.predictable(predictor.options))
+        return data.gold, [o.ravel().tolist() if isinstance(o, np.ndarray) else o for o in outputs]
+
+    def _inputs(self, inputs: Iterable[Any]) -> Iterable[Any]:
+        if hasattr(inputs, "tocsr"):  # Each row would pass for a sequence of one site.
+            raise TypeError("expected a list with a matrix for each input, not one sparse matrix")
+        return super()._inputs(inputs)
+
+    def _labelled(self, X: Any, y: Any) -> Labelled:
+        check_many(y, "outputs")
+        inputs, outputs = list(self._inputs(X)), list(y)
+        if len(inputs) != len(outputs):
+            raise ValueError(f"there are {len(inputs)} inputs, but labels for {len(outputs)}")
+        return self._pair_up(inputs, outputs)
+
+    def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
+        raise NotImplementedError
+
+    def _fit_encoder(self, inputs: list[Any], coding: PlainCoding, options: Options) -> Encoder:
+        if options.features is not None:
+            raise ValueError(
+                f"the features of a {type(self).__name__} can only be a function; "
+                "presets and templates are for Tagger and Chunker"
+            )
+        return self._fit_vectors(inputs, options)

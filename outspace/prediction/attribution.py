@@ -1,0 +1,83 @@
+"""Splits a difference between two outputs' scores among the features, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from outspace.prediction.predictor import Batch, Predictor
+from outspace.search.cliques import NEIGHBOURS, NO_EDGE_GROUP, Clique
+
+Output = Sequence[int]
+Share = tuple[str, float]  # a feature, and by how many margins it favours the better output
+
+_DIRECTIONS = {(0, 1): "left", (1, 0): "above", (1, 1): "above left", (1, -1): "above right"}
+
+
+class Attribution:
+    """For one part of a model, and the only input of `batch`."""
+
+    def __init__(self, predictor: Predictor, item: Any, batch: Batch, part: str) -> None:
+        self._model, self._labels = predictor.model, predictor.coding.names
+        self._part, self._sites = self._model.parts[part], batch.sites
+        self._potentials = batch.engine.potentials(part)
+        self._ids = self._model.features.ids(batch.sites.keys).tolist()
+        self._names, edge_names = predictor.encoder.names(item)
+        self._edge_names = np.array(edge_names, object).reshape(batch.sites.edges.shape)
+        self._rows, self._cols = batch.sites.shapes[0].tolist()
+        self._offsets = NEIGHBOURS[self._model.shape]
+
+    def affected(self, changed: Sequence[int]) -> list[int]:
+        """These sites, and those whose score looks back at one."""
+        read = {self._offsets[j] for clique in self._part.cliques for j in clique.neighbours}
+        later = {self._shifted(site, -up, -left) for site in changed for up, left in read}
+        return sorted({*changed, *(site for site in later if site is not None)})
+
+    def at(self, site: int, better: Output, worse: Output) -> Iterator[Share]:
+        """The site's own features, then those that join its label with earlier ones."""
+        weights, values = self._part.linear.site_weights, self._sites.values
+        for at in range(*self._sites.starts[site : site + 2]):
+            row, value = self._ids[at], 1 if values is None else float(values[at])
+            lead = weights.weight(row, better[site]) - weights.weight(row, worse[site])
+            yield self._names[at], value * lead / self._model.margin
+        for (clique, prefix), won, lost in zip(
+            self._contexts(site),
+            self._potentials.context_weights(site, better),
+            self._potentials.context_weights(site, worse),
+            strict=True,
+        ):
+            run, other = (self._run(clique, site, output) for output in (better, worse))
+            yield f"{prefix} {run}, not {other}", (won - lost) / self._model.margin
+
+    def _contexts(self, site: int) -> Iterator[tuple[Clique, str]]:
+        """In the order of `Potentials.context_weights`."""
+        for clique in self._part.cliques:
+            title = "labels"
+            if self._model.shape == "grid":
+                places = (_direction(self._offsets[j]) for j in reversed(clique.neighbours))
+                title += f" ({', '.join(places)}, here)"
+            if clique.edge_group == NO_EDGE_GROUP:
+                yield clique, title
+                continue
+            present = self._sites.edges[site, clique.edge_group] != 0
+            for name in self._edge_names[site, clique.edge_group][present]:
+                yield clique, f"{name} with {title}"
+
+    def _run(self, clique: Clique, site: int, output: Output) -> str:
+        sites = [self._shifted(site, *self._offsets[j]) for j in reversed(clique.neighbours)]
+        outside = "<outside>" if self._model.shape == "grid" else "<start>"
+        return " ".join(
+            outside if each is None else str(self._labels[output[each]]) for each in [*sites, site]
+        )
+
+    def _shifted(self, site: int, up: int, left: int) -> int | None:
+        row, col = site // self._cols - up, site % self._cols - left
+        inside = 0 <= row < self._rows and 0 <= col < self._cols
+        return row * self._cols + col if inside else None
+
+
+def _direction(offset: tuple[int, int]) -> str:
+    far = max(offset)
+    return _DIRECTIONS.get(offset) or f"{far} {_DIRECTIONS[offset[0] // far, offset[1] // far]}"

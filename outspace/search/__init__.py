@@ -1,0 +1,1 @@
+"""Models, and the core's parts wired into engines."""

@@ -1,0 +1,40 @@
+"""The table's command on a little data: it trains once, resumes, and owns up to shortcuts."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+TABLE = Path(__file__).parents[2] / "benchmarks" / "table.py"
+
+
+@pytest.mark.skipif(not TABLE.exists(), reason="needs the benchmarks folder")
+def test_the_table_shares_models_resumes_and_keeps_the_peers(corpora, tmp_path):
+    def table(flags):
+        command = [sys.executable, TABLE, "--quick", "--columns", "Stress", *flags.split()]
+        environment = {**os.environ, "OUTSPACE_BENCH_CACHE": str(tmp_path)}
+        done = subprocess.run(command, env=environment, capture_output=True, check=False)
+        assert done.returncode == 0, done.stderr.decode()
+        page = (tmp_path / "outspace/quick/table.md").read_text(encoding="utf-8")
+        return dict(re.findall(r"^\| (.+?) \| .*?(\*\*\d.*?) \|", page, re.MULTILINE))
+
+    def models():
+        return {path: path.stat().st_mtime_ns for path in tmp_path.glob("outspace/*.bin")}
+
+    first = table("--rows recurrent lds crfsuite --epochs 1")
+    assert re.fullmatch(r"\*\*\d+\.\d\d\*\* \(79.12\) \*1 epoch\*", first["LDS, greedy"])
+    assert first["CRFsuite, same features"].endswith("*1 iteration*")
+    trained = models()
+    assert len(trained) == 1
+
+    second = table("--rows lds-beam --epochs 1 --jobs 1")
+    assert second.items() > first.items()
+    assert models() == trained
+
+    assert table("--clear --rows --jobs 1") == {
+        "CRFsuite, same features": first["CRFsuite, same features"]
+    }
+    assert not models()
