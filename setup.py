@@ -1,4 +1,8 @@
-"""Build the compiled core. Everything else is in pyproject.toml."""
+"""Build the compiled core. Everything else is in pyproject.toml.
+
+Cython adds some 10,000 lines of C++ to every module, so the core's many files are included into
+two, which also lets the compiler inline calls between them. Each has a core to itself.
+"""
 
 import os
 import sys
@@ -8,40 +12,45 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 CORE = Path("outspace/_core")
-if sys.platform == "win32":
-    FLAGS = ["/O2"]
-else:
-    # Fused multiply-adds round differently, and every CPU must give the same labels.
-    FLAGS = ["-std=c++14", "-ffp-contract=off"]
-    if "-O" not in os.environ.get("CXXFLAGS", ""):
-        FLAGS += ["-O3", "-g0"]
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+    "autotestdict": False,
+    "auto_pickle": False,
+}
 
 
-def extension(name: str, suffix: str) -> Extension:
+def extension(source: str, *optimization: str) -> Extension:
+    flags = ["/O2"]
+    if sys.platform != "win32":
+        # Fused multiply-adds round differently, and every CPU must give the same labels.
+        flags = ["-std=c++14", "-ffp-contract=off"]
+        if "-O" not in os.environ.get("CXXFLAGS", ""):
+            flags += [*optimization, "-g0"]
     return Extension(
-        f"outspace._core.{name}",
-        [(CORE / name).with_suffix(suffix).as_posix()],
-        language="c++" if suffix == ".pyx" else None,
+        f"outspace._core.{Path(source).stem}",
+        [(CORE / source).as_posix()],
+        language="c++" if source.endswith(".pyx") else None,
         include_dirs=[CORE.as_posix()],
         depends=[header.as_posix() for header in sorted(CORE.glob("*.h"))],
-        extra_compile_args=FLAGS,
+        extra_compile_args=flags,
     )
 
 
-setup(
-    ext_modules=cythonize(
-        [extension(source.stem, ".pyx") for source in sorted(CORE.glob("*.pyx"))]
-        + [extension("_shared", ".cpp")],
-        shared_utility_qualified_name="outspace._core._shared",
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": False,
-            "wraparound": False,
-            "initializedcheck": False,
-            "cdivision": True,
-            "autotestdict": False,
-            "auto_pickle": False,
-        },
-    ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+if __name__ == "__main__":  # Cython's worker processes may import this file.
+    setup(
+        ext_modules=cythonize(
+            [
+                extension("scoring.pyx", "-O2", "-ftree-vectorize"),
+                extension("searching.pyx", "-O2"),
+                extension("_shared.cpp", "-O0"),  # Cython's support for array arguments
+            ],
+            shared_utility_qualified_name="outspace._core._shared",
+            compiler_directives=DIRECTIVES,
+            nthreads=2,
+        ),
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )

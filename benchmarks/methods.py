@@ -15,7 +15,7 @@ from settings import AGAINST_UNPRUNED, CASCADE_2, HIGH_CASCADE, NO_SEARCH, PAPER
 from store import Call
 from tasks import Split
 
-from outspace._core.decoder import Decoder
+from outspace._core.searching import Decoder
 from outspace.prediction.predictor import Predictor
 
 _UNPRUNED_SENTENCES = 50  # to time; the whole lattice is slow

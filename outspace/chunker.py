@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from outspace import spans
-from outspace._core.tokens import as_tuple
+from outspace._core.scoring import as_tuple
 from outspace.frontends import trees
 from outspace.frontends.base import Labelled, check_many
 from outspace.frontends.nltk_methods import NltkMethods

@@ -9,9 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from outspace._core.frontier import Frontier
-from outspace._core.scorer import Cost
-from outspace._core.search import Beam
+from outspace._core.searching import Beam, Cost, Frontier
 from outspace.prediction.attribution import Attribution, Output
 from outspace.prediction.constraints import Allowed, Position
 from outspace.prediction.predictor import Predictor

@@ -8,14 +8,35 @@ from itertools import accumulate, chain, product
 import numpy as np
 import reference
 
-from outspace._core import cascade, decoder, learners, ranking, scorer, search, text
-from outspace._core.frontier import Frontier
-from outspace._core.hashing import KeyIndex
-from outspace._core.inputs import ExampleInput, Examples
-from outspace._core.linear import Linear, Potentials
-from outspace._core.mask import Mask
-from outspace._core.templates import Templates
-from outspace._core.weights import Weights
+from outspace._core.scoring import (
+    ExampleInput,
+    Examples,
+    KeyIndex,
+    Linear,
+    Mask,
+    Potentials,
+    Templates,
+    TextInput,
+    Weights,
+)
+from outspace._core.searching import (
+    Beam,
+    Callback,
+    ChainLearner,
+    ChunkF1,
+    ClassifierLearner,
+    Cost,
+    Decoder,
+    FilterLearner,
+    Frontier,
+    Greedy,
+    Hamming,
+    ImitationRanker,
+    Level,
+    Ranker,
+    SelectionRanker,
+    Sum,
+)
 from outspace.features.sites import Sites
 from outspace.search.cliques import NEIGHBOURS, cliques_of, layout
 from outspace.search.engine import SPACES, UNLIMITED
@@ -120,7 +141,7 @@ def sites_of(problems):
 
 def text_input(world, n_columns, sites, edges, summed=None):
     templates = Templates(n_columns, sites, edges)
-    return text.TextInput(*frame(world), templates, key_index(world.keys), summed)
+    return TextInput(*frame(world), templates, key_index(world.keys), summed)
 
 
 def frame(world):
@@ -174,20 +195,20 @@ class Core:
         return SPACES[kind](self.potentials(classifier), top_k or UNLIMITED, gate)
 
     def cost(self, linear):
-        return scorer.Cost(self.potentials(linear))
+        return Cost(self.potentials(linear))
 
     def hamming(self):
-        return scorer.Hamming(self.source)
+        return Hamming(self.source)
 
     def chunk_loss(self):
         opens, continues = ([tag[0] in each for tag in self.world.tags] for each in ("BS", "IE"))
-        return scorer.ChunkF1(self.source, opens, continues)
+        return ChunkF1(self.source, opens, continues)
 
     def callback(self, rate, update=None):
-        return scorer.Callback(self.source, rate, update)
+        return Callback(self.source, rate, update)
 
     def sum(self, first, second, scale=1):
-        return scorer.Sum(first, second, scale)
+        return Sum(first, second, scale)
 
     def frontier(self, space, guide=None, judge=None):
         """At the root of the current input."""
@@ -197,23 +218,23 @@ class Core:
 
     def search(self, space, guide, judge=None, max_steps=UNLIMITED, time_limit=math.inf, **beam):
         """Greedy, unless a `width` is given."""
-        kind = search.Beam if beam else search.Greedy
+        kind = Beam if beam else Greedy
         return kind(self.frontier(space, guide, judge), max_steps, time_limit, **beam)
 
     def level(self, linear, order, alpha=0, previous=None):
-        return cascade.Level(self.potentials(linear), order, alpha, previous)
+        return Level(self.potentials(linear), order, alpha, previous)
 
     def decoder(self, space=None, search=None, cascade=None):
-        return decoder.Decoder(space, search, cascade)
+        return Decoder(space, search, cascade)
 
     def classifier_learner(self, space, margin):
-        return learners.ClassifierLearner(space, margin)
+        return ClassifierLearner(space, margin)
 
     def filter_learner(self, level, margin, n_witnesses=0):
-        return learners.FilterLearner(level, margin, n_witnesses)
+        return FilterLearner(level, margin, n_witnesses)
 
     def chain_learner(self, level, margin):
-        return learners.ChainLearner(level, margin)
+        return ChainLearner(level, margin)
 
     def ranker(self, space, linear, margin, imitate=None, heuristic=None):
         """Teaches the compiled `linear`: by a beam of width `imitate`, or after a `heuristic`."""
@@ -223,11 +244,11 @@ class Core:
         if heuristic is not None:
             oracle = self.search(space, heuristic, loss)
             attacker = self.search(space, heuristic, augmented)
-            return ranking.SelectionRanker(oracle, *common, attacker)
+            return SelectionRanker(oracle, *common, attacker)
         if imitate:
             oracle = self.search(space, loss, cost, width=imitate)
-            return ranking.ImitationRanker(oracle, *common, self.search(space, augmented))
-        return ranking.Ranker(*common, self.search(space, augmented))
+            return ImitationRanker(oracle, *common, self.search(space, augmented))
+        return Ranker(*common, self.search(space, augmented))
 
 
 # What the property tests run on, as arguments of World.

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from outspace._core import simd
+from outspace._core.scoring import kernel_names, use_kernels
 
 settings.register_profile(
     "seeded",
@@ -27,5 +27,5 @@ def corpora():
 @pytest.fixture
 def each_kernel():
     """Calls a function under each SIMD variant, the portable one first, and lists the results."""
-    yield lambda function: [simd.use(name) or function() for name in simd.variants()]
-    simd.use(simd.variants()[-1])
+    yield lambda function: [use_kernels(name) or function() for name in kernel_names()]
+    use_kernels(kernel_names()[-1])

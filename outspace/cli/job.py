@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from outspace._core.decoder import TextDecoder
+from outspace._core.searching import TextDecoder
 from outspace.errors import FormatError
 from outspace.formats import conll, conllu, slash
 from outspace.formats.lines import Block, errors_in, open_binary, read_blocks, too_long

@@ -11,13 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from outspace._core import words
-from outspace._core.hashing import KeyIndex
-from outspace._core.layout import Layout
-from outspace._core.mask import Mask
-from outspace._core.templates import Templates
-from outspace._core.text import TextInput
-from outspace._core.tokens import Tokens
+from outspace._core.scoring import KeyIndex, Layout, Mask, Templates, TextInput, Tokens, view
 from outspace.errors import FormatError
 from outspace.features import presets, templates
 from outspace.features.lexicons import Clusters, Gazetteers
@@ -113,7 +107,7 @@ def _name(template: Template, rows: list[tuple[str, ...]], site: int) -> str:
         position = site + part.offset
         if not 0 <= position < len(rows):
             return "<start>" if position < 0 else "<end>"
-        return words.view(rows[position][part.column], part.view, part.size)
+        return view(rows[position][part.column], part.view, part.size)
 
     return " + ".join(f"{part}={seen(part)}" for part in template.parts) or template.text
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from outspace._core.tokens import as_tuple
+from outspace._core.scoring import as_tuple
 from outspace.frontends.text import Sentences, Tagged, TextFrontEnd, Token
 from outspace.frontends.trees import is_tree
 from outspace.prediction.predictor import Predictor

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from outspace._core.decoder import TextDecoder
-from outspace._core.tokens import as_tuple
+from outspace._core.scoring import as_tuple
+from outspace._core.searching import TextDecoder
 from outspace.features.numeric import blaming, name_key
 from outspace.features.sites import Encoder
 from outspace.features.text import TextEncoder

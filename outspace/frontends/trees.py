@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from outspace import spans
-from outspace._core.tokens import as_tuple
+from outspace._core.scoring import as_tuple
 
 if TYPE_CHECKING:
     from nltk import Tree

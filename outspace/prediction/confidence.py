@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace import spans
-from outspace._core.rivals import cost_gaps
+from outspace._core.searching import cost_gaps
 from outspace.search.engine import SPACES, Engine
 from outspace.search.labels import UNKNOWN, ChunkCoding, PlainCoding
 from outspace.search.model import Model

@@ -7,9 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from outspace._core.decoder import TextDecoder
-from outspace._core.inputs import stop_when
-from outspace._core.text import TextInput
+from outspace._core.scoring import TextInput, stop_when
+from outspace._core.searching import TextDecoder
 from outspace.features.text import TextEncoder
 from outspace.prediction.predictor import Predictor
 from outspace.search.engine import Engine, frame

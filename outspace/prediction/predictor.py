@@ -13,10 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.frontier import Frontier
-from outspace._core.inputs import ExampleInput, Examples
-from outspace._core.scorer import Hamming
-from outspace._core.search import Beam
+from outspace._core.scoring import ExampleInput, Examples
+from outspace._core.searching import Beam, Frontier, Hamming
 from outspace.features.functions import applied, inner
 from outspace.features.numeric import blaming
 from outspace.features.sites import Encoder, Sites

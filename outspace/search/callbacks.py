@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from outspace._core.inputs import Input
-from outspace._core.scorer import Callback
+from outspace._core.scoring import Input
+from outspace._core.searching import Callback
 from outspace.options import Options
 from outspace.search.model import Model
 

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from outspace._core.layout import Layout
+from outspace._core.scoring import Layout
 from outspace.limits import MAX_ORDER
 
 NO_EDGE_GROUP = -1

@@ -9,16 +9,22 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.cascade import Level
-from outspace._core.decoder import Decoder
-from outspace._core.frontier import Frontier
-from outspace._core.inputs import Input
-from outspace._core.layout import Layout
-from outspace._core.linear import Potentials
-from outspace._core.mask import Mask
-from outspace._core.scorer import Callback, Cost, Scorer, Sum
-from outspace._core.search import Beam, Greedy, Search
-from outspace._core.space import Flipbit, LimitedDiscrepancy, Space
+from outspace._core.scoring import Input, Layout, Mask, Potentials
+from outspace._core.searching import (
+    Beam,
+    Callback,
+    Cost,
+    Decoder,
+    Flipbit,
+    Frontier,
+    Greedy,
+    Level,
+    LimitedDiscrepancy,
+    Scorer,
+    Search,
+    Space,
+    Sum,
+)
 from outspace.options import Options
 from outspace.search.cliques import layout, reach
 from outspace.search.model import Model, Part

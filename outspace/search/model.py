@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.hashing import KeyIndex
-from outspace._core.linear import Linear
-from outspace._core.weights import Weights
+from outspace._core.scoring import KeyIndex, Linear, Weights
 from outspace.search.cliques import Clique
 
 _MOST_STEPS = 2**15 - 1

@@ -12,8 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from outspace._core.hashing import KeyIndex
-from outspace._core.weights import Weights
+from outspace._core.scoring import KeyIndex, Weights
 from outspace.errors import ModelError
 from outspace.features import templates
 from outspace.features.functions import FunctionEncoder

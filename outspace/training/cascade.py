@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.inputs import ExampleInput
+from outspace._core.scoring import ExampleInput
 from outspace.options import Options
 from outspace.search.cliques import reach
 from outspace.search.engine import Engine

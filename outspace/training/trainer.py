@@ -10,13 +10,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.frontier import Frontier
-from outspace._core.hashing import KeyIndex
-from outspace._core.inputs import ExampleInput, Examples
-from outspace._core.learners import ChainLearner, ClassifierLearner, FilterLearner, Learner
-from outspace._core.ranking import ImitationRanker, Ranker, SelectionRanker
-from outspace._core.scorer import Callback, ChunkF1, Cost, Hamming, Scorer, Sum
-from outspace._core.search import Beam
+from outspace._core.scoring import ExampleInput, Examples, KeyIndex
+from outspace._core.searching import (
+    Beam,
+    Callback,
+    ChainLearner,
+    ChunkF1,
+    ClassifierLearner,
+    Cost,
+    FilterLearner,
+    Frontier,
+    Hamming,
+    ImitationRanker,
+    Learner,
+    Ranker,
+    Scorer,
+    SelectionRanker,
+    Sum,
+)
 from outspace.features.sites import Sites
 from outspace.options import Options
 from outspace.prediction import confidence

@@ -8,8 +8,8 @@ import pytest
 import reference
 from builders import IOB2, SETTINGS, Core, World, worlds
 
-from outspace._core.mask import NoLabelling
-from outspace._core.rivals import cost_gaps
+from outspace._core.scoring import NoLabelling
+from outspace._core.searching import cost_gaps
 
 both_spaces = pytest.mark.parametrize("kind", ["lds", "flipbit"])
 

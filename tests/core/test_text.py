@@ -10,7 +10,7 @@ from builders import Core, World, compile_linear, text_input
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from outspace._core import words
+from outspace._core.scoring import TRANSFORMS, view
 
 SPELLINGS = [
     "-LRB-",
@@ -37,26 +37,26 @@ CHARACTERS = st.characters() | st.sampled_from("aZ09-'`\\/*“’\0\udfff")
 @given(st.text(CHARACTERS, max_size=20) | st.sampled_from(WORDS), st.integers(0, 5))
 @example("aB" * 10, 2)
 def test_views_of_any_text(token, size):
-    for transform in words.TRANSFORMS:
-        assert words.view(token, transform, size) == reference.view(token, transform, size)
+    for transform in TRANSFORMS:
+        assert view(token, transform, size) == reference.view(token, transform, size)
 
 
-@pytest.mark.parametrize("transform", words.TRANSFORMS)
+@pytest.mark.parametrize("transform", TRANSFORMS)
 def test_views_of_awkward_words(transform):
     for word in WORDS:
-        assert words.view(word, transform, 2) == reference.view(word, transform, 2)
+        assert view(word, transform, 2) == reference.view(word, transform, 2)
 
 
 @pytest.mark.parametrize(
     "alike", [("(", "-LRB-"), ("}", "-RCB-"), ('"', "``", "''", "“", "”"), ("1/2", "1\\/2")]
 )
 def test_the_treebanks_spellings_look_like_the_plain_ones(alike):
-    assert {words.view(word, "word") for word in alike} == {alike[0]}
+    assert {view(word, "word") for word in alike} == {alike[0]}
 
 
 def draw_templates(rng, n_columns, count):
     def part(offset, column):
-        return column, offset, rng.choice(words.TRANSFORMS), rng.randint(1, 3)
+        return column, offset, rng.choice(TRANSFORMS), rng.randint(1, 3)
 
     def place():
         return rng.choice([-8, -2, -1, 0, 0, 1, 2, 8]), rng.randrange(n_columns)

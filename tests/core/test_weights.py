@@ -9,8 +9,7 @@ from builders import Core, World, all_weights, key_index, matrix_of, weights_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outspace._core import simd
-from outspace._core.weights import Weights
+from outspace._core.scoring import Weights, kernel_names
 
 KEYS = st.lists(st.integers(0, 2**32 - 1) | st.integers(0, 20), max_size=200)
 
@@ -126,7 +125,7 @@ def test_the_average_covers_the_contexts_too():
 
 
 def test_the_portable_kernels_are_always_there():
-    assert simd.variants()[0] == "portable"
+    assert kernel_names()[0] == "portable"
 
 
 @pytest.mark.parametrize("n_labels", [1, 3, 8, 9, 17, 50])

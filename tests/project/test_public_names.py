@@ -63,5 +63,5 @@ def test_importing_every_name_and_tagging_loads_no_heavy_library():
         print(*sys.modules)
     """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "outspace._core.decoder" in loaded
+    assert "outspace._core.searching" in loaded
     assert not {"nltk", "scipy", "PIL", "matplotlib", "spacy", "sklearn", "dask"} & set(loaded)

@@ -1,0 +1,272 @@
+# Sentences as input to the engine.
+cimport cython
+from libc.string cimport memcpy, memset
+
+import numpy as np
+
+cdef enum:
+    NOT_SUMMED = -1
+    MAX_TYPES = 1 << 16
+    MAX_SUMS = 8 << 20  # steps
+    SITES_AT_ONCE = 32  # whose features are fetched from memory together
+
+
+cdef inline uint64_t hash_text(Text text, int column) noexcept nogil:
+    """Quick, for the table of types only: it depends on how Python stores the string."""
+    cdef const unsigned char* data = <const unsigned char*>text.data
+    cdef size_t at, size = text.length * text.kind
+    cdef uint64_t chunk = 0, state = mix(0x2545F491, (size << 16) + (column << 3) + text.kind)
+    cdef uint32_t head, tail
+    if size >= 8:
+        for at in range(0, size - 8, 8):
+            memcpy(&chunk, data + at, 8)
+            state = mix(mix(state, chunk), 0)
+        memcpy(&chunk, data + size - 8, 8)
+    elif size >= 4:
+        memcpy(&head, data, 4)
+        memcpy(&tail, data + size - 4, 4)
+        chunk = <uint64_t>head << 32 | tail
+    elif size:
+        chunk = data[0] << 16 | data[size // 2] << 8 | data[size - 1]
+    return mix(mix(state, chunk), 0)
+
+
+cdef inline uint32_t hash_view(Characters view) noexcept nogil:
+    cdef uint64_t state = 0x27220A95
+    cdef size_t at
+    for at in range(view.length):
+        state = mix(state, view.data[at] + 1)
+    return to_key(state)
+
+
+@cython.final
+cdef class TextInput(Input):
+    def __init__(self, Layout layout, Mask mask, Templates templates not None,
+                 KeyIndex features not None, Packed summed=None):
+        """`summed` are the weights whose sums for each word are worth remembering."""
+        Input.__init__(self, layout, mask)
+        self.templates, self.feature_index = templates, features
+        self.summed = summed if self.can_sum(summed) else None
+        self.tokens, self.word = Tokens(templates.columns.size()), Word()
+        self.n_edge_groups, self.n_edge_features = 1, templates.edges.size()
+        self.edge_keys.resize(templates.edges.size())
+        self.ids.resize(templates.sites.size())
+        self.lookups.resize(SITES_AT_ONCE * templates.sites.size())
+        self.local_lookups.resize((SITES_AT_ONCE + 2 * MAX_OFFSET) * templates.sites.size())
+        self.steps.resize(mask.stride)
+        self.type_index = KeyIndex()
+        self.forget_types()
+
+    def load(self, sentences):
+        self.n_inputs = self.n_sites = 0
+        self.tokens.clear()
+        for sentence in sentences:
+            self.tokens.add(sentence)
+        self.refresh()
+
+    def all_keys(self):
+        """The batch's lengths [N], site keys [S, templates] and edge keys [S, templates]."""
+        cdef size_t i, at = 0, n_sites = self.tokens.starts.back()
+        cdef int index, site
+        lengths = np.empty(self.n_inputs, np.int32)
+        keys = np.empty((n_sites, self.templates.sites.size()), np.uint32)
+        edges = np.empty((n_sites, self.templates.edges.size()), np.uint32)
+        cdef int32_t[::1] out_lengths = lengths
+        cdef uint32_t[:, ::1] out_keys = keys, out_edges = edges
+        with nogil:
+            for index in range(self.n_inputs):
+                self.select(index)
+                out_lengths[index] = self.n_sites
+                for site in range(self.n_sites):
+                    for i in range(self.templates.sites.size()):
+                        out_keys[at, i] = self.key(&self.templates.sites[i], site)
+                    self.edges(site)
+                    for i in range(self.edge_keys.size()):
+                        out_edges[at, i] = self.edge_keys[i]
+                    at += 1
+                account(self, 256 * self.n_sites)
+        return lengths, keys, edges
+
+    cdef void refresh(self) noexcept:
+        self.n_inputs, self.n_sites = self.tokens.starts.size() - 1, 0
+
+    cdef int forget_types(self) except -1 nogil:
+        """Keep only two types for each column: what lies before a sentence, and after it."""
+        cdef uint32_t boundary
+        self.type_index.reset(0)
+        self.types.clear()
+        self.atoms.clear()
+        self.sums.clear()
+        for boundary in range(2 * self.templates.columns.size()):
+            self.type_index.add(boundary)
+            self.types.push_back(WordType(0, NOT_SUMMED))
+            self.atoms.resize(self.atoms.size() + self.templates.most_atoms, boundary % 2)
+        return 0
+
+    cdef int select(self, int index) except -1 nogil:
+        cdef size_t first = self.tokens.starts[index], n_columns = self.tokens.n_columns
+        cdef size_t cell, n_cells = (self.tokens.starts[index + 1] - first) * n_columns
+        cdef size_t column, margin = MAX_OFFSET * n_columns
+        cdef const Text* texts = self.tokens.texts.data() + first * n_columns
+        self.enter(index, first, 1, self.tokens.starts[index + 1] - first)
+        if self.types.size() > MAX_TYPES:
+            self.forget_types()
+        self.window.resize(n_cells + 2 * margin)
+        self.hashes.resize(n_cells)
+        for column in range(n_columns):
+            cell = column
+            while cell < n_cells:
+                self.hashes[cell] = hash_text(texts[cell], column)
+                prefetch_slot(self.type_index, self.hashes[cell] >> 32)
+                cell += n_columns
+        for column in range(n_columns):
+            cell = column
+            while cell < margin:
+                self.window[cell] = 2 * column
+                self.window[margin + n_cells + cell] = 2 * column + 1
+                cell += n_columns
+            cell = column
+            while cell < n_cells:
+                self.window[margin + cell] = self.type_of(self.hashes[cell], texts[cell], column)
+                cell += n_columns
+        return 0
+
+    cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil:
+        cdef uint32_t key = text_hash >> 32
+        cdef int type = find(self.type_index, key)
+        while type != ABSENT:
+            if self.types[type].check == <uint32_t>text_hash:
+                return type
+            key += 1
+            type = find(self.type_index, key)
+        cdef size_t at = self.types.size() * self.templates.most_atoms
+        cdef Atom atom
+        self.word.read(text)
+        account(self, 16 * text.length)
+        self.atoms.resize(at + self.templates.most_atoms)
+        for atom in self.templates.columns[column].atoms:
+            self.atoms[at] = hash_view(self.word.view(atom.transform, atom.size))
+            at += 1
+        self.types.push_back(WordType(<uint32_t>text_hash, NOT_SUMMED))
+        return self.type_index.add(key)
+
+    cdef inline uint32_t key(self, const Template* pattern, int site) noexcept nogil:
+        cdef const int32_t* types = &self.window[<size_t>(MAX_OFFSET + site)
+                                                 * self.tokens.n_columns]
+        cdef uint64_t state = pattern.seed
+        cdef size_t width = self.templates.most_atoms
+        cdef Part part
+        cdef int i
+        for i in range(pattern.n_parts):
+            part = pattern.parts[i]
+            state = mix(state, self.atoms[types[part.cell] * width + part.atom])
+        return to_key(state)
+
+    cdef Features features(self, int site) noexcept nogil:
+        cdef int i, n = self.templates.sites.size()
+        for i in range(n):
+            self.ids[i] = find(self.feature_index, self.key(&self.templates.sites[i], site))
+        return Features(self.ids.data(), NULL, n)
+
+    cdef const uint32_t* edges(self, int site) noexcept nogil:
+        cdef size_t i
+        for i in range(self.edge_keys.size()):
+            self.edge_keys[i] = max(self.key(&self.templates.edges[i], site), NO_EDGE + 1U)
+        return self.edge_keys.data()
+
+    cdef inline bint can_sum(self, Packed packed) noexcept nogil:
+        """Whether a site's score is sure to fit in 16 bits."""
+        return packed is not None and packed.largest * self.templates.sites.size() <= 0x7FFF
+
+    cdef void score(self, Weights weights, int site, float* out) noexcept nogil:
+        cdef int i, n = self.templates.sites.size()
+        if not self.can_sum(weights.packed):
+            Input.score(self, weights, site, out)
+            return
+        for i in range(n):
+            self.lookups[i] = Lookup(self.key(&self.templates.sites[i], site), 0)
+            prefetch_key(weights.packed, self.lookups[i].key)
+        memset(self.steps.data(), 0, weights.stride * sizeof(int16_t))
+        weights.packed.add_to(self.steps.data(), self.lookups.data(), n)
+        kernels.to_scores(out, self.steps.data(), weights.packed.step, weights.stride)
+
+    cdef int score_all(self, Weights weights, float* out) except -1 nogil:
+        if self.summed is None or weights.packed is not self.summed:
+            return Input.score_all(self, weights, out)
+        cdef int column, site, n, end, first = 0, size = self.n_sites * weights.stride
+        cdef size_t i
+        self.steps.resize(max(self.steps.size(), <size_t>size))
+        memset(self.steps.data(), 0, size * sizeof(int16_t))
+        while first < self.n_sites:
+            n, end = 0, min(first + SITES_AT_ONCE, self.n_sites)
+            for i in range(self.templates.joint.size()):
+                for site in range(first, end):
+                    self.lookups[n] = Lookup(self.key(&self.templates.joint[i], site),
+                                             site * weights.stride)
+                    prefetch_key(self.summed, self.lookups[n].key)
+                    n += 1
+            for column in range(self.tokens.n_columns):
+                if not self.templates.columns[column].local.empty():
+                    self.add_local(column, first, end)
+            self.summed.add_to(self.steps.data(), self.lookups.data(), n)
+            account(self, (end - first) * weights.stride)
+            first = end
+        kernels.to_scores(out, self.steps.data(), self.summed.step, size)
+        return 0
+
+    cdef int add_local(self, int column, int first, int end) except -1 nogil:
+        """Add the block of each of these tokens to the rows of the sites that see it.
+
+        The first and last tokens bring the boundaries beside them along.
+        """
+        cdef const Column* read = &self.templates.columns[column]
+        cdef int stride = self.summed.stride, n_columns = self.tokens.n_columns
+        cdef int position, lowest, highest
+        cdef const int32_t* types = &self.window[MAX_OFFSET * n_columns + column]
+        cdef const int16_t* block
+        first += read.first_offset * (first == 0)
+        end += read.last_offset * (end == self.n_sites)
+        self.sum_blocks(read, types + first * n_columns, end - first)
+        for position in range(first, end):
+            block = &self.sums[self.types[types[position * n_columns]].sums]
+            lowest = max(0, position - read.last_offset)
+            highest = min(self.n_sites - 1, position - read.first_offset)
+            kernels.add_steps(self.steps.data() + lowest * stride,
+                           block + (lowest - position + read.last_offset) * stride,
+                           (highest - lowest + 1) * stride)
+        return 0
+
+    cdef int sum_blocks(self, const Column* column, const int32_t* types, int n) except -1 nogil:
+        """Give a block to each of `n` tokens' types that has none, and fetch the others'."""
+        cdef size_t i, stride = self.summed.stride
+        cdef size_t size = (column.last_offset - column.first_offset + 1) * stride
+        cdef int token, type, part, n_lookups = 0
+        cdef const uint32_t* atoms
+        cdef const Template* pattern
+        cdef uint64_t state
+        if self.sums.size() + n * size > MAX_SUMS:
+            self.sums.clear()
+            for i in range(self.types.size()):
+                self.types[i].sums = NOT_SUMMED
+        self.sums.reserve(MAX_SUMS)
+        for token in range(n):
+            type = types[token * self.tokens.n_columns]
+            if self.types[type].sums != NOT_SUMMED:
+                for i in range(0, size, 32):
+                    prefetch(&self.sums[self.types[type].sums + i])
+                continue
+            self.types[type].sums = self.sums.size()
+            self.sums.resize(self.sums.size() + size)
+            atoms = self.atoms.data() + <size_t>type * self.templates.most_atoms
+            for i in range(column.local.size()):
+                pattern = &column.local[i]
+                state = pattern.seed
+                for part in range(pattern.n_parts):
+                    state = mix(state, atoms[pattern.parts[part].atom])
+                self.local_lookups[n_lookups] = Lookup(
+                    to_key(state),
+                    self.types[type].sums + (column.last_offset - pattern.offset) * stride)
+                prefetch_key(self.summed, to_key(state))
+                n_lookups += 1
+        self.summed.add_to(self.sums.data(), self.local_lookups.data(), n_lookups)
+        return 0

@@ -1,0 +1,115 @@
+# The views of a token that features are made of.
+cimport cython
+from cpython.unicode cimport (
+    PyUnicode_DATA,
+    PyUnicode_FromKindAndData,
+    PyUnicode_GET_LENGTH,
+    PyUnicode_KIND,
+)
+
+
+# These only read constant tables, so they need no GIL.
+cdef extern from "Python.h" nogil:
+    uint32_t Py_UNICODE_TOLOWER(uint32_t character)
+    bint Py_UNICODE_ISUPPER(uint32_t character)
+    bint Py_UNICODE_ISLOWER(uint32_t character)
+    bint Py_UNICODE_ISALPHA(uint32_t character)
+    bint Py_UNICODE_ISDECIMAL(uint32_t character)
+
+TRANSFORMS = ("word", "lower", "norm", "prefix", "suffix", "shape")
+
+cdef enum:
+    MAX_SHAPE = 12
+
+
+def view(str token not None, str transform, size_t size=0):
+    """What a template sees of `token`."""
+    cdef Word word = Word()
+    word.read(text_of(token))
+    cdef Characters seen = word.view(TRANSFORMS.index(transform), size)
+    return PyUnicode_FromKindAndData(4, seen.data, seen.length) if seen.length else ""
+
+
+cdef Text text_of(str string) noexcept:
+    return Text(PyUnicode_DATA(string), PyUnicode_GET_LENGTH(string), PyUnicode_KIND(string))
+
+
+cdef inline uint32_t straight(uint32_t character) noexcept nogil:
+    if character in (0x201C, 0x201D, 0x201E):
+        return c'"'
+    return c"'" if character in (0x2018, 0x2019, c"`") else character
+
+
+cdef uint32_t stands_for(const uint32_t* token, size_t length) noexcept nogil:
+    """The one character that a whole Treebank token such as -LRB- spells, or 0."""
+    if length == 2 and token[0] == token[1] == c"'":
+        return c'"'
+    if length != 5 or not token[0] == token[4] == c"-" or token[3] != c"b":
+        return 0
+    if token[1] not in (c"l", c"r") or token[2] not in (c"r", c"s", c"c"):
+        return 0
+    cdef const char* pair = b"()" if token[2] == c"r" else b"[]" if token[2] == c"s" else b"{}"
+    return pair[token[1] == c"r"]
+
+
+cdef inline uint32_t lowered(uint32_t character) noexcept nogil:
+    if character < 128:
+        return character + 32 * (c"A" <= character <= c"Z")
+    return Py_UNICODE_TOLOWER(character)
+
+
+cdef inline uint32_t class_of(uint32_t character) noexcept nogil:
+    if c"a" <= character <= c"z" or Py_UNICODE_ISLOWER(character):
+        return c"x"
+    if Py_UNICODE_ISUPPER(character):
+        return c"X"
+    if Py_UNICODE_ISDECIMAL(character):
+        return c"d"
+    return c"a" if Py_UNICODE_ISALPHA(character) else character
+
+
+@cython.final
+cdef class Word:
+    cdef int read(self, Text text) except -1 nogil:
+        cdef size_t at, length = 0
+        cdef uint32_t character
+        self.plain.resize(text.length)
+        self.lower.resize(text.length)
+        self.scratch.resize(text.length)
+        for at in range(text.length):
+            character = straight(PyUnicode_READ(text.kind, text.data, at))
+            if character in (c"/", c"*") and length and self.plain[length - 1] == c"\\":
+                length -= 1
+            self.plain[length], self.lower[length] = character, lowered(character)
+            length += 1
+        character = stands_for(self.lower.data(), length)
+        if character:
+            self.plain[0] = self.lower[0] = character
+            length = 1
+        self.plain.resize(length)
+        self.lower.resize(length)
+        return 0
+
+    cdef Characters view(self, int transform, size_t size) noexcept nogil:
+        cdef size_t at, run = 0, kept = 0, length = self.plain.size()
+        cdef uint32_t character
+        if transform == WORD:
+            return Characters(self.plain.data(), length)
+        if transform == LOWER:
+            return Characters(self.lower.data(), length)
+        if transform == PREFIX:
+            return Characters(self.lower.data(), min(size, length))
+        if transform == SUFFIX:
+            return Characters(self.lower.data() + length - min(size, length), min(size, length))
+        if transform == NORM:
+            for at in range(length):
+                character = self.lower[at]
+                self.scratch[at] = c"0" if class_of(character) == c"d" else character
+            return Characters(self.scratch.data(), length)
+        for at in range(length):
+            character = class_of(self.plain[at])
+            run = run + 1 if kept and self.scratch[kept - 1] == character else 1
+            if run <= size and kept < MAX_SHAPE:
+                self.scratch[kept] = character
+                kept += 1
+        return Characters(self.scratch.data(), kept)

@@ -1,6 +1,0 @@
-from typing import Any
-
-__pyx_capi__: dict[str, Any]
-
-def variants() -> list[str]: ...
-def use(name: str) -> None: ...
