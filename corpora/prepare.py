@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outspace import images
-from outspace.formats import read
+from outspace import read
+from outspace.formats import images
 
 SCENE_CLASSES = ("sky", "tree", "road", "grass", "water", "building", "mountain", "foreground")
 SCENE_VOID = 255

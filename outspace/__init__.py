@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from outspace.pipelines import pipeline
     from outspace.spans import Span
     from outspace.tagger import Tagger
+    from outspace.teaching import teach
 
 __version__ = "1.0.0"
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "load",
     "pipeline",
     "read",
+    "teach",
     "tokenize",
 ]
 
@@ -44,6 +46,7 @@ _HOMES = {
     "load": "loading",
     "pipeline": "pipelines",
     "read": "formats.corpus",
+    "teach": "teaching",
     "tokenize": "formats.tokenizer",
 }
 

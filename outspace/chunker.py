@@ -8,20 +8,18 @@ from typing import TYPE_CHECKING, Any
 from outspace import spans
 from outspace._core.scoring import as_tuple
 from outspace.frontends import trees
-from outspace.frontends.base import Labelled, check_many
-from outspace.frontends.nltk_methods import NltkMethods
-from outspace.frontends.text import Sentences, Token
-from outspace.prediction import confidence
-from outspace.prediction.predictor import Allowed
-from outspace.search.labels import ChunkCoding, PlainCoding
+from outspace.frontends.base import check_many
+from outspace.frontends.nltk_methods import Sentences, Token
+from outspace.frontends.text import TextFrontEnd
+from outspace.prediction.constraints import Allowed
+from outspace.search.labels import ChunkCoding
+from outspace.training.data import Labelled
 
 if TYPE_CHECKING:
     from nltk import Tree
 
-_PHRASE_TYPES = {"NP", "VP", "PP"}
 
-
-class Chunker(NltkMethods):
+class Chunker(TextFrontEnd):
     """Finds labelled spans. It answers in the scheme it was trained on, always well formed.
 
     Wherever it takes labelled sentences, they may be NLTK's chunk trees.
@@ -39,12 +37,10 @@ class Chunker(NltkMethods):
         """The chunks as Spans, or with `return_conf` as (Span, probability) pairs."""
         if not return_conf:
             return spans.decode(token[-1] for token in self.tag(tokens, allowed))
-        (rated,) = self._predictor.rated([list(as_tuple(tokens))], [allowed])
-        power = self._predictor.model.span_power
-        return [
-            (span, confidence.span_confidence(rated.own, span, power))
-            for span in spans.decode(rated.labels)
-        ]
+        (rated,) = self._predictor.rated([as_tuple(tokens)], [allowed])
+        own, power = rated.own.tolist(), self._predictor.model.span_power
+        # A span is as doubtful as its most doubtful label.
+        return [(s, min(own[s.start : s.end]) ** power) for s in spans.decode(rated.labels)]
 
     def parse(self, tokens: Iterable[Token], allowed: Allowed = None) -> Tree:
         """An nltk.Tree "S" with a subtree for each chunk. Its leaves are the tokens, unchanged."""
@@ -100,11 +96,6 @@ class Chunker(NltkMethods):
             trees.rows(sentence, coding.scheme) if trees.is_tree(sentence) else sentence
             for sentence in _checked(gold)
         )
-
-    def _preset(self, inputs: list[Any], n_columns: int, coding: PlainCoding) -> str:
-        """Phrases follow from parts of speech; names, from their spelling."""
-        kinds = {spans.split(name)[1].upper() for name in coding.names}
-        return "chunk" if n_columns > 1 and kinds & _PHRASE_TYPES else "ner"
 
 
 def _checked(sentences: Sentences) -> Sentences:

@@ -1,8 +1,10 @@
-"""The errors that outspace raises for a bad file."""
+"""The errors that outspace raises for a bad file, and how messages name the culprit."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class FormatError(ValueError):
@@ -25,3 +27,21 @@ class FormatError(ValueError):
 
 class ModelError(ValueError):
     """A model is missing, damaged, untrained, or lacks a function that it was trained with."""
+
+
+@contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    """Start the message of a ValueError or TypeError with the input that caused it."""
+    try:
+        yield
+    except FormatError:
+        raise  # It names a file already.
+    except ValueError as error:
+        raise ValueError(f"{culprit}: {error}") from None
+    except TypeError as error:
+        raise TypeError(f"{culprit}: {error}") from None
+
+
+def shown(value: object) -> str:
+    """A user's text, spelt so that it can neither steer a terminal nor break a line."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))

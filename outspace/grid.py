@@ -9,15 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from outspace.errors import blaming
 from outspace.features import patches
-from outspace.features.grids import GridEncoder
-from outspace.features.numeric import blaming
-from outspace.features.sites import Encoder
 from outspace.formats import images
-from outspace.frontends.base import Labelled
 from outspace.frontends.estimator import Estimator
 from outspace.options import Options
-from outspace.prediction.predictor import Allowed
+from outspace.prediction.constraints import Allowed
+from outspace.training.data import Labelled
 
 
 class GridLabeler(Estimator):
@@ -31,10 +29,7 @@ class GridLabeler(Estimator):
     [[0, 1], [1, 0]]
     """
 
-    _kind = _shape = "grid"
-    _foreign_options = (
-        "gazetteers", "clusters", "tag_dictionary", "candidates", "levels", "tolerance",
-    )  # fmt: skip
+    _kind = "grid"
 
     def predict_marginals(
         self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None
@@ -65,10 +60,6 @@ class GridLabeler(Estimator):
             data.encodable.append(encodable)
             data.gold.append([None if x == options.void else x for x in labels.ravel().tolist()])
         return data
-
-    def _fit_vectors(self, inputs: list[Any], options: Options) -> Encoder:
-        grid = None if callable(options.features) else options.grid
-        return GridEncoder.fit(inputs, grid, options.seed)
 
 
 def _cells(item: Any, mask: Any, options: Options) -> tuple[Any, NDArray[Any]]:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from outspace.frontends.base import Labelled
 from outspace.frontends.estimator import Estimator
-from outspace.prediction.predictor import Allowed
+from outspace.prediction.constraints import Allowed
+from outspace.training.data import Labelled
 
 
 class SequenceLabeler(Estimator):
@@ -21,7 +21,6 @@ class SequenceLabeler(Estimator):
     """
 
     _kind = "sequence"
-    _foreign_options = ("grid", "void", "gazetteers", "clusters", "tag_dictionary")
 
     def predict_marginals(
         self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None

@@ -12,13 +12,27 @@ from typing import Any
 from outspace import limits
 
 Label = str | int
+Position = int | tuple[int, int]  # in a sequence, or (row, column) in a grid
 Path = str | os.PathLike[str]
 OutputFunction = Callable[[Any, Any], float | Mapping[str, float]]
 
 
+TEXT_KINDS = ("tagger", "chunker")
+CHAIN_KINDS = (*TEXT_KINDS, "sequence")
+KINDS = (*CHAIN_KINDS, "grid")  # of front end, as model files name them
+
+
 def _option(default: Any, text: str, **rules: Any) -> Any:
-    """`choices` lists an option's values; `kind`, `least` and `most` bound a number."""
-    return field(default=default, metadata={"help": text, **rules})
+    """`choices` lists an option's values; `kind`, `least` and `most` bound a number.
+
+    `only` names the front ends that take it. These roles are False unless given:
+    `search`: no weight depends on it, so `with_search` may change it;
+    `fixed`: further training cannot change it;
+    `code`: it holds nothing but functions, which neither a file nor a flag can give;
+    `lexicon`: the encoder saves it;
+    `since`: the format version that first has it.
+    """
+    return field(default=default, metadata={"help": text, "only": KINDS, **rules})
 
 
 @dataclass(frozen=True)
@@ -35,11 +49,17 @@ class Options:
         "lds",
         "lds: the classifier reconsiders the labels after a correction; flipbit: it does not",
         choices=("lds", "flipbit"),
+        search=True,
     )
     search: str = _option(
-        "greedy", "none is the recurrent classifier alone", choices=("greedy", "beam", "none")
+        "greedy",
+        "none is the recurrent classifier alone",
+        choices=("greedy", "beam", "none"),
+        search=True,
     )
-    beam_width: int = _option(10, "open states in a beam", kind=int, least=1, most=100_000)
+    beam_width: int = _option(
+        10, "open states in a beam", kind=int, least=1, most=100_000, search=True
+    )
     max_steps: int | None = _option(
         None,
         "expansions for each input; by default greedy search has no limit, and a beam stops when "
@@ -47,22 +67,42 @@ class Options:
         kind=int,
         least=0,
         most=10_000_000,
+        search=True,
     )
     time_limit: float | None = _option(
-        None, "seconds of search for each input, in prediction only", kind=float, least=0
+        None,
+        "seconds of search for each input, in prediction only",
+        kind=float,
+        least=0,
+        search=True,
     )
-    top_k: int = _option(10, "labels to try at a site", kind=int, least=1, most=limits.MAX_LABELS)
+    top_k: int = _option(
+        10, "labels to try at a site", kind=int, least=1, most=limits.MAX_LABELS, search=True
+    )
     gate: float | None = _option(
         None,
         "try only labels within this many training margins of the classifier's choice; inf tries "
         "all; by default chosen on held-out data",
         kind=float,
         least=0,
+        search=True,
+    )
+    recall: float = _option(
+        0.0,
+        "in prediction, multiply the odds of being in a chunk by e to this power: above 0 finds "
+        "more chunks, below 0 only the surer ones",
+        kind=float,
+        least=-100,
+        most=100,
+        search=True,
+        only=("chunker",),
+        since=2,
     )
     candidates: str = _option(
         "gate",
         "cascade: also train a cascade, and search only among the labels that survive it",
         choices=("gate", "cascade"),
+        only=CHAIN_KINDS,
     )
     order: int = _option(
         2, "labels of history in the cost", kind=int, least=0, most=limits.MAX_ORDER
@@ -71,7 +111,9 @@ class Options:
         None, "labels of history in the classifier", kind=int, least=0, most=limits.MAX_ORDER
     )
     levels: Sequence[int] | None = _option(
-        None, "the rising orders of a cascade's levels; by default every one up to the order"
+        None,
+        "the rising orders of a cascade's levels; by default every one up to the order",
+        only=CHAIN_KINDS,
     )
     tolerance: float = _option(
         0.05,
@@ -79,6 +121,7 @@ class Options:
         kind=float,
         least=0,
         most=1,
+        only=CHAIN_KINDS,
     )
     loss: str | Callable[[Any, Any, Any], float] = _option(
         "hamming", "or a function of (input, predicted, gold)", choices=("hamming", "f1")
@@ -113,26 +156,49 @@ class Options:
         most=1_000_000,
     )
     seed: int = _option(0, "of all random choices", kind=int, least=0, most=2**63 - 1)
+    base: Any = _option(
+        None,
+        "a taught model to start from, such as en-pos or en-ner; it makes little data go far",
+        only=TEXT_KINDS,
+        since=2,
+    )
     features: Path | Sequence[str] | Callable[..., Any] | None = _option(
-        None, "a preset (pos, chunk, ner), templates or their file, or a function of (tokens, i)"
+        None,
+        "a preset (pos, chunk, ner), templates or their file, or a function of (tokens, i)",
+        fixed=True,
     )
     gazetteers: Mapping[str, Iterable[str]] | None = _option(
-        None, "named lists of phrases, whose matches become features"
+        None,
+        "named lists of phrases, whose matches become features",
+        fixed=True,
+        lexicon=True,
+        only=TEXT_KINDS,
     )
     clusters: Mapping[str, str] | None = _option(
-        None, "each word's cluster, such as a Brown cluster's bits"
+        None,
+        "each word's cluster, such as a Brown cluster's bits",
+        fixed=True,
+        lexicon=True,
+        only=TEXT_KINDS,
     )
     tag_dictionary: Mapping[str, Collection[str]] | None = _option(
-        None, "the labels that each listed word may take"
+        None, "the labels that each listed word may take", search=True, only=TEXT_KINDS
     )
     output_features: Mapping[str, OutputFunction] | None = _option(
-        None, "named functions of (input, labels), whose weights in the cost are learned"
+        None, "named functions of (input, labels), whose weights in the cost are learned", code=True
     )
     penalties: Mapping[str, OutputFunction] | None = _option(
-        None, "named functions of (input, labels), added to the cost in training margins"
+        None,
+        "named functions of (input, labels), added to the cost in training margins",
+        search=True,
+        code=True,
     )
-    grid: tuple[int, int] | None = _option(None, "rows and columns of patches to cut images into")
-    void: int | None = _option(None, "the label of unlabelled pixels or cells", kind=int)
+    grid: tuple[int, int] | None = _option(
+        None, "rows and columns of patches to cut images into", fixed=True, only=("grid",)
+    )
+    void: int | None = _option(
+        None, "the label of unlabelled pixels or cells", kind=int, only=("grid",)
+    )
 
     def __post_init__(self) -> None:
         for option in fields(self):
@@ -140,7 +206,7 @@ class Options:
             if value is None and option.default is None:
                 continue
             if "kind" in option.metadata:
-                object.__setattr__(self, option.name, _number(option.name, value, option.metadata))
+                object.__setattr__(self, option.name, checked_number(option.name, value, option.metadata))
             choices = option.metadata.get("choices")
             if choices and value not in choices and not (option.name == "loss" and callable(value)):
                 raise ValueError(f"{option.name} must be one of {', '.join(choices)}: {value!r}")
@@ -148,8 +214,13 @@ class Options:
         self._check_cascade()
         self._check_lists()
 
+    @property
+    def judge_whole_outputs(self) -> bool:
+        """Whether Python functions take part in the cost."""
+        return bool(self.output_features or self.penalties)
+
     def _check_functions(self) -> None:
-        for name in ("output_features", "penalties"):
+        for name in having("code"):
             functions = getattr(self, name) or {}
             if not isinstance(functions, Mapping) or not all(
                 isinstance(key, str) and callable(value) for key, value in functions.items()
@@ -165,7 +236,7 @@ class Options:
             if not isinstance(self.grid, tuple | list) or len(self.grid) != 2:
                 raise TypeError(f"grid must be (rows, columns): {self.grid!r}")
             rules = {"kind": int, "least": 1, "most": limits.MAX_SITES}
-            object.__setattr__(self, "grid", tuple(_number("grid", n, rules) for n in self.grid))
+            object.__setattr__(self, "grid", tuple(checked_number("grid", n, rules) for n in self.grid))
         if self.tag_dictionary is not None:
             dictionary = {}
             for word, labels in self.tag_dictionary.items():
@@ -175,20 +246,18 @@ class Options:
             object.__setattr__(self, "tag_dictionary", dict(sorted(dictionary.items())))
 
     def _check_cascade(self) -> None:
-        if self.method == "cascade" and (
-            callable(self.loss) or self.output_features or self.penalties
-        ):
+        if self.method == "cascade" and (callable(self.loss) or self.judge_whole_outputs):
             raise ValueError("a cascade cannot use functions of the whole output; use search or hc")
         if self.levels is None:
             return
         rules = {"kind": int, "least": 0, "most": limits.MAX_ORDER}
-        levels = tuple(_number("a level", order, rules) for order in self.levels)
+        levels = tuple(checked_number("a level", order, rules) for order in self.levels)
         if not levels or list(levels) != sorted(set(levels)):
             raise ValueError(f"levels must be rising orders, such as (0, 1, 2): {self.levels!r}")
         object.__setattr__(self, "levels", levels)
 
 
-def _number(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
+def checked_number(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
     whole = rules["kind"] is int
     if isinstance(value, bool) or not isinstance(
         value, numbers.Integral if whole else numbers.Real
@@ -200,9 +269,19 @@ def _number(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
     return rules["kind"](value)
 
 
+def having(role: str) -> tuple[str, ...]:
+    """The names of the options that have this role."""
+    return tuple(option.name for option in fields(Options) if option.metadata.get(role))
+
+
+def defaults_of(kind: str) -> dict[str, Any]:
+    """The options that a kind of front end takes."""
+    return {each.name: each.default for each in fields(Options) if kind in each.metadata["only"]}
+
+
+def shape_of(kind: str) -> str:
+    return "chain" if kind in CHAIN_KINDS else "grid"
+
+
 DEFAULTS = {option.name: option.default for option in fields(Options)}
-# Those that `with_search` may change, because no weight depends on them.
-SEARCH_OPTIONS = (
-    "space", "search", "beam_width", "max_steps", "time_limit", "top_k", "gate", "tag_dictionary",
-    "penalties",
-)  # fmt: skip
+SEARCH_OPTIONS = having("search")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from outspace import spans
 from outspace.chunker import Chunker
 from outspace.formats.sentences import split_sentences
-from outspace.frontends.base import FrontEnd
+from outspace.frontends.base import FrontEnd, chain_of
 from outspace.frontends.text import TextFrontEnd
 from outspace.loading import load
 from outspace.options import Path
@@ -24,7 +24,7 @@ class Chunk(NamedTuple):
 
 
 class Pipeline:
-    """Splits text into sentences and tokens, and lets each model add a column for the next."""
+    """Splits text into sentences and tokens, and lets each model add a column for later ones."""
 
     def __init__(self, models: Sequence[TextFrontEnd]) -> None:
         self.models = list(models)
@@ -34,13 +34,11 @@ class Pipeline:
         if not isinstance(text, str):
             raise TypeError(f"expected text as a str, not {type(text).__name__}")
         records = split_sentences(text)
-        sentences: list[Any] = [record.words for record in records]
-        for model in self.models:
-            sentences = model.tag_sents(sentences)
+        labelled = chain_of(self.models).labels([record.words for record in records])
         chunks = []
-        for record, tagged in zip(records, sentences, strict=True):
+        for record, columns in zip(records, labelled, strict=True):
             origin, offsets = record.start or 0, record.offsets() or []
-            for first, after, label in self._spans([token[-1] for token in tagged]):
+            for first, after, label in self._spans(columns[-1]):
                 start, end = origin + offsets[first][0], origin + offsets[after - 1][1]
                 chunks.append(Chunk(start, end, label, text[start:end]))
         return chunks
@@ -62,10 +60,6 @@ def pipeline(*models: Path | TextFrontEnd) -> Pipeline:
     for number, model in enumerate(loaded, 1):
         if not isinstance(model, TextFrontEnd):
             raise TypeError(f"model {number} is a {type(model).__name__}, which does not read text")
-        if (model.n_columns or 1) > number:
-            raise ValueError(
-                f"model {number} reads {model.n_columns} columns, but only {number} would "
-                "reach it; put a tagger such as en-pos before it"
-            )
         readers.append(model)
+    chain_of(readers).check_words_suffice()
     return Pipeline(readers)

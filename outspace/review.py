@@ -6,10 +6,13 @@ import heapq
 import math
 import operator
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from outspace.frontends.base import FrontEnd, Labelled
-from outspace.prediction.constraints import Position
+from outspace.frontends.base import FrontEnd, base_network, examples_for, inputs_for, kind_of, predictor_of
+from outspace.options import Options, Position
+from outspace.training.data import Labelled
+from outspace.training.task import train
 
 __all__ = ["Doubt", "Suspect", "likely_mislabelled", "worth_labelling"]
 
@@ -37,10 +40,13 @@ def worth_labelling(model: FrontEnd, inputs: Iterable[Any], n: int) -> list[Doub
     _check_least("n", n, 0)
 
     def doubts() -> Iterator[tuple[float, Doubt]]:
-        for number, rated in enumerate(model._predictor.rated(model._inputs(inputs))):
+        for number, rated in enumerate(predictor_of(model).rated(inputs_for(model, inputs))):
             if rated.labels:
                 errors = float((1 - rated.chosen).sum())
-                yield errors / math.sqrt(len(rated.labels)), Doubt(number, rated.input, errors)
+                yield (
+                    errors / math.sqrt(len(rated.labels)),
+                    Doubt(number, _as_given(rated.input), errors),
+                )
 
     return [doubt for _, doubt in heapq.nlargest(n, doubts(), key=operator.itemgetter(0))]
 
@@ -62,24 +68,23 @@ def likely_mislabelled(
     _check_least("folds", folds, 2)
     if n is not None:
         _check_least("n", n, 0)
-    labelled = model._examples(data, y)
+    labelled = examples_for(model, data, y)
     usable = [i for i, gold in enumerate(labelled.gold) if any(x is not None for x in gold)]
     if len(usable) < 2:
         raise ValueError("checking labels takes at least two labelled inputs")
     # A tag dictionary would vouch for the labels it was made from.
-    options = {k: v for k, v in model.get_params().items() if k != "tag_dictionary"}
-    judge, suspects = type(model)(**options), list[Suspect]()
+    options, suspects = replace(Options(**model.get_params()), tag_dictionary=None), list[Suspect]()
     for fold in range(min(folds, len(usable))):
-        suspects += _disputed(judge, labelled, usable[fold::folds])
+        suspects += _disputed(kind_of(model), options, labelled, usable[fold::folds])
     return sorted(suspects, key=lambda suspect: (-suspect.score, suspect.number))[:n]
 
 
-def _disputed(judge: FrontEnd, data: Labelled, held: list[int]) -> Iterator[Suspect]:
+def _disputed(kind: str, options: Options, data: Labelled, held: list[int]) -> Iterator[Suspect]:
     # Hidden rather than left out, so that an error gives an input the number it has for the user.
     gold = list(data.gold)
     for number in held:
         gold[number] = [None] * len(gold[number])
-    predictor = judge._train(data._replace(gold=gold), None, resume=False)
+    predictor = train(kind, options, data._replace(gold=gold), base=base_network(options))
     columns = {label: column for column, label in enumerate(predictor.coding.classes)}
     ratings = predictor.rated(data.subset(held).predictable(predictor.options))
     for number, rated in zip(held, ratings, strict=True):
@@ -88,6 +93,10 @@ def _disputed(judge: FrontEnd, data: Labelled, held: list[int]) -> Iterator[Susp
                 belief = rated.classes[site, columns[given]] if given in columns else 0
                 position = predictor.position(site, rated.shape[1])
                 yield Suspect(number, position, given, label, float(rated.chosen[site] - belief))
+
+
+def _as_given(item: Any) -> Any:
+    return list(item) if isinstance(item, tuple) else item
 
 
 def _check_least(name: str, value: int, least: int) -> None:

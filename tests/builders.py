@@ -14,12 +14,15 @@ from outspace._core.scoring import (
     KeyIndex,
     Linear,
     Mask,
+    Packed,
     Potentials,
     Templates,
     TextInput,
     Weights,
+    as_rule,
 )
 from outspace._core.searching import (
+    Answers,
     Beam,
     Callback,
     ChainLearner,
@@ -37,7 +40,7 @@ from outspace._core.searching import (
     SelectionRanker,
     Sum,
 )
-from outspace.features.sites import Sites
+from outspace.features.encoder import Sites
 from outspace.search.cliques import NEIGHBOURS, cliques_of, layout
 from outspace.search.engine import SPACES, UNLIMITED
 
@@ -107,11 +110,23 @@ def key_index(keys=()):
     return KeyIndex(np.array(keys, np.uint32))
 
 
-def weights_of(matrix):
+def weights_of(matrix, keys=None):
     matrix = np.asarray(matrix, np.float32)
     counts, labels = (matrix != 0).sum(axis=1), np.nonzero(matrix)[1]
     arrays = counts.astype(np.uint16), labels.astype(np.uint16), matrix[matrix != 0]
-    return Weights.from_arrays(matrix.shape[1], *arrays)
+    return Weights.from_arrays(matrix.shape[1], *arrays, None if keys is None else key_index(keys))
+
+
+def packed_of(matrix, keys, step=1):
+    counts, labels, values = weights_of(matrix).arrays()
+    steps = (values / step).astype(np.int16)
+    return Packed(np.shape(matrix)[1], step, np.uint32(keys), counts, labels, steps)
+
+
+def outputs_of(decoder):
+    """The labels of the whole batch, in a row."""
+    numbers = range(decoder.source.mask.n_labels)
+    return list(chain(*Answers(decoder, numbers, *[list(numbers)] * 3).labels()))
 
 
 def matrix_of(weights):
@@ -141,7 +156,7 @@ def sites_of(problems):
 
 def text_input(world, n_columns, sites, edges, summed=None):
     templates = Templates(n_columns, sites, edges)
-    return TextInput(*frame(world), templates, key_index(world.keys), summed)
+    return TextInput(*frame(world), templates, summed=summed)
 
 
 def frame(world):
@@ -155,13 +170,13 @@ def frame(world):
     return layout(world.shape, cliques), Mask(world.n_labels, grammar)
 
 
-def compile_linear(world, linear):
+def compile_linear(world, linear, table=weights_of):
     offsets = NEIGHBOURS[world.shape]
     cliques = [(seed, list(map(offsets.index, at)), group) for seed, at, group in linear.cliques]
     matrix = np.reshape(list(linear.weights.values()), (-1, world.n_labels))
     n_sites = len(world.keys)
-    contexts = key_index([context_key(name) for name in list(linear.weights)[n_sites:]])
-    return Linear(cliques, weights_of(matrix[:n_sites]), contexts, weights_of(matrix[n_sites:]))
+    contexts = [context_key(name) for name in list(linear.weights)[n_sites:]]
+    return Linear(cliques, table(matrix[:n_sites], world.keys), table(matrix[n_sites:], contexts))
 
 
 class Core:
@@ -177,12 +192,10 @@ class Core:
             return
         self.source = ExampleInput(*frame(world))
         gold = np.array([label for problem in problems for label in problem.gold], np.int32)
-        self.source.load(Examples(sites_of(problems), key_index(world.keys), gold))
-        if world.masked:
-            rows = [
-                [k in site for k in range(world.n_labels)] for p in problems for site in p.allowed
-            ]
-            self.source.constrain(np.array(rows, np.uint8).reshape(-1, world.n_labels))
+        self.source.load(Examples(sites_of(problems), None, gold))
+        for index, problem in enumerate(problems if world.masked else ()):
+            rules = [as_rule(np.isin(range(world.n_labels), list(k))) for k in problem.allowed]
+            self.source.allow(index, {site: site for site in problem.sites}, rules)
         self.source.open(0)
 
     def potentials(self, linear):

@@ -23,7 +23,7 @@ TARGET static void add_row(float* out, const float* row, float scale, int stride
     }
 }
 
-// These two are plain enough for compilers to vectorize.
+// These three are plain enough for compilers to vectorize.
 TARGET static void add_steps(int16_t* __restrict out, const int16_t* __restrict steps, int n) {
     for (int at = 0; at < (n & -8); ++at) out[at] += steps[at];
 }
@@ -31,6 +31,11 @@ TARGET static void add_steps(int16_t* __restrict out, const int16_t* __restrict 
 TARGET static void to_scores(float* __restrict out, const int16_t* __restrict steps, float step,
                              int n) {
     for (int at = 0; at < (n & -8); ++at) out[at] = steps[at] * step;
+}
+
+TARGET static void add_scores(float* __restrict out, const int16_t* __restrict steps, float step,
+                              int n) {
+    for (int at = 0; at < (n & -8); ++at) out[at] += steps[at] * step;
 }
 
 TARGET static int best_label(const float* scores, int stride, float* lead) {

@@ -8,7 +8,8 @@ from outspace._core.scoring cimport (
     State,
     TextInput,
     account,
-    allowed_at,
+    is_restricted,
+    unrestricted,
     copy_labels,
     earlier_sites,
     kernels,
@@ -27,5 +28,7 @@ include "searching.d/search.pxd"
 include "searching.d/lattice.pxd"
 include "searching.d/cascade.pxd"
 include "searching.d/decoder.pxd"
+include "searching.d/rivals.pxd"
+include "searching.d/answers.pxd"
 include "searching.d/learners.pxd"
 include "searching.d/ranking.pxd"

@@ -5,13 +5,20 @@
 #include <cstring>
 #include <vector>
 
+#include "layers.h"
+
 struct Kernels {
     const char* name;
     void (*sum_rows)(float*, const float* const*, int, int);
     void (*add_row)(float*, const float*, float, int);
     void (*add_steps)(int16_t*, const int16_t*, int);
     void (*to_scores)(float*, const int16_t*, float, int);
+    void (*add_scores)(float*, const int16_t*, float, int);
     int (*best_label)(const float*, int, float*);
+    void (*sum_levels)(int16_t*, const uint8_t* const*, int, int);
+    void (*to_levels)(uint8_t*, const int16_t*, int, int);
+    void (*multiply)(int16_t*, const uint8_t*, const int8_t*, const int32_t*, const int32_t*, int,
+                     int);
 };
 
 #define TARGET
@@ -32,8 +39,7 @@ typedef int Ints __attribute__((vector_size(16)));
 #endif
 #undef TARGET
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#define OUTSPACE_AVX2
+#ifdef OUTSPACE_AVX2
 #define TARGET __attribute__((target("avx2")))
 namespace avx2 {
 const int WIDTH = 8;
@@ -44,18 +50,22 @@ typedef int Ints __attribute__((vector_size(32)));
 #undef TARGET
 #endif
 
-#define KERNELS(name) \
-    Kernels{#name, name::sum_rows, name::add_row, name::add_steps, name::to_scores, \
-            name::best_label}
+#define KERNELS(title, name, layers) \
+    Kernels{title, name::sum_rows, name::add_row, name::add_steps, name::to_scores, \
+            name::add_scores, name::best_label, layers::sum_levels, layers::to_levels, \
+            layers::multiply}
 
 // Slowest first.
 static inline std::vector<Kernels> usable_kernels() {
-    std::vector<Kernels> usable{KERNELS(portable)};
+    std::vector<Kernels> usable{KERNELS("portable", portable, portable)};
 #ifdef __GNUC__
-    usable.push_back(KERNELS(vector128));
+    usable.push_back(KERNELS("vector128", vector128, portable));
 #endif
 #ifdef OUTSPACE_AVX2
-    if (__builtin_cpu_supports("avx2")) usable.push_back(KERNELS(avx2));
+    if (__builtin_cpu_supports("avx2")) usable.push_back(KERNELS("avx2", avx2, avx2));
+    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni")) {
+        usable.push_back(KERNELS("vnni", avx2, vnni));
+    }
 #endif
     return usable;
 }

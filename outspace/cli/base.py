@@ -7,13 +7,14 @@ import os
 import signal
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from outspace.errors import FormatError
+from outspace.errors import FormatError, shown
 
 INPUT = click.Path(exists=True, path_type=Path)
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -27,7 +28,9 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: warn(str(message))
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly
         except (ValueError, OSError, ImportError, MemoryError) as error:
@@ -78,11 +81,6 @@ def say_table(rows: Iterable[Sequence[Any]], numbers_from: int | None = None) ->
             for at, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
         say("  ".join(padded).rstrip())
-
-
-def shown(value: Any) -> str:
-    """A user's text, spelt so that it can neither steer a terminal nor break a line."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
 
 
 def check_outputs(outputs: Sequence[Path], inputs: Iterable[str | Path | None]) -> None:

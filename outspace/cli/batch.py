@@ -50,13 +50,13 @@ def tag_files(
 def _on_cluster(
     address: str, job: Job, tasks: Sequence[tuple[Path, Path, str, int]]
 ) -> Iterator[str | None]:
-    from outspace.integrations.dask import _run_on
+    from outspace.cluster import run_on
 
-    for (path, *_), future in _run_on(address, _tag_file, job, tasks):
+    for number, future in run_on(address, _tag_file, job, tasks):
         try:
             yield future.result()
         except Exception as error:  # Workers kept dying, the scheduler left, and the like.
-            yield f"{path}: {type(error).__name__}: {error}"
+            yield f"{tasks[number][0]}: {type(error).__name__}: {error}"
 
 
 def _tag_file(job: Job, path: Path, output: Path, settings: str, threads: int) -> str | None:

@@ -16,6 +16,7 @@ from outspace.cli.doubts import check_file
 from outspace.errors import FormatError
 from outspace.formats import conllu
 from outspace.formats.corpus import FORMATS, Corpus, read
+from outspace.frontends.base import kind_of
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
 
@@ -43,18 +44,18 @@ class Reader:
     encoding: str
     masks: Path | None
 
-    def read(self, paths: Sequence[Path], model: Any = None) -> Data:
+    def read(self, paths: Sequence[Path], model: Any = None, usual_label: str = "upos") -> Data:
         """A trained `model` tells which of CoNLL-U's fields is meant, and must fit the data."""
         if self.masks is not None:
             data = _image_pairs(paths, self.masks)
-        elif any(map(_is_image, paths)) or (model is not None and model._kind == "grid"):
+        elif any(map(_is_image, paths)) or (model is not None and kind_of(model) == "grid"):
             raise click.UsageError("images need --masks, the folder that holds their masks")
         else:
-            label = self.label or ("upos" if model is None else conllu.field_for(model.labels))
+            label = self.label or (usual_label if model is None else conllu.field_for(model.labels))
             options: dict[str, Any] = {"label": label, "unknown": self.unknown}
             data = self._sentences([read(p, self.format, self.encoding, **options) for p in paths])
-        if model is not None and data.kind != _READS[model._kind]:
-            raise ValueError(f"the model reads {_READS[model._kind]}, not {data.kind}")
+        if model is not None and data.kind != _READS[kind_of(model)]:
+            raise ValueError(f"the model reads {_READS[kind_of(model)]}, not {data.kind}")
         return data
 
     def _sentences(self, corpora: list[Corpus]) -> Data:

@@ -12,6 +12,8 @@ from outspace.cli import flags
 from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, say_json, say_table
 from outspace.cli.data import Data, Reader, with_reader
 from outspace.formats.opening import spell_chunks
+from outspace.frontends.base import kind_of
+from outspace.options import TEXT_KINDS
 
 if TYPE_CHECKING:
     from outspace.metrics import Score, TokenScores
@@ -59,42 +61,34 @@ def evaluate(
 
 
 def _chained(models: Sequence[Any], data: Data) -> Data:
-    """Put the earlier models' labels in the place of the data's middle columns."""
-    if len(models) > 1:
-        from outspace.pipelines import pipeline
+    """Put what the last model is to read in the place of the data's own columns."""
+    from outspace.cli.job import CHAIN_HINT
+    from outspace.frontends.base import chain_of
+    from outspace.prediction.chain import MissingColumn, joined
 
-        if not all(model._kind in ("tagger", "chunker") for model in models):
+    if data.kind != "text" or any(kind_of(model) not in TEXT_KINDS for model in models):
+        if len(models) > 1:
             raise click.UsageError("only taggers and chunkers can be chained")
-        tagged = [[token[0] for token in sentence] for sentence in data.inputs]
-        for model in pipeline(*models).models[:-1]:
-            tagged = model.tag_sents(tagged)
-        sentences = [
-            [(*token, gold[-1]) for token, gold in zip(*pair, strict=True)]
-            for pair in zip(tagged, data.inputs, strict=True)
-        ]
-        return data._replace(inputs=sentences)
-    if data.kind == "text" and len(data.inputs[0][0]) <= (needed := models[0].n_columns or 1):
-        raise ValueError(
-            f"the model reads {needed} columns before the label, and the data has fewer; "
-            "chain it after a tagger, as in --model en-pos --model en-chunk"
-        )
-    return data
+        return data
+    try:
+        inputs, _ = chain_of(models).last_inputs([[t[:-1] for t in each] for each in data.inputs])
+    except MissingColumn as error:
+        raise ValueError(f"{error}, {CHAIN_HINT}") from None
+    gold = ([[token[-1] for token in sentence]] for sentence in data.inputs)
+    return data._replace(inputs=list(map(joined, inputs, gold)))
 
 
 def _score(model: Any, data: Data, n_confusions: int) -> tuple[dict[str, Any], TokenScores]:
-    import numpy as np
-
     from outspace import metrics
+    from outspace.frontends.base import examples_for, predictor_of
+    from outspace.training.diagnosis import search_errors
 
-    predictor, examples = model._predictor, model._examples(data.inputs, data.labels)
-    inputs, gold = examples.predictable(predictor.options), examples.gold
-    predicted = [
-        o.ravel().tolist() if isinstance(o, np.ndarray) else o for o in predictor.outputs(inputs)
-    ]
+    predictor, examples = predictor_of(model), examples_for(model, data.inputs, data.labels)
+    gold, predicted = examples.gold, predictor.flat_outputs(examples.predictable(predictor.options))
     scores = metrics.token_scores(gold, predicted)
     counts = {label: score.gold for label, score in scores.per_label.items() if score.gold}
     unseen = {label: counts[label] for label in sorted(counts.keys() - set(model.labels))}
-    is_chunked = model._kind == "chunker" or spell_chunks(model.labels)
+    is_chunked = kind_of(model) == "chunker" or spell_chunks(model.labels)
     if not scores.n_tokens:
         raise ValueError("the data has no labels to score against")
     # Chunks can be compared across schemes.
@@ -124,7 +118,7 @@ def _score(model: Any, data: Data, n_confusions: int) -> tuple[dict[str, Any], T
         chunks = metrics.chunk_scores(gold, predicted)
         report["chunks"] = {**chunks.overall.as_dict(), "types": _as_dicts(chunks.per_type)}
     if predictor.options.method != "cascade":
-        report["search"] = predictor.search_errors(inputs, gold)
+        report["search"] = search_errors(predictor, examples)
     return report, scores
 
 

@@ -13,6 +13,7 @@ from outspace.cli import flags
 from outspace.cli.base import Command, say, say_json
 from outspace.cli.label import check_reads_images
 from outspace.formats.streams import INPUTS, Writer
+from outspace.frontends.base import kind_of
 
 
 @click.command(cls=Command)
@@ -43,12 +44,12 @@ def explain(
     """
     models = flags.load_chain(names, search, encoding)
     model, allowed = models[-1], _allowed(allow, models[-1])
-    if model._kind == "grid":
+    if kind_of(model) == "grid":
         check_reads_images(model)
         if not words or len(models) > 1:
             raise click.UsageError("a model of images takes an IMAGE, and no other model")
     for number, item in enumerate(
-        words if model._kind == "grid" else _sentences(models, words, input, encoding)
+        words if kind_of(model) == "grid" else _sentences(models, words, input, encoding)
     ):
         explanation = model.explain(item, allowed)
         if as_json:
@@ -62,14 +63,14 @@ def _sentences(models: list[Any], words: Sequence[str], input: str, encoding: st
 
     job = Job(models, Writer("jsonl", input), encoding)
     with io.BytesIO(os.fsencode(" ".join(words))) if words else open_input(STDIN) as stream:
-        for sentence in job.sentences(stream):
-            yield sentence.tokens
+        for _, tokens in job.sentences(stream):
+            yield tokens
 
 
 def _allowed(texts: Sequence[str], model: Any) -> dict[Any, list[Any]]:
     labels = {str(label): label for label in model.labels}
     allowed: dict[Any, list[Any]] = {}
-    is_grid = model._kind == "grid"
+    is_grid = kind_of(model) == "grid"
     for text in texts:
         place, _, name = text.partition("=")
         if not name or len(position := flags.numbers(place)) != 1 + is_grid:

@@ -1,4 +1,4 @@
-"""A flag for each option of `config.Options`, made from what that says about it."""
+"""A flag for each option of `options.Options`, made from what that says about it."""
 
 from __future__ import annotations
 
@@ -11,20 +11,19 @@ from typing import Any, TypeVar
 import click
 
 from outspace.cli.base import INPUT_FILE
-from outspace.options import DEFAULTS, SEARCH_OPTIONS, Options
+from outspace.options import DEFAULTS, SEARCH_OPTIONS, Options, having
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_NEED_CODE = ("output_features", "penalties")
-TRAINING = [name for name in DEFAULTS if name not in _NEED_CODE]
-SEARCH = [name for name in SEARCH_OPTIONS if name not in _NEED_CODE]
+TRAINING = [name for name in DEFAULTS if name not in having("code")]
+SEARCH = [name for name in SEARCH_OPTIONS if name not in having("code")]
 
 encoding = click.option("--encoding", default="utf-8", show_default=True, help="Of the input.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def models(**settings: Any) -> Callable[[Function], Function]:
-    text = "en-pos, en-upos, en-chunk or a file. Repeat it to chain models."
+    text = "en-pos, en-upos, en-chunk, en-ner or a file. Repeat it to chain models."
     settings |= {"multiple": True, "show_default": True, "metavar": "NAME_OR_PATH", "help": text}
     return click.option("--model", "names", **settings)
 
@@ -44,6 +43,7 @@ def _grid(text: str) -> tuple[int, ...]:
 
 # Where the command line spells an option otherwise than Python does.
 _SPELLINGS: dict[str, dict[str, Any]] = {
+    "base": {"metavar": "NAME_OR_PATH"},
     "levels": {"type": numbers, "metavar": "N,N..."},
     "grid": {"type": _grid, "metavar": "ROWSxCOLS"},
     "loss": {"help": "what training minimises; f1 is for chunk tags"},
@@ -107,7 +107,7 @@ def chosen(values: dict[str, Any], encoding: str) -> dict[str, Any]:
 def files_of(values: dict[str, Any]) -> list[Path]:
     """The files that the flags may name."""
     named = [*values.get("gazetteers", ()), *map(values.get, ("clusters", "tag_dictionary"))]
-    return [Path(path) for path in [*named, values.get("features")] if path]
+    return [Path(path) for path in [*named, *map(values.get, ("features", "base"))] if path]
 
 
 def check_fit(front_end: Any, names: Iterable[str]) -> None:

@@ -8,7 +8,8 @@ import click
 
 import outspace
 from outspace.cli import flags
-from outspace.cli.base import Command, say, say_json, say_table, shown
+from outspace.cli.base import Command, say, say_json, say_table
+from outspace.errors import shown
 
 _LEVEL_COLUMNS = {
     "order": ("Order", "d"),
@@ -38,6 +39,11 @@ def info(name: str | None, model: str | None, as_json: bool) -> None:
         [
             ("Kind", facts["kind"]),
             ("Labels", f"{len(facts['labels'])}: {' '.join(map(str, facts['labels']))}"),
+            *(
+                (key.capitalize(), _brief(facts[key]))
+                for key in ("reads", "writes")
+                if key in facts
+            ),
             ("Features", _brief(facts["features"])),
             ("Weights", _brief(facts["weights"])),
             ("Gate", _brief(facts["gate"])),

@@ -3,32 +3,24 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from outspace._core.searching import TextDecoder
 from outspace.errors import FormatError
 from outspace.formats import conll, conllu, slash
-from outspace.formats.lines import Block, errors_in, open_binary, read_blocks, too_long
+from outspace.formats.lines import Block, errors_in, open_binary, read_blocks
 from outspace.formats.record import Record
-from outspace.formats.streams import Writer, read_batches, tokenize_block
-from outspace.frontends.text import TextFrontEnd
+from outspace.formats.streams import Writer, read_batches, read_lines, tokenize_block
+from outspace.frontends.base import chain_of, kind_of, predictor_of
+from outspace.prediction.chain import Chain, Columns, Known, MissingColumn, Tokens
+from outspace.prediction.threads import map_in_order
 
 STDIN = Path("-")
-Columns = list[list[str]]  # of one sentence: the labels from each model so far
+CHAIN_HINT = "as in --model en-pos --model FILE"
 Piece = Callable[[], bytes]  # works out a part of the output, on any thread
-
-
-class Sentence(NamedTuple):
-    """A record as one model of the chain meets it."""
-
-    record: Record
-    earlier: Columns
-    tokens: Sequence[Any]
-    allowed: dict[int, str] | None
 
 
 @dataclass(frozen=True)
@@ -45,22 +37,21 @@ class Job:
 
     def __post_init__(self) -> None:
         input = self.writer.input
-        for earlier, model in enumerate(self.models):
-            if model._kind == "grid":
+        for kind in map(kind_of, self.models):
+            if kind == "grid":
                 raise ValueError("this model labels images; use `outspace label`")
-            if (model._kind == "sequence") != (input == "crfsuite"):
+            if (kind == "sequence") != (input == "crfsuite"):
                 raise ValueError("--input crfsuite goes with a model trained on attribute files")
-            if not input.startswith("conll") and _n_columns(model) > 1 + earlier:
-                raise ValueError(
-                    f"model {earlier + 1} reads {model.n_columns} columns; chain it after a "
-                    "tagger, as in --model en-pos --model en-chunk, or use --input conll"
-                )
+        if not input.startswith("conll"):
+            try:
+                chain_of(self.models).check_words_suffice()
+            except MissingColumn as error:
+                raise ValueError(f"{error}, {CHAIN_HINT}, or use --input conll") from None
 
     def output(self, path: Path, threads: int = 1) -> Iterator[bytes]:
         """Yield each part of the output as soon as its input has arrived."""
         with errors_in(name_of(path)):
-            pieces = self._pieces(path)
-            yield from (piece() for piece in pieces) if threads == 1 else _ahead(pieces, threads)
+            yield from map_in_order(lambda piece: piece(), self._pieces(path), threads, slow=True)
 
     def _pieces(self, path: Path) -> Iterator[Piece]:
         with open_input(path) as stream:
@@ -78,91 +69,75 @@ class Job:
             self.writer.input in ("lines", "tokens")
             and self.writer.output == "slash"
             and len(self.models) == 1
-            and self.models[0]._pool is not None
         )
 
     def _tag_block(self, block: Block) -> bytes:
-        pool = self.models[0]._pool
-        names = tuple(slash.escape_label(str(name)) for name in pool.names)
+        (model,) = self.models
+        names = tuple(slash.escape_label(str(name)) for name in model.labels)
         text = tokenize_block(block).text if self.writer.input == "lines" else block.text
         try:
-            tagged: str = pool.run(TextDecoder.tag_lines, text, names)
-        except ValueError:
-            raise too_long(block.line) from None  # Only a block's first line can be that long.
-        return tagged.encode()
+            return predictor_of(model).slashed(text, names).encode()
+        except ValueError:  # Find its line.
+            lines = read_lines([Block(block.line, text)], "tokens")
+            return b"".join(map(self._tag_records, lines))
 
     def _tag_records(self, records: list[Record]) -> bytes:
         write = self._ranked if self.nbest else self._rated if self.confidence else self._labelled
         try:
-            return "".join(write(self._prepared(records))).encode()
+            return "".join(write(chain_of(self.models), records)).encode()
         except FormatError:
             raise
         except ValueError as error:
             if len(records) == 1:
-                raise FormatError(str(error), line=records[0].line) from None
+                hint = f", {CHAIN_HINT}" * isinstance(error, MissingColumn)
+                raise FormatError(f"{error}{hint}", line=records[0].line) from None
             return b"".join(self._tag_records([record]) for record in records)  # Find its line.
 
-    def sentences(self, stream: io.BufferedIOBase) -> Iterator[Sentence]:
-        """The sentences that have words, each ready for the last model."""
-        for records in read_batches(stream, self.writer.input, self.encoding):
-            yield from self._prepared([record for record in records if record.words])
+    def sentences(self, stream: io.BufferedIOBase) -> Iterator[tuple[Record, Tokens]]:
+        """The sentences that have words, each with what the last model is to read."""
+        chain = chain_of(self.models)
+        for batch in read_batches(stream, self.writer.input, self.encoding):
+            records = [record for record in batch if record.words]
+            yield from zip(records, chain.last_inputs(*self._given(records))[0], strict=True)
 
-    def _prepared(self, records: list[Record]) -> list[Sentence]:
-        """Run every model but the last."""
-        sentences = [self._sentence(record, []) for record in records]
-        for model in self.models[:-1]:
-            sentences = [
-                self._sentence(each.record, [*each.earlier, labels])
-                for each, labels in zip(sentences, _labels(model, sentences), strict=True)
-            ]
-        return sentences
+    def _labelled(self, chain: Chain, records: list[Record]) -> Iterator[str]:
+        return map(self._write, records, chain.labels(*self._given(records)))
 
-    def _sentence(self, record: Record, earlier: Columns) -> Sentence:
-        allowed = self._known(record, len(earlier)) if self.keep_labels else None
-        return Sentence(record, earlier, self._tokens(record, earlier), allowed)
-
-    def _labelled(self, sentences: list[Sentence]) -> Iterator[str]:
-        for each, labels in zip(sentences, _labels(self.models[-1], sentences), strict=True):
-            yield self._write(each, labels)
-
-    def _ranked(self, sentences: list[Sentence]) -> Iterator[str]:
-        for each in sentences:
-            found = self.models[-1]._predictor.nbest(each.tokens, self.nbest, each.allowed)
+    def _ranked(self, chain: Chain, records: list[Record]) -> Iterator[str]:
+        sentences, known = self._given(records)
+        inputs, earlier = chain.last_inputs(sentences, known)
+        for at, record in enumerate(records):
+            allowed = known[-1][at] if known else None
+            found = chain.predictors[-1].nbest(inputs[at], self.nbest or 1, allowed)
             for rank, (labels, cost) in enumerate(found, 1):
-                yield self._write(each, _spelt(labels), rank=rank, cost=cost)
+                yield self._write(record, [*earlier[at], labels], rank=rank, cost=cost)
 
-    def _rated(self, sentences: list[Sentence]) -> Iterator[str]:
-        inputs, allowed = [each.tokens for each in sentences], [each.allowed for each in sentences]
-        ratings = self.models[-1]._predictor.rated(inputs, allowed)
-        for each, rated in zip(sentences, ratings, strict=True):
-            yield self._write(each, _spelt(rated.labels), confidences=rated.chosen)
+    def _rated(self, chain: Chain, records: list[Record]) -> Iterator[str]:
+        sentences, known = self._given(records)
+        inputs, earlier = chain.last_inputs(sentences, known)
+        ratings = chain.predictors[-1].rated(inputs, known[-1] if known else None)
+        for record, columns, rated in zip(records, earlier, ratings, strict=True):
+            yield self._write(record, [*columns, rated.labels], confidences=rated.chosen)
 
-    def _write(self, sentence: Sentence, labels: list[str], **extras: Any) -> str:
-        return self.writer.write(sentence.record, [*sentence.earlier, labels], **extras)
+    def _write(self, record: Record, columns: Columns, **extras: Any) -> str:
+        return self.writer.write(record, [list(map(str, labels)) for labels in columns], **extras)
 
-    def _tokens(self, record: Record, earlier: Columns) -> Sequence[Any]:
-        """The next model reads the word and the earlier labels, and if those are too few, some of
-        the input's own columns between them."""
-        model = self.models[len(earlier)]
+    def _given(self, records: list[Record]) -> tuple[list[Tokens], Known]:
+        """The input's tokens, and the labels in it that each model must keep."""
+        numbers = range(len(self.models) if self.keep_labels else 0)
+        known = [[self._known(record, number) or None for record in records] for number in numbers]
+        return list(map(self._tokens, records)), known
+
+    def _tokens(self, record: Record) -> Tokens:
         if self.writer.input == "crfsuite":
             return record.attributes
-        if _n_columns(model) == 1 or not record.words:
+        if not record.rows or all(model.n_columns == 1 for model in self.models):
             return record.words
-        wanting = max(model.n_columns - 1 - len(earlier), 0)
-        own = self._own_columns(record)[:wanting] if wanting else []
-        if len(own) < wanting:
-            raise FormatError(
-                f"the model reads {model.n_columns} columns, but gets {1 + len(own + earlier)}; "
-                "chain it after a tagger, as in --model en-pos --model en-chunk",
-                line=record.line,
-            )
-        return list(zip(record.words, *own, *earlier, strict=True))
-
-    def _own_columns(self, record: Record) -> list[Any]:
         if self.writer.input == "conllu":
             tags = conllu.known_labels(record, "xpos")
-            return [] if None in tags else [tags]
-        return list(zip(*record.rows, strict=True))[1 : -1 if self.keep_labels else None]
+            return record.words if None in tags else list(zip(record.words, tags, strict=True))
+        end = -1 if self.keep_labels else None
+        return [(word, *row[1:end]) for word, row in zip(record.words, record.rows, strict=True)]
 
     def _known(self, record: Record, number: int) -> dict[int, Any]:
         """The labels in the input that model `number` must keep."""
@@ -189,47 +164,3 @@ def open_input(path: Path) -> io.BufferedIOBase:
     if path == STDIN:
         return open(0, "rb", closefd=False)
     return open_binary(path)
-
-
-def _n_columns(model: Any) -> int:
-    return getattr(model, "n_columns", None) or 1
-
-
-def _labels(model: Any, sentences: list[Sentence]) -> Iterable[list[str]]:
-    inputs, known = [each.tokens for each in sentences], [each.allowed for each in sentences]
-    allowed = known if any(known) else None
-    if isinstance(model, TextFrontEnd):
-        tagged = model.tag_sents(inputs, allowed=allowed)
-        return ([str(token[-1]) for token in sentence] for sentence in tagged)
-    return map(_spelt, model.predict(inputs, allowed=allowed))
-
-
-def _spelt(labels: Iterable[Any]) -> list[str]:
-    return list(map(str, labels))
-
-
-def _ahead(pieces: Iterator[Piece], threads: int) -> Iterator[bytes]:
-    """Work on a few pieces at once. A thread of its own reads, so no answer waits for input."""
-    from concurrent.futures import Future, ThreadPoolExecutor
-    from queue import Queue
-    from threading import Thread
-
-    executor = ThreadPoolExecutor(threads)
-    results: Queue[Future[bytes] | Exception | None] = Queue(2 * threads)
-
-    def read() -> None:
-        try:
-            for piece in pieces:
-                results.put(executor.submit(piece))
-            results.put(None)
-        except Exception as error:
-            results.put(error)
-
-    Thread(target=read, daemon=True).start()
-    try:
-        for result in iter(results.get, None):
-            if isinstance(result, Exception):
-                raise result
-            yield result.result()
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)

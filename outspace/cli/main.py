@@ -12,11 +12,12 @@ from outspace.cli.info import info
 from outspace.cli.label import label
 from outspace.cli.review import review
 from outspace.cli.tag import tag
+from outspace.cli.teach import teach
 from outspace.cli.train import train
 
 
 @click.group(
-    commands=[train, evaluate, tag, label, explain, review, info], context_settings=SETTINGS
+    commands=[train, teach, evaluate, tag, label, explain, review, info], context_settings=SETTINGS
 )
 @click.version_option(__version__, message="outspace %(version)s")
 def main() -> None:

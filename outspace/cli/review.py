@@ -90,9 +90,9 @@ def unlabelled(
     def inputs() -> Iterator[Any]:
         for path in files:
             with open_input(path) as stream, errors_in(name := name_of(path)):
-                for sentence in job.sentences(stream):
-                    places.append((name, sentence.record.line))
-                    yield sentence.tokens
+                for record, tokens in job.sentences(stream):
+                    places.append((name, record.line))
+                    yield tokens
 
     rows = []
     for doubt in worth_labelling(models[-1], inputs(), top):

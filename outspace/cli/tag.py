@@ -14,6 +14,7 @@ from outspace.cli.base import OUTPUT_FOLDER, SETTINGS, Command, emit, identity
 from outspace.formats import conllu, opening
 from outspace.formats.corpus import format_of
 from outspace.formats.streams import COLUMN_INPUTS, INPUTS, OUTPUTS, Writer
+from outspace.frontends.base import kind_of
 
 if TYPE_CHECKING:
     from outspace.cli.job import Job
@@ -84,7 +85,7 @@ def tag(
         raise click.UsageError(message)
 
     models = flags.load_chain(names, search, encoding)
-    chunks = models[-1]._kind == "chunker" or opening.spell_chunks(models[-1].labels)
+    chunks = kind_of(models[-1]) == "chunker" or opening.spell_chunks(models[-1].labels)
     if output == "brackets" and not chunks:
         raise click.UsageError("--output brackets needs a chunker last, such as --model en-chunk")
     fields = tuple(name.lower() if name.lower() in conllu.LABEL_FIELDS else name for name in fields)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,25 @@ import click
 
 import outspace
 from outspace.cli import flags
-from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, shown
+from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say
 from outspace.cli.data import Data, Reader, with_reader
+from outspace.errors import shown
 from outspace.formats.opening import spell_chunks
+from outspace.frontends.base import kind_of
 
 _TASKS = {"tagger": "tag", "chunker": "chunk", "grid": "grid"}
 _USUAL_GRID = (10, 10)
+_ENGLISH_SHARE = 0.6
 
+output_flag = click.option(
+    "--model", "output", required=True, type=OUTPUT_FILE, help="Where to save it."
+)
+credit_flag = click.option(
+    "--credit",
+    type=lambda text: os.fsencode(text).decode(errors="replace"),  # UTF-8 in any locale
+    metavar="TEXT",
+    help="Whose data this is, and its terms. Stored in the model.",
+)
 task_flag = click.option(
     "--task",
     type=click.Choice(list(_TASKS.values())),
@@ -26,11 +39,11 @@ task_flag = click.option(
 
 @click.command(cls=Command)
 @click.argument("files", nargs=-1, required=True, type=INPUT)
-@click.option("--model", "output", required=True, type=OUTPUT_FILE, help="Where to save it.")
+@output_flag
 @task_flag
 @click.option("--dev", multiple=True, type=INPUT, help="Tune on this, not on a part of FILES.")
 @click.option("--resume", metavar="NAME_OR_PATH", help="Train this model further.")
-@click.option("--credit", help="Whose data this is, and its terms. Stored in the model.")
+@credit_flag
 @with_reader
 @flags.options(flags.TRAINING)
 def train(
@@ -45,7 +58,6 @@ def train(
 ) -> None:
     """Train a model on labelled FILES or folders."""
     check_outputs([output], [*files, *dev, resume, *flags.files_of(values)])
-    credit = credit and os.fsencode(credit).decode(errors="replace")  # UTF-8 in any locale
     options = flags.chosen(values, reader.encoding)
     previous = None if resume is None else outspace.load(resume)
     data = reader.read(files, previous)
@@ -57,7 +69,7 @@ def train(
     if previous is None:
         model = new_model(data, task, options)
     else:
-        if task not in (None, _TASKS.get(previous._kind, task)):
+        if task not in (None, _TASKS.get(kind_of(previous), task)):
             raise click.UsageError(f"further training cannot change the task of {resume}")
         flags.check_fit(previous, options)
         model = previous.set_params(**options)
@@ -67,11 +79,30 @@ def train(
     else:
         more = (held_out.inputs, held_out.labels) if held_out else ()
         model.fit(data.inputs, data.labels, *more, resume=bool(resume))
+    is_file = save(model, output, credit, f"trained on {len(data.inputs):,} inputs")
+    if is_file and data.kind == "text" and not resume and "base" not in options:
+        _suggest_base(model, data.inputs)
+
+
+def save(model: Any, output: Path, credit: str | None, history: str) -> bool:
+    """Say so and return True, unless the output may be the very stream that we would speak on."""
     model.save(output, credit=credit)
-    if output.is_file():  # Else it may be this very stream.
+    if output.is_file():
         labels = shown(" ".join(map(str, model.labels[:8]))) + " ..." * (len(model.labels) > 8)
-        say(f"Saved {output}: a {type(model).__name__} trained on {len(data.inputs):,} inputs")
+        say(f"Saved {output}: a {type(model).__name__} {history}")
         say(f"{len(model.labels):,} labels: {labels}")
+    return output.is_file()
+
+
+def _suggest_base(model: Any, sentences: list[Any]) -> None:
+    name = "en-pos" if kind_of(model) == "tagger" else "en-ner"
+    if {"B-NP", "I-NP"} & set(model.labels):
+        name = "en-chunk"
+    # Names and short words are the same in many languages.
+    words = (token[0] for token in chain.from_iterable(sentences))
+    sample = list(islice((w for w in words if w.isalpha() and w.islower() and len(w) > 3), 5_000))
+    if sample and sum(map(outspace.load(name).knows, sample)) > _ENGLISH_SHARE * len(sample):
+        say(f"The words are English, so --base {name} is likely to give a better model.")
 
 
 def new_model(data: Data, task: str | None, options: dict[str, Any]) -> Any:

@@ -6,36 +6,33 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from outspace.features.sites import Arrays, Encoder, Sites
+from outspace.arrays import Arrays
+from outspace.features.encoder import Encoder, Sites
 
 
 @dataclass(frozen=True)
-class FunctionEncoder:
+class FunctionEncoder(Encoder):
     """`function` takes (tokens, i) for a chain, and the whole input for a grid."""
 
     function: Callable[..., Any]
     shape: str
     inner: Encoder
 
-    def encode(self, inputs: Sequence[Any]) -> Sites:
-        return self.inner.encode(applied(self, inputs))
+    @property
+    def format_name(self) -> str:  # type: ignore[override]
+        return self.inner.format_name
+
+    def prepared(self, inputs: Sequence[Any]) -> list[Any]:
+        return [apply(self.function, self.shape, item) for item in inputs]
+
+    def encode(self, inputs: Sequence[Any], first: int = 0) -> Sites:
+        return self.inner.encode(inputs, first)
 
     def names(self, item: Any) -> tuple[list[str], list[str]]:
-        return self.inner.names(apply(self.function, self.shape, item))
+        return self.inner.names(item)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         return self.inner.state()
-
-
-def applied(encoder: Encoder, inputs: Sequence[Any]) -> list[Any]:
-    """The inputs of `inner(encoder)`. Running a feature function apart spares its exceptions."""
-    if not isinstance(encoder, FunctionEncoder):
-        return list(inputs)
-    return [apply(encoder.function, encoder.shape, item) for item in inputs]
-
-
-def inner(encoder: Encoder) -> Encoder:
-    return encoder.inner if isinstance(encoder, FunctionEncoder) else encoder
 
 
 def apply(function: Callable[..., Any], shape: str, item: Any) -> Any:
@@ -43,4 +40,5 @@ def apply(function: Callable[..., Any], shape: str, item: Any) -> Any:
         return function(item)
     if isinstance(item, str):
         raise TypeError("expected a list of tokens, not a str")
-    return [function(item, position) for position in range(len(item))]
+    tokens = list(item) if isinstance(item, tuple) else item
+    return [function(tokens, position) for position in range(len(tokens))]

@@ -15,10 +15,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from outspace.arrays import Arrays, stored
+from outspace.errors import blaming
 from outspace.features import numeric, patches
+from outspace.features.encoder import Encoder, Sites
 from outspace.features.numeric import BINS, join_keys, name_key
 from outspace.features.patches import Grid
-from outspace.features.sites import Arrays, Sites
 
 _CONJUNCTIONS = 110
 _THRESHOLDS = 6  # in a conjunction
@@ -37,12 +39,14 @@ _BIN, _CONJUNCTION, _IDENTITY, _CONTRAST, _ENDS = (
 
 
 @dataclass(frozen=True, eq=False)
-class GridEncoder:
+class GridEncoder(Encoder):
     """Encoder for images, or for [rows, cols, D] arrays if `grid` is None. Build one with `fit`.
 
     An image is pixels, a path, or the result of `patches.describe`. Measuring is the slow
     step, so describe each training image once and give the result to `fit` and `encode`.
     """
+
+    format_name = "grids"
 
     grid: Grid | None
     categorical: bool
@@ -80,12 +84,12 @@ class GridEncoder:
         if not isinstance(categorical, bool) or (categorical and grid):
             raise ValueError("the encoder's settings are malformed")
         cuts = numeric.stored_cuts(arrays, "cuts", len(patches.feature_names()) if grid else None)
-        columns = numeric.stored(arrays, "columns", np.int32, None, _THRESHOLDS)
+        columns = stored(arrays, "columns", np.int32, None, _THRESHOLDS)
         if not len(cuts) or len(columns) > _CONJUNCTIONS:
             raise ValueError("the encoder has an impossible number of features")
         if ((columns < 0) | (columns >= len(cuts))).any():
             raise ValueError("the encoder's conjunctions test features that do not exist")
-        thresholds = numeric.stored(arrays, "thresholds", np.float64, *columns.shape)
+        thresholds = stored(arrays, "thresholds", np.float64, *columns.shape)
         contrast_cuts = numeric.stored_cuts(arrays, "contrast_cuts", len(_contrast_names(grid)))
         return cls(grid, categorical, cuts, columns, thresholds, contrast_cuts)
 
@@ -98,8 +102,8 @@ class GridEncoder:
             "contrast_cuts": self.contrast_cuts,
         }
 
-    def encode(self, inputs: Sequence[Any]) -> Sites:
-        arrays = _cell_arrays(inputs, self.grid, len(self.cuts))
+    def encode(self, inputs: Sequence[Any], first: int = 0) -> Sites:
+        arrays = _cell_arrays(inputs, self.grid, len(self.cuts), first)
         shapes = np.array([array.shape[:2] for array in arrays], dtype=np.int32).reshape(-1, 2)
         n_sites = int(shapes.prod(axis=1).sum())
         n_keys = 1 + len(self.cuts) + len(self.columns) + self.categorical * len(_NEIGHBOURS)
@@ -161,13 +165,15 @@ class GridEncoder:
         return np.concatenate(sites, axis=2), join_keys(np.concatenate(edges, axis=3), sides)
 
 
-def _cell_arrays(inputs: Any, grid: Grid | None, depth: int | None) -> list[NDArray[Any]]:
+def _cell_arrays(
+    inputs: Any, grid: Grid | None, depth: int | None, first: int = 0
+) -> list[NDArray[Any]]:
     """Each input as [rows, cols, depth]; with `depth` None, the first input sets it."""
     if isinstance(inputs, str | bytes | os.PathLike) or not isinstance(inputs, Iterable):
         raise TypeError(f"expected a list of images or grids, not {type(inputs).__name__}")
     arrays = []
-    for index, item in enumerate(inputs):
-        with numeric.blaming(f"{'image' if grid else 'grid'} {index}"):
+    for index, item in enumerate(inputs, first):
+        with blaming(f"{'image' if grid else 'grid'} {index}"):
             array = patches.describe(item, grid).features if grid else _own_features(item)
             depth = depth or array.shape[2]
             if array.shape[2] != depth:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-_NAMES = ""  # in a node of the trie: no word is empty
+from outspace._core.scoring import PHRASE_NAMES, clusters_of, phrase_marks
 
 
 class Gazetteers:
@@ -27,23 +27,14 @@ class Gazetteers:
                 node = self._trie
                 for word in phrase.split():
                     node = node.setdefault(word, {})
-                node.setdefault(_NAMES, []).append(name)
+                node.setdefault(PHRASE_NAMES, []).append((f"B-{name}", f"I-{name}"))
 
-    def __call__(self, words: Sequence[str]) -> list[str]:
+    def __call__(self, words: list[str]) -> list[str]:
         """
         >>> Gazetteers({"city": ["New York", "York"]})(["in", "new", "York"])
         ['', 'B-city', 'B-city|I-city']
         """
-        lowered = [word.lower() for word in words]
-        marks: list[set[str]] = [set() for _ in words]
-        for start in range(len(words)):
-            node, end = self._trie, start
-            while end < len(words) and lowered[end] and lowered[end] in node:
-                node, end = node[lowered[end]], end + 1
-                for name in node.get(_NAMES, ()):
-                    for position in range(start, end):
-                        marks[position].add(f"{'I' if position > start else 'B'}-{name}")
-        return ["|".join(sorted(found)) for found in marks]
+        return phrase_marks(self._trie, words)
 
 
 class Clusters:
@@ -54,5 +45,5 @@ class Clusters:
             raise TypeError("clusters must be a dict from words to their clusters")
         self.clusters = {word: str(cluster) for word, cluster in sorted(clusters.items())}
 
-    def __call__(self, words: Sequence[str]) -> list[str]:
-        return [self.clusters.get(word) or self.clusters.get(word.lower(), "") for word in words]
+    def __call__(self, words: list[str]) -> list[str]:
+        return clusters_of(self.clusters, words)

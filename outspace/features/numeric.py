@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from outspace.errors import FormatError
-from outspace.features.sites import Arrays
+from outspace.arrays import Arrays, stored
 
 BINS = 10
 
@@ -79,35 +76,8 @@ def finite_numbers(data: Any) -> NDArray[Any]:
     return array
 
 
-def stored(arrays: Arrays, name: str, dtype: type, *shape: int | None) -> NDArray[Any]:
-    """Fetch an array of a model file, checking its type and shape; None allows any length."""
-    array = arrays.get(name)
-    if (
-        not isinstance(array, np.ndarray)
-        or array.dtype != dtype
-        or array.ndim != len(shape)
-        or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True))
-        or (array.dtype.kind == "f" and np.isnan(array).any())
-    ):
-        raise ValueError(f"the array {name!r} is missing or malformed")
-    return array
-
-
 def stored_cuts(arrays: Arrays, name: str, count: int | None) -> NDArray[np.float64]:
     cuts = stored(arrays, name, np.float64, count, BINS - 1)
     if (cuts[:, 1:] < cuts[:, :-1]).any():
         raise ValueError(f"the encoder's array {name!r} is out of order")
     return cuts
-
-
-@contextmanager
-def blaming(culprit: str) -> Iterator[None]:
-    """Start the message of a ValueError or TypeError with the input that caused it."""
-    try:
-        yield
-    except FormatError:
-        raise  # It names a file already.
-    except ValueError as error:
-        raise ValueError(f"{culprit}: {error}") from None
-    except TypeError as error:
-        raise TypeError(f"{culprit}: {error}") from None

@@ -19,9 +19,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from outspace.arrays import Arrays, stored
+from outspace.errors import blaming
 from outspace.features import numeric
+from outspace.features.encoder import Encoder, Sites
 from outspace.features.entries import Entries, flatten
-from outspace.features.sites import Arrays, Sites
 
 _CLIP = 3.0
 _SAMPLES_PER_BIN = 25
@@ -38,8 +40,10 @@ class _Terms(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class VectorEncoder:
+class VectorEncoder(Encoder):
     """Encoder for dicts, string lists, and dense or sparse matrices. Build one with `fit`."""
+
+    format_name = "vectors"
 
     width: int | None  # of the training matrices; None if features have names
     reals: NDArray[np.uint32]  # [R] sorted keys of the sparse and dense features
@@ -89,11 +93,11 @@ class VectorEncoder:
         width, names = meta["width"], meta["dense_names"]
         if width is not None and (type(width) is not int or width < 0):
             raise ValueError("the encoder's width is malformed")
-        reals = numeric.stored(arrays, "reals", np.uint32, None)
-        dense = numeric.stored(arrays, "dense", np.uint8, len(reals)) != 0
-        binned = numeric.stored(arrays, "binned", np.uint8, len(reals)) != 0
-        centres = numeric.stored(arrays, "centres", np.float64, len(reals))
-        scales = numeric.stored(arrays, "scales", np.float64, len(reals))
+        reals = stored(arrays, "reals", np.uint32, None)
+        dense = stored(arrays, "dense", np.uint8, len(reals)) != 0
+        binned = stored(arrays, "binned", np.uint8, len(reals)) != 0
+        centres = stored(arrays, "centres", np.float64, len(reals))
+        scales = stored(arrays, "scales", np.float64, len(reals))
         cuts = numeric.stored_cuts(arrays, "cuts", int(binned.sum()))
         if (reals[1:] <= reals[:-1]).any():
             raise ValueError("the encoder's keys are out of order")
@@ -113,9 +117,9 @@ class VectorEncoder:
             "cuts": self.cuts,
         }
 
-    def encode(self, inputs: Sequence[Any]) -> Sites:
-        sequences = _flatten_all(inputs)
-        _check_widths(sequences, self.width)
+    def encode(self, inputs: Sequence[Any], first: int = 0) -> Sites:
+        sequences = _flatten_all(inputs, first)
+        _check_widths(sequences, self.width, first)
         shapes = np.array([(1, len(each.counts)) for each in sequences], np.int32).reshape(-1, 2)
         n_sites = int(shapes[:, 1].sum())
         sites, keys, values = self._terms(_concatenate(sequences), n_sites)
@@ -174,23 +178,23 @@ class VectorEncoder:
         return np.append(sites, where), np.append(real, dense[which]), np.append(values, zeros)
 
 
-def _flatten_all(inputs: Any) -> list[Entries]:
+def _flatten_all(inputs: Any, first: int = 0) -> list[Entries]:
     if isinstance(inputs, str | bytes | dict) or not isinstance(inputs, Iterable):
         raise TypeError(f"expected a list of sequences, not {type(inputs).__name__}")
     if hasattr(inputs, "tocsr"):
         raise TypeError("expected a list of sequences, not one sparse matrix")
     sequences = []
-    for index, sequence in enumerate(inputs):
-        with numeric.blaming(f"sequence {index}"):
+    for index, sequence in enumerate(inputs, first):
+        with blaming(f"sequence {index}"):
             sequences.append(flatten(sequence))
     return sequences
 
 
-def _check_widths(sequences: list[Entries], width: int | None) -> None:
+def _check_widths(sequences: list[Entries], width: int | None, first: int = 0) -> None:
     def form(columns: int | None) -> str:
         return "named features" if columns is None else f"{columns} numeric columns"
 
-    for index, entries in enumerate(sequences):
+    for index, entries in enumerate(sequences, first):
         if len(entries.counts) and entries.width != width:
             raise ValueError(f"sequence {index}: expected {form(width)}, not {form(entries.width)}")
 

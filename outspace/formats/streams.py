@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from outspace import limits
@@ -43,7 +43,7 @@ def read_batches(
         if input == "text":
             yield from sentence_batches(blocks)
         elif input in ("lines", "tokens"):
-            yield from _line_batches(blocks, tokenize if input == "lines" else split_on_blanks)
+            yield from read_lines(blocks, input)
         else:
             parse = {
                 "conll": conll.Parser().parse,
@@ -54,9 +54,8 @@ def read_batches(
                 yield [parse(paragraph) for paragraph in batch]
 
 
-def _line_batches(
-    blocks: Iterable[Block], split: Callable[[str], list[str]]
-) -> Iterator[list[Record]]:
+def read_lines(blocks: Iterable[Block], input: str) -> Iterator[list[Record]]:
+    split = tokenize if input == "lines" else split_on_blanks
     for block in blocks:
         batch = [Record(number, split(line), line) for number, line in block.numbered()]
         # Only a block's first line can be longer than one read.

@@ -1,60 +1,45 @@
-"""What every front end does: hold options, train, save, and change its search."""
+"""What every front end does: hold options, save, and change its search."""
 
 from __future__ import annotations
 
 import difflib
 import io
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+from typing import IO, TYPE_CHECKING, Any, ClassVar, TypeVar
 
+import outspace
 from outspace.errors import ModelError
-from outspace.features.functions import FunctionEncoder, applied, apply, inner
-from outspace.features.numeric import blaming
-from outspace.features.sites import Encoder, Sites
-from outspace.features.text import TextEncoder
-from outspace.options import DEFAULTS, SEARCH_OPTIONS, Options, Path
-from outspace.prediction import constraints
-from outspace.prediction.predictor import Allowed, Predictor, encoded_gold, presenter
-from outspace.search.labels import ChunkCoding, PlainCoding
+from outspace.network.layers import Network
+from outspace.options import SEARCH_OPTIONS, TEXT_KINDS, Options, Path, defaults_of
+from outspace.prediction.chain import Chain
+from outspace.prediction.columns import name_of
+from outspace.prediction.constraints import Allowed
+from outspace.prediction.predictor import Predictor
 from outspace.storage import schema
+from outspace.storage.opening import open_predictor
+from outspace.training.data import Labelled
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
     from outspace.explanation import Explanation
 
 Self = TypeVar("Self", bound="FrontEnd")
-
-
-class Labelled(NamedTuple):
-    """Inputs with their labels."""
-
-    inputs: list[Any]  # as the user's functions take them
-    outputs: list[Any]  # likewise
-    encodable: list[Any]  # the inputs, perhaps with slow work already done
-    gold: list[Sequence[Any]]  # the labels row by row, None where unknown
-
-    def subset(self, indices: Sequence[int]) -> Labelled:
-        return Labelled(*([column[index] for index in indices] for column in self))
-
-    def predictable(self, options: Options) -> list[Any]:
-        """The cheapest form of the inputs that a Predictor with these options can take."""
-        return self.inputs if options.output_features or options.penalties else self.encodable
+_FRONT_ENDS = {
+    "tagger": "Tagger",
+    "chunker": "Chunker",
+    "sequence": "SequenceLabeler",
+    "grid": "GridLabeler",
+}
 
 
 class FrontEnd:
     """Takes the options of `outspace.options.Options`, by keyword."""
 
-    _kind: ClassVar[str]  # in model files
-    _shape: ClassVar[str] = "chain"
-    _gate_tolerance: ClassVar[float] = 0.005
-    _foreign_options: ClassVar[Collection[str]]  # those that mean nothing to this front end
+    _kind: ClassVar[str]
 
     def __init__(self, **options: Any) -> None:
-        self._params = self._defaults()
+        self._params = defaults_of(self._kind)
         self._adopt(None)
         self.set_params(**options)
 
@@ -95,7 +80,7 @@ class FrontEnd:
 
     def explain(self, x: Any, allowed: Allowed = None) -> Explanation:
         """The search's steps for one input, and the features that decided. Print it."""
-        from outspace.explanation import trace
+        from outspace.prediction.tracing import trace
 
         return trace(self._predictor, x, allowed)
 
@@ -109,7 +94,7 @@ class FrontEnd:
         predictor = self._predictor
         if credit is not None:
             predictor = replace(predictor, credit=str(credit))
-        contents = schema.dump(self._kind, predictor)
+        contents = schema.dump(predictor)
         if isinstance(path, str | os.PathLike):
             with replacing(path) as file:
                 file.write(contents)
@@ -125,22 +110,29 @@ class FrontEnd:
         """The model's kind, labels, options and size, and what training measured, as plain data."""
         predictor, model = self._predictor, self._predictor.model
         options = schema.plain_options(predictor)
-        return {
+        weights = {
+            name: sum(t.n_weights for t in part.packed) for name, part in model.parts.items()
+        }
+        if network := getattr(predictor.encoder, "network", None):
+            weights["network"] = network.n_weights
+        facts = {
             "kind": self._kind,
             "labels": self.labels,
             "options": {name: value for name, value in options.items() if name in self._params},
-            "features": len(model.features),
-            "weights": {
-                name: sum(len(rows.values) for rows in part.rows())
-                for name, part in model.parts.items()
-            },
+            "features": len(model.features) + (len(network.keys) if network else 0),
+            "weights": weights,
             "gate": model.gate if predictor.options.gate is None else predictor.options.gate,
             "training": dict(model.report),
             "credit": predictor.credit,
         }
+        if self._kind in TEXT_KINDS:
+            reads = [column and column.name for column in predictor.reads]
+            reads += [None] * ((predictor.encoder.n_columns or 1) - 1 - len(reads))
+            facts |= {"reads": ["word", *reads], "writes": name_of(self.labels)}
+        return facts
 
     def __repr__(self) -> str:
-        defaults = self._defaults()
+        defaults = defaults_of(self._kind)
         changed = (
             f"{k}={v!r:.40}" for k, v in self._params.items() if repr(v) != repr(defaults[k])
         )
@@ -148,23 +140,19 @@ class FrontEnd:
 
     def __getstate__(self) -> dict[str, Any]:
         """The weights travel in the lasting format, so a pickle outlives this release too."""
-        state = {name: value for name, value in vars(self).items() if name != "_pool"}
+        state = dict(vars(self))
         if self._trained is not None:
             options = vars(self._trained.options)
-            state["_trained"] = schema.dump(self._kind, self._trained), options
+            state["_trained"] = schema.dump(self._trained), options
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _params={**self._defaults(), **state["_params"]})
+        vars(self).update(state, _params={**defaults_of(self._kind), **state["_params"]})
         self._adopt(state["_trained"] and _unpickled(*state["_trained"]))
 
     @classmethod
-    def _defaults(cls) -> dict[str, Any]:
-        return {name: value for name, value in DEFAULTS.items() if name not in cls._foreign_options}
-
-    @classmethod
     def _around(cls: type[Self], predictor: Predictor) -> Self:
-        self = cls(**{name: getattr(predictor.options, name) for name in cls._defaults()})
+        self = cls(**{name: getattr(predictor.options, name) for name in defaults_of(cls._kind)})
         self._adopt(predictor)
         return self
 
@@ -186,100 +174,64 @@ class FrontEnd:
 
     def _examples(self, data: Iterable[Any], y: Iterable[Any] | None) -> Labelled:
         """Labelled data in this front end's form: one argument for sentences, else two."""
-        if y is None:
-            raise TypeError(f"a {type(self).__name__} needs the labels too, as y")
-        return self._labelled(data, y)
-
-    def _labelled(self, data: Any, more: Any, /) -> Labelled:
         raise NotImplementedError
 
-    def _train(self, data: Labelled, dev: Labelled | None, resume: bool) -> Predictor:
-        from outspace.training import trainer
+    def _train(self, data: Labelled, dev: Labelled | None, resume: bool) -> None:
+        from outspace.training.task import train
 
-        options, previous = Options(**self._params), self._predictor if resume else None
-        if not any(map(len, data.gold)):
-            raise ValueError("the training data is empty")
-        if dev is not None and not any(map(len, dev.gold)):
-            raise ValueError("the development data is empty")
-        coding = self._fit_coding(data.gold, options, previous.coding if previous else None)
-        constraints.check_dictionary(options.tag_dictionary, coding)
-        if previous is None:
-            encoder, items = self._new_encoder(data.encodable, coding, options)
-        else:
-            for name in ("features", "gazetteers", "clusters", "grid"):
-                if getattr(options, name) != getattr(previous.options, name):
-                    raise ValueError(f"further training cannot change {name}; leave it out")
-            encoder, items = previous.encoder, applied(previous.encoder, data.encodable)
-        n_train, plain = len(data.inputs), inner(encoder)
-        if dev is not None:
-            more = applied(encoder, dev.encodable)
-            with blaming("development data"):  # Alone, so that errors count its inputs from 0.
-                self._encode_gold(coding, plain.encode(more), dev)
-            data, items = Labelled(*(a + b for a, b in zip(data, dev, strict=True))), items + more
-        sites = plain.encode(items)
-        del items  # A feature function's output can outweigh all else in training.
-        gold = self._encode_gold(coding, sites, data)
-        present = presenter(self._shape, coding, data.inputs, sites)
-        task = trainer.Task(
-            self._shape, coding, sites, gold, n_train, data.outputs, present, self._gate_tolerance
+        options = Options(**self._params)
+        previous, base = (self._predictor, None) if resume else (None, base_network(options))
+        self._adopt(train(self._kind, options, data, dev, previous, base))
+
+
+# For the rest of the package, which works with Predictors. They are no methods, since users
+# should not see them.
+
+
+def kind_of(model: FrontEnd) -> str:
+    return model._kind
+
+
+def predictor_of(model: FrontEnd) -> Predictor:
+    return model._predictor
+
+
+def front_end_around(predictor: Predictor) -> Any:
+    return getattr(outspace, _FRONT_ENDS[predictor.kind])._around(predictor)
+
+
+def base_network(options: Options) -> Network | None:
+    """Raises ModelError if the options name a base that has none."""
+    base = options.base
+    if base is None:
+        return None
+    predictor = base._predictor if isinstance(base, FrontEnd) else open_predictor(base, {})
+    network: Network | None = getattr(predictor.encoder, "network", None)
+    if network is None:
+        raise ModelError(
+            f"the base {base} has no network; a base is a bundled model, one that outspace.teach "
+            "made, or one that has such a base itself"
         )
-        model = trainer.train(task, options, previous.model if previous else None)
-        n_templates = len(sites.keys) // len(sites.edges) if isinstance(encoder, TextEncoder) else 1
-        trained = Predictor(model.compressed(n_templates), encoder, coding, options)
-        if previous is None:
-            return trained
-        return replace(trained, vocabulary=previous.vocabulary, credit=previous.credit)
+    return network
 
-    def _encode_gold(self, coding: PlainCoding, sites: Sites, data: Labelled) -> NDArray[np.int32]:
-        if self._shape == "grid":  # A feature function may have turned the grid.
-            for index, shape in enumerate(map(tuple, sites.shapes.tolist())):
-                if shape != data.outputs[index].shape:
-                    raise ValueError(
-                        f"grid {index}: its features' shape is {shape}, "
-                        f"but its labels' is {data.outputs[index].shape}"
-                    )
-        return encoded_gold(coding, sites, data.gold)
 
-    def _fit_coding(
-        self, gold: Sequence[Sequence[Any]], options: Options, previous: PlainCoding | None
-    ) -> PlainCoding:
-        if isinstance(previous, ChunkCoding):
-            return ChunkCoding.fit_chunks(gold, previous.marks_ends, previous)
-        if self._kind != "chunker" and options.loss != "f1":
-            return PlainCoding.fit(gold, previous.names if previous else ())
-        if previous is not None or self._shape != "chain":
-            raise ValueError('loss="f1" is for models of chunk tags')
-        # Marked ends are more accurate, but one flip cannot move them, and a gap hides them.
-        has_gaps = any(0 < labels.count(None) < len(labels) for labels in gold)
-        return ChunkCoding.fit_chunks(gold, options.space == "lds" and not has_gaps)
+def chain_of(models: Iterable[FrontEnd], own_first: bool = False) -> Chain:
+    return Chain([model._predictor for model in models], own_first)
 
-    def _new_encoder(
-        self, inputs: list[Any], coding: PlainCoding, options: Options
-    ) -> tuple[Encoder, list[Any]]:
-        """Also gives the inputs with any feature function applied, so that it runs only once."""
-        function = options.features
-        if not callable(function):
-            return self._fit_encoder(inputs, coding, options), inputs
-        if options.gazetteers or options.clusters:
-            raise ValueError("gazetteers and clusters go with templates, not a feature function")
-        vectors = [apply(function, self._shape, item) for item in inputs]
-        return FunctionEncoder(function, self._shape, self._fit_vectors(vectors, options)), vectors
 
-    def _fit_encoder(self, inputs: list[Any], coding: PlainCoding, options: Options) -> Encoder:
-        raise NotImplementedError
+def inputs_for(model: FrontEnd, inputs: Iterable[Any]) -> Iterable[Any]:
+    return model._inputs(inputs)
 
-    def _fit_vectors(self, inputs: list[Any], options: Options) -> Encoder:
-        """An encoder for features that the user has computed."""
-        from outspace.features.vectors import VectorEncoder
 
-        return VectorEncoder.fit(inputs)
+def examples_for(model: FrontEnd, data: Iterable[Any], y: Iterable[Any] | None) -> Labelled:
+    return model._examples(data, y)
 
 
 def _unpickled(contents: bytes, options: dict[str, Any]) -> Predictor:
     """The options come back as they were given, which further training compares."""
     given = {name: options[name] for name in schema.FUNCTIONS}
     functions = {n: f for n, f in given.items() if callable(f) or (f and n != "features")}
-    _, predictor = schema.parse(io.BytesIO(contents), functions)
+    predictor = schema.parse(io.BytesIO(contents), functions)
     return replace(predictor, options=Options(**options))
 
 

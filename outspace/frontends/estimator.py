@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar
 
-import numpy as np
-
-from outspace.features.numeric import blaming
-from outspace.features.sites import Encoder
-from outspace.frontends.base import FrontEnd, Labelled, check_many
+from outspace.errors import blaming
+from outspace.frontends.base import FrontEnd, check_many
 from outspace.metrics import token_scores
-from outspace.options import Options
-from outspace.prediction.predictor import Allowed
-from outspace.search.labels import PlainCoding
+from outspace.prediction.constraints import Allowed
 from outspace.storage import schema
+from outspace.training.data import Labelled
 
 Self = TypeVar("Self", bound="Estimator")
 
@@ -39,7 +35,7 @@ class Estimator(FrontEnd):
         data = self._labelled(X, y)
         with blaming("development data"):
             dev = None if X_dev is None else self._labelled(X_dev, y_dev)
-        self._adopt(self._train(data, dev, resume))
+        self._train(data, dev, resume)
         return self
 
     def predict(self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None) -> list[Any]:
@@ -56,8 +52,9 @@ class Estimator(FrontEnd):
 
     def search_errors(self, X: Iterable[Any], y: Iterable[Any]) -> dict[str, float]:
         """Where the errors come from; see `Tagger.search_errors`."""
-        predictor, data = self._predictor, self._labelled(X, y)
-        return predictor.search_errors(data.predictable(predictor.options), data.gold)
+        from outspace.training.diagnosis import search_errors
+
+        return search_errors(self._predictor, self._labelled(X, y))
 
     @property
     def classes_(self) -> list[Any]:
@@ -69,7 +66,7 @@ class Estimator(FrontEnd):
     def size_(self) -> int:
         """The bytes that `save` would write."""
         self._require_fit("size_")
-        return len(schema.dump(self._kind, self._predictor))
+        return len(schema.dump(self._predictor))
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._trained is not None
@@ -93,13 +90,17 @@ class Estimator(FrontEnd):
     def _compare(self, X: Any, y: Any) -> tuple[list[Sequence[Any]], list[list[Any]]]:
         """The gold labels and the predicted, row by row."""
         predictor, data = self._predictor, self._labelled(X, y)
-        outputs = predictor.outputs(data.predictable(predictor.options))
-        return data.gold, [o.ravel().tolist() if isinstance(o, np.ndarray) else o for o in outputs]
+        return data.gold, predictor.flat_outputs(data.predictable(predictor.options))
 
     def _inputs(self, inputs: Iterable[Any]) -> Iterable[Any]:
         if hasattr(inputs, "tocsr"):  # Each row would pass for a sequence of one site.
             raise TypeError("expected a list with a matrix for each input, not one sparse matrix")
         return super()._inputs(inputs)
+
+    def _examples(self, data: Iterable[Any], y: Iterable[Any] | None) -> Labelled:
+        if y is None:
+            raise TypeError(f"a {type(self).__name__} needs the labels too, as y")
+        return self._labelled(data, y)
 
     def _labelled(self, X: Any, y: Any) -> Labelled:
         check_many(y, "outputs")
@@ -110,11 +111,3 @@ class Estimator(FrontEnd):
 
     def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
         raise NotImplementedError
-
-    def _fit_encoder(self, inputs: list[Any], coding: PlainCoding, options: Options) -> Encoder:
-        if options.features is not None:
-            raise ValueError(
-                f"the features of a {type(self).__name__} can only be a function; "
-                "presets and templates are for Tagger and Chunker"
-            )
-        return self._fit_vectors(inputs, options)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outspace._core.scoring import as_tuple
-from outspace.frontends.text import Sentences, Tagged, TextFrontEnd, Token
-from outspace.frontends.trees import is_tree
-from outspace.prediction.predictor import Predictor
 
 if TYPE_CHECKING:
     from nltk.metrics import ConfusionMatrix
 
+Token = str | Sequence[str]  # a word, or a word and further columns
+Tagged = list[tuple[Any, ...]]
+Sentences = Iterable[Iterable[Any]]
 History = Sequence[Any] | None
 
 
@@ -31,7 +31,12 @@ class _Question(NamedTuple):
         return same_lists and len(history or ()) > self.n_earlier
 
 
-class NltkMethods(TextFrontEnd):
+class NltkMethods:
+    """A mixin, which needs these of its class."""
+
+    tag: Callable[..., Tagged]
+    accuracy: Callable[..., Any]
+    _compare: Callable[..., tuple[list[Sequence[Any]], list[list[Any]]]]
     _last_question: _Question | None
 
     def confusion(self, gold: Sentences) -> ConfusionMatrix:
@@ -100,18 +105,6 @@ class NltkMethods(TextFrontEnd):
     def _taggers(self) -> list[Any]:
         """NLTK appends this to the chain of any tagger that backs off to this one."""
         return [self]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_last_question": None}
-
-    def _adopt(self, predictor: Predictor | None) -> None:
-        super()._adopt(predictor)
-        self._last_question = None
-
-    def _rows(self, sentence: Any) -> Sequence[Any]:
-        if is_tree(sentence):  # A subtree is a list, and would pass for a token.
-            raise TypeError("it is a tree; pass tree.pos() or tree.leaves(), or use a Chunker")
-        return super()._rows(sentence)
 
 
 def _tagger_interface() -> Any:

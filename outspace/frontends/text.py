@@ -3,40 +3,33 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from outspace._core.scoring import as_tuple
-from outspace._core.searching import TextDecoder
-from outspace.features.numeric import blaming, name_key
-from outspace.features.sites import Encoder
-from outspace.features.text import TextEncoder
-from outspace.frontends.base import FrontEnd, Labelled, check_many
-from outspace.options import Options
+from outspace.errors import blaming
+from outspace.features.numeric import name_key
+from outspace.frontends.base import FrontEnd, check_many
+from outspace.frontends.nltk_methods import NltkMethods, Sentences, Tagged, Token
+from outspace.frontends.trees import is_tree
+from outspace.prediction.chain import joined
 from outspace.prediction.constraints import Allowed, word_of
-from outspace.prediction.pool import DecoderPool, map_in_order
-from outspace.prediction.predictor import BATCH_SITES, Portion, Predictor
-from outspace.search.labels import PlainCoding
+from outspace.prediction.predictor import Portion, Predictor
+from outspace.prediction.threads import map_in_order
+from outspace.prediction.worker import Worker
+from outspace.training.data import Labelled, count_columns
 
 if TYPE_CHECKING:
     from outspace.explanation import Explanation
 
 Self = TypeVar("Self", bound="TextFrontEnd")
-Token = str | Sequence[str]  # a word, or a word and further columns
-Tagged = list[tuple[Any, ...]]
-Sentences = Iterable[Iterable[Any]]
-
-_tag, _tag_sents = TextDecoder.tag, TextDecoder.tag_sents
 
 
-class TextFrontEnd(FrontEnd):
-    _foreign_options = ("grid", "void")
-
+class TextFrontEnd(FrontEnd, NltkMethods):
     def train(
         self: Self, sentences: Sentences, dev: Sentences | None = None, *, resume: bool = False
     ) -> Self:
@@ -45,13 +38,10 @@ class TextFrontEnd(FrontEnd):
         Training stops and tunes itself on `dev`, or else on a held-out part of `sentences`. With
         `resume` it starts from the present weights, and may add labels.
         """
-        data = self._labelled(sentences, self.n_columns if resume else None)
+        data = self._labelled(sentences, self._n_columns_wanted if resume else None)
         with blaming("development data"):
-            held_out = None if dev is None else self._labelled(dev, _n_columns(data.inputs))
-        trained = self._train(data, held_out, resume)
-        words = set(map(word_of, chain.from_iterable(data.inputs)))
-        keys = np.fromiter(map(name_key, words), np.uint32)
-        self._adopt(replace(trained, vocabulary=np.union1d(trained.vocabulary, keys)))
+            held_out = None if dev is None else self._labelled(dev, count_columns(data.inputs))
+        self._train(data, held_out, resume)
         return self
 
     def tag(
@@ -61,9 +51,9 @@ class TextFrontEnd(FrontEnd):
 
         `allowed` maps positions to the label or labels permitted there.
         """
-        if allowed is None and not return_conf and self._pool is not None:
-            return self._pool.run(_tag, tokens)
-        return self._tag_portion(Portion([_listed(tokens)], [allowed], 0), return_conf)[0]
+        job = Worker.tagged_with_confidence if return_conf else Worker.tagged
+        given = None if allowed is None else (allowed,)
+        return self._predictor.run(job, [as_tuple(tokens)], given)[0]
 
     def tag_sents(
         self,
@@ -76,27 +66,26 @@ class TextFrontEnd(FrontEnd):
         """Tag each sentence, in order. `allowed` has one entry for each."""
         if operator.index(threads) < 1:
             raise ValueError(f"threads must be at least 1: {threads}")
-        predictor, pool = self._predictor, self._pool
-        if allowed is None and not return_conf and pool is not None:
-            check_many(sentences, "sentences")
-            tagged = map_in_order(partial(pool.run, _tag_sents), _batches(sentences), threads)
-        else:
-            portions = predictor.portions(self._inputs(sentences), allowed)
-            tag = partial(self._tag_portion, return_conf=return_conf)
-            tagged = map_in_order(tag, portions, threads)
-        return list(chain.from_iterable(tagged))
+        predictor = self._predictor
+        job = Worker.tagged_with_confidence if return_conf else Worker.tagged
+
+        def tag(portion: Portion) -> list[Tagged]:
+            return predictor.run(job, *portion)
+
+        portions = predictor.portions(self._inputs(sentences), allowed)
+        return list(chain.from_iterable(map_in_order(tag, portions, threads)))
 
     def nbest(
         self, tokens: Iterable[Token], n: int, allowed: Allowed = None
     ) -> list[tuple[Tagged, float]]:
         """Up to `n` distinct taggings with their costs, cheapest first. The first is `tag`'s."""
-        tokens = _listed(tokens)
+        tokens = as_tuple(tokens)
         found = self._predictor.nbest(tokens, n, allowed)
-        return [(_joined(tokens, labels), cost) for labels, cost in found]
+        return [(joined(tokens, [labels]), cost) for labels, cost in found]
 
     def explain(self, x: Iterable[Token], allowed: Allowed = None) -> Explanation:
         """The search's steps for one sentence, and the features that decided. Print it."""
-        tokens = _listed(x)
+        tokens = as_tuple(x)
         explanation = super().explain(tokens, allowed)
         return replace(explanation, words=list(map(word_of, tokens)))
 
@@ -113,8 +102,9 @@ class TextFrontEnd(FrontEnd):
         search may help. `selection_loss` is the rest, which takes better features or more data.
         `imitation_error` and `recurrent_error` are the classifier's, given gold history or its own.
         """
-        data = self._labelled(gold, self.n_columns)
-        return self._predictor.search_errors(data.inputs, data.gold)
+        from outspace.training.diagnosis import search_errors
+
+        return search_errors(self._predictor, self._labelled(gold, self._n_columns_wanted))
 
     def knows(self, word: str) -> bool:
         """Whether the training data had this word, as written."""
@@ -124,22 +114,23 @@ class TextFrontEnd(FrontEnd):
     @property
     def n_columns(self) -> int | None:
         """How many columns of a token the model reads; None if a feature function decides."""
-        encoder = self._predictor.encoder
-        return encoder.n_columns if isinstance(encoder, TextEncoder) else None
+        return self._predictor.encoder.n_columns
+
+    @property
+    def _n_columns_wanted(self) -> int | None:
+        """In labelled data. A model with no templates is not misled by further columns."""
+        return self.n_columns if self._predictor.encoder.n_summed else None
 
     def _adopt(self, predictor: Predictor | None) -> None:
         super()._adopt(predictor)
-        self._pool = DecoderPool.of(predictor) if predictor else None
+        self._last_question = None
 
-    def _tag_portion(self, portion: Portion, return_conf: bool) -> list[Tagged]:
-        if not return_conf:
-            return list(map(_joined, portion.inputs, self._predictor.outputs_of(portion)))
-        ratings = self._predictor.ratings_of(portion)
-        return [_joined(rated.input, rated.labels, rated.chosen.tolist()) for rated in ratings]
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_last_question": None}
 
     def _inputs(self, inputs: Iterable[Any]) -> Iterable[Any]:
         check_many(inputs, "sentences")
-        return map(_listed, inputs)
+        return map(as_tuple, inputs)
 
     def _examples(self, data: Iterable[Any], y: Iterable[Any] | None) -> Labelled:
         if y is not None:
@@ -149,11 +140,12 @@ class TextFrontEnd(FrontEnd):
     def _compare(self, gold: Sentences) -> tuple[list[Sequence[Any]], list[list[Any]]]:
         """The gold labels, and the predicted."""
         data = self._labelled(gold, None)
-        predicted = self.tag_sents(data.inputs)
-        return data.gold, [[token[-1] for token in sentence] for sentence in predicted]
+        return data.gold, self._predictor.outputs(data.inputs)
 
     def _rows(self, sentence: Any) -> Sequence[Any]:
         """A training sentence as tuples."""
+        if is_tree(sentence):  # A subtree is a list, and would pass for a token.
+            raise TypeError("it is a tree; pass tree.pos() or tree.leaves(), or use a Chunker")
         return as_tuple(sentence)
 
     def _labelled(self, sentences: Sentences, n_columns: int | None) -> Labelled:
@@ -171,17 +163,6 @@ class TextFrontEnd(FrontEnd):
             gold.append([row[-1] for row in rows])
         return Labelled(inputs, gold, inputs, gold)
 
-    def _fit_encoder(self, inputs: list[Any], coding: PlainCoding, options: Options) -> Encoder:
-        n_columns = _n_columns(inputs) or 1
-        return TextEncoder.build(options, self._preset(inputs, n_columns, coding), n_columns)
-
-    def _preset(self, inputs: list[Any], n_columns: int, coding: PlainCoding) -> str:
-        raise NotImplementedError
-
-
-def _listed(tokens: Iterable[Any]) -> list[Any]:
-    return list(as_tuple(tokens))
-
 
 def _checked_columns(rows: Sequence[Any], n_columns: int | None) -> int | None:
     """The columns before the label, which must be `n_columns` if that is given."""
@@ -194,27 +175,3 @@ def _checked_columns(rows: Sequence[Any], n_columns: int | None) -> int | None:
         if len(row) != n_columns + 1:
             raise ValueError(f"token {position} has {len(row)} columns, not {n_columns + 1}")
     return n_columns
-
-
-def _n_columns(inputs: list[Any]) -> int | None:
-    token = next(chain.from_iterable(inputs), None)
-    return None if token is None else len(token) if isinstance(token, tuple) else 1
-
-
-def _batches(sentences: Iterable[Any]) -> Iterator[list[Any]]:
-    batch, n_sites = [], 0
-    for sentence in sentences:
-        batch.append(as_tuple(sentence))
-        n_sites += len(batch[-1]) + 1
-        if n_sites >= BATCH_SITES:
-            yield batch
-            batch, n_sites = [], 0
-    if batch:
-        yield batch
-
-
-def _joined(tokens: Sequence[Any], *columns: Sequence[Any]) -> Tagged:
-    return [
-        (*token, *added) if isinstance(token, tuple | list) else (token, *added)
-        for token, *added in zip(tokens, *columns, strict=True)
-    ]

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import pickle
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from outspace._core.scoring import as_tuple
+from outspace.cluster import shared
 from outspace.formats.tokenizer import tokenize
+from outspace.frontends.base import chain_of
 from outspace.frontends.text import TextFrontEnd
 from outspace.loading import load
 from outspace.options import Path
 from outspace.pipelines import pipeline
-
-try:
-    import cloudpickle  # type: ignore[import-untyped]
-    import distributed
-    from dask.delayed import delayed
-except ImportError as error:
-    raise ImportError("this needs Dask: pip install 'outspace[dask]'") from error
+from outspace.prediction.chain import joined
 
 __all__ = ["tag_bag", "tag_column"]
 
@@ -41,33 +37,12 @@ def tag_column(column: Any, *models: Path | TextFrontEnd, text: bool = False) ->
 def _shared_chain(models: Sequence[Path | TextFrontEnd], text: bool) -> Any:
     loaded = [m if isinstance(m, TextFrontEnd) else load(m) for m in models or ["en-pos"]]
     # Lists of tokens may bring further columns of their own, but text cannot.
-    return _shared(pipeline(*loaded).models if text else loaded)
-
-
-def _shared(value: Any) -> Any:
-    """One task's result, which a worker fetches once for all the tasks that need it.
-
-    Unlike scattered data, it can be computed again when the workers that held it have died.
-    """
-    return delayed(pickle.loads, pure=True)(cloudpickle.dumps(value))
-
-
-def _run_on(
-    address: str, function: Callable[..., Any], value: Any, tasks: Iterable[tuple[Any, ...]]
-) -> Iterator[tuple[tuple[Any, ...], Any]]:
-    """Call `function(value, *task)` on a cluster. Yield each task with its future, once done."""
-    with distributed.Client(address, set_as_default=False) as client:  # type: ignore[no-untyped-call]
-        shared = client.compute(_shared(value))
-        futures = {client.submit(function, shared, *task, pure=False): task for task in tasks}
-        for future in distributed.as_completed(futures, client.loop):  # type: ignore[no-untyped-call]
-            yield futures[future], future
+    return shared(pipeline(*loaded).models if text else loaded)
 
 
 def _tag_all(items: Iterable[Any], models: Sequence[TextFrontEnd], text: bool) -> list[Any]:
     sentences = [_tokens(item, text) for item in items]
-    for model in models:
-        sentences = model.tag_sents(sentences)
-    return sentences
+    return list(map(joined, sentences, chain_of(models, own_first=True).labels(sentences)))
 
 
 def _tokens(item: Any, text: bool) -> Any:
@@ -78,7 +53,7 @@ def _tokens(item: Any, text: bool) -> Any:
             f"{item!r:.60} is a str, not a list of tokens. Pass text=True to tokenize it; or, if "
             "Dask made it out of a list, turn off its setting dataframe.convert-string"
         )
-    return tokenize(item) if text else item
+    return tokenize(item) if text else as_tuple(item)
 
 
 def _tag_series(series: Any, models: Sequence[TextFrontEnd], text: bool) -> Any:

@@ -13,9 +13,10 @@ from nltk.tag.api import TaggerI
 
 import outspace
 from outspace.errors import ModelError
-from outspace.frontends.text import Sentences, Tagged, Token
+from outspace.frontends.base import predictor_of
+from outspace.frontends.nltk_methods import Sentences, Tagged, Token
 from outspace.options import Path
-from outspace.prediction.predictor import Allowed, Portion
+from outspace.prediction.constraints import Allowed
 
 __all__ = ["CRFTagger", "Chunker", "PerceptronTagger", "Tagger", "load", "pos_tag", "pos_tag_sents"]
 
@@ -45,7 +46,7 @@ class Tagger(outspace.Tagger, TaggerI):  # type: ignore[misc]
         if not isinstance(loaded, outspace.Tagger):
             raise ModelError(f"{model} holds a {type(loaded).__name__}, not a Tagger")
         self._params = loaded.get_params()
-        self._adopt(loaded._predictor)
+        self._adopt(predictor_of(loaded))
 
 
 class Chunker(outspace.Chunker, ChunkParserI):  # type: ignore[misc]
@@ -57,7 +58,7 @@ def load(model: Path | IO[bytes], **options: Any) -> Any:
     loaded = outspace.load(model, **options)
     for front_end in (Tagger, Chunker):
         if issubclass(front_end, type(loaded)):
-            return front_end._around(loaded._predictor)
+            return front_end._around(predictor_of(loaded))
     raise ModelError(f"NLTK has no interface for a {type(loaded).__name__}; use outspace.load")
 
 
@@ -139,13 +140,27 @@ class CRFTagger(Tagger):
         features = self._params["features"]
         self._open(model_file, **({"features": features} if callable(features) else {}))
 
-    def _tag_portion(self, portion: Portion, return_conf: bool) -> list[Tagged]:
-        """A token that is a tuple stays in one piece, as in ((word, pos), label)."""
-        n_added = 2 if return_conf else 1
-        tagged = super()._tag_portion(portion, return_conf)
+    def tag(
+        self, tokens: Iterable[Token], allowed: Allowed = None, return_conf: bool = False
+    ) -> Tagged:
+        """A feature function's tokens stay in one piece, as in ((word, pos), label)."""
+        return self.tag_sents([tokens], allowed=[allowed], return_conf=return_conf)[0]
+
+    def tag_sents(
+        self,
+        sentences: Iterable[Iterable[Token]],
+        threads: int = 1,
+        *,
+        allowed: Iterable[Allowed] | None = None,
+        return_conf: bool = False,
+    ) -> list[Tagged]:
+        inputs = list(self._inputs(sentences))
+        tagged = super().tag_sents(inputs, threads, allowed=allowed, return_conf=return_conf)
+        if self.n_columns is not None:
+            return tagged
         return [
-            [(token, *row[-n_added:]) for token, row in zip(tokens, rows, strict=True)]
-            for tokens, rows in zip(portion.inputs, tagged, strict=True)
+            [(token, *row[-1 - return_conf :]) for token, row in zip(tokens, rows, strict=True)]
+            for tokens, rows in zip(inputs, tagged, strict=True)
         ]
 
 

@@ -94,7 +94,7 @@ class _Component(Pipe):
                     f"attribute for each in its setting columns, which is now {self._columns}"
                 )
 
-    def _inputs(self, model: Any, sentences: list[Sentence]) -> list[list[tuple[str, ...]]]:
+    def _inputs(self, model: Any, sentences: list[Sentence]) -> list[Any]:
         columns = self._columns[: model.n_columns]
         return [
             [tuple(self._cell(token, column) for column in columns) for token in sentence]
@@ -205,8 +205,12 @@ class _Chunker(_Component):
         """The chunks that the model finds among the tokens that are not taken."""
         chunker, sentences = self._models["main"], _sentences(doc)
         if "helper" in self._models and not doc.has_annotation("TAG", require_complete=True):
+            from outspace.frontends.base import chain_of
+
             tagger = self._models["helper"]
-            inputs = tagger.tag_sents(self._inputs(tagger, sentences))
+            inputs, _ = chain_of([tagger, chunker], own_first=True).last_inputs(
+                self._inputs(tagger, sentences)
+            )
         else:
             inputs = self._inputs(chunker, sentences)
         outside = "O" if "O" in chunker.labels else "o"

@@ -7,26 +7,28 @@ from typing import Any
 
 import numpy as np
 
-from outspace.prediction.predictor import Batch, Predictor
+from outspace.prediction.predictor import Predictor
 from outspace.search.cliques import NEIGHBOURS, NO_EDGE_GROUP, Clique
+from outspace.search.engine import Engine
+from outspace.search.model import Part
 
-Output = Sequence[int]
+Output = list[int]
 Share = tuple[str, float]  # a feature, and by how many margins it favours the better output
 
 _DIRECTIONS = {(0, 1): "left", (1, 0): "above", (1, 1): "above left", (1, -1): "above right"}
 
 
 class Attribution:
-    """For one part of a model, and the only input of `batch`."""
+    """For one part of a model and the only input of `engine`, which is `item` once prepared."""
 
-    def __init__(self, predictor: Predictor, item: Any, batch: Batch, part: str) -> None:
+    def __init__(self, predictor: Predictor, item: Any, engine: Engine, part: Part) -> None:
         self._model, self._labels = predictor.model, predictor.coding.names
-        self._part, self._sites = self._model.parts[part], batch.sites
-        self._potentials = batch.engine.potentials(part)
-        self._ids = self._model.features.ids(batch.sites.keys).tolist()
+        self._part, self._sites = part, predictor.encoder.encode([item])
+        self._potentials = engine.potentials(part, judged=part is self._model.cost)
+        self._keys = self._sites.keys.tolist()
         self._names, edge_names = predictor.encoder.names(item)
-        self._edge_names = np.array(edge_names, object).reshape(batch.sites.edges.shape)
-        self._rows, self._cols = batch.sites.shapes[0].tolist()
+        self._edge_names = np.array(edge_names, object).reshape(self._sites.edges.shape)
+        self._rows, self._cols = self._sites.shapes[0].tolist()
         self._offsets = NEIGHBOURS[self._model.shape]
 
     def affected(self, changed: Sequence[int]) -> list[int]:
@@ -36,11 +38,13 @@ class Attribution:
         return sorted({*changed, *(site for site in later if site is not None)})
 
     def at(self, site: int, better: Output, worse: Output) -> Iterator[Share]:
-        """The site's own features, then those that join its label with earlier ones."""
+        """A network's scores, the site's own features, and those that see earlier labels."""
+        scores = self._potentials.network_scores(site)
+        yield "network", (scores[better[site]] - scores[worse[site]]) / self._model.margin
         weights, values = self._part.linear.site_weights, self._sites.values
         for at in range(*self._sites.starts[site : site + 2]):
-            row, value = self._ids[at], 1 if values is None else float(values[at])
-            lead = weights.weight(row, better[site]) - weights.weight(row, worse[site])
+            key, value = self._keys[at], 1 if values is None else float(values[at])
+            lead = weights.weight(key, better[site]) - weights.weight(key, worse[site])
             yield self._names[at], value * lead / self._model.margin
         for (clique, prefix), won, lost in zip(
             self._contexts(site),

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from itertools import repeat, zip_longest
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
+from outspace._core.scoring import Input, as_rule
+from outspace.errors import blaming
+from outspace.options import Options
 from outspace.search.labels import PlainCoding
 
-Position = int | tuple[int, int]  # in a sequence, or (row, column) in a grid
 # The label or labels permitted at some positions of one input.
 Allowed = Mapping[Any, Any] | None
 
 _MISSING: Any = object()
+_MOST_RULE_BYTES = 4 << 20
 
 
 def paired(
@@ -36,27 +41,92 @@ def paired(
         yield item, given
 
 
-def by_site(allowed: Allowed, on_grid: bool, rows: int, cols: int) -> dict[int, list[Any]]:
-    """The labels permitted at each constrained site. None permits any."""
-    if not isinstance(allowed, Mapping | None):
-        raise TypeError(f"allowed must be a dict from positions to labels, not {allowed!r:.60}")
-    wanted = {}
-    for position, labels in (allowed or {}).items():
-        site = _site(position, on_grid, rows, cols)
-        if labels is not None:
-            several = isinstance(labels, Iterable) and not isinstance(labels, str)
-            wanted[site] = list(labels) if several else [labels]
+class Constraints:
+    """Narrows the batches of one model. Threads may share it."""
+
+    def __init__(self, coding: PlainCoding, options: Options, shape: str) -> None:
+        check_dictionary(options.tag_dictionary, coding)
+        self._coding, self._dictionary = coding, options.tag_dictionary or {}
+        self._locate = partial(_site, on_grid=shape == "grid")
+        self._rules = _Rules(coding)
+        self._listed = {word: self._rules[tuple(each)] for word, each in self._dictionary.items()}
+        # In IOB1 a class also says something of the site before, and a cell is no plain number.
+        self._is_direct = shape == "chain" and coding.spelling.usual == coding.spelling.adjacent
+
+    def apply(
+        self, source: Input, inputs: Sequence[Any], allowed: Sequence[Allowed] | None, first: int
+    ) -> None:
+        """`allowed` overrules the tag dictionary. Errors count the inputs from `first`."""
+        for index, item in enumerate(inputs):
+            given = allowed[index] if allowed else None
+            try:
+                if given is not None and type(given) is not dict:
+                    given = _as_dict(given)
+                if not self._is_direct:
+                    self._apply_together(source, index, item, given)
+                    continue
+                if self._listed:
+                    source.allow_listed(index, tuple(item), self._listed, word_of)
+                if given is not None:
+                    source.allow(index, given, self._rules, self._locate)
+            except (TypeError, ValueError):
+                with _blaming(index, first, inputs):
+                    raise
+
+    def explain_contradiction(
+        self,
+        source: Input,
+        site: int,
+        inputs: Sequence[Any],
+        allowed: Sequence[Allowed] | None,
+        first: int,
+    ) -> NoReturn:
+        """The core has found no label left for `site` of the current input."""
+        index = source.index
+        wanted = self._wanted(source, index, inputs[index], allowed[index] if allowed else None)
+        near = (f"{at}: {wanted[at]}" for at in range(site - 1, site + 2) if at in wanted)
+        with _blaming(index, first, inputs):
+            raise ValueError(
+                f"no well-formed chunks fit the constraints around position {site} "
+                f"({{{', '.join(near)}}})"
+            ) from None
+
+    def _apply_together(self, source: Input, index: int, item: Any, given: Allowed) -> None:
+        wanted = self._wanted(source, index, item, given)
+        if given is None and not self._listed:
+            return
+        mask = np.ones((math.prod(source.shape(index)), len(self._coding.names)), dtype=bool)
+        for site in sorted(wanted):
             if not wanted[site]:
-                raise ValueError(f"no label is allowed at position {position}")
-    return wanted
+                raise ValueError(f"no label is allowed at position {site}")
+            self._coding.restrict(mask, site, wanted[site])
+        rules = {site: as_rule(mask[site]) for site in np.flatnonzero(~mask.all(axis=1)).tolist()}
+        source.allow(index, {site: site for site in rules}, rules)
+
+    def _wanted(self, source: Input, index: int, item: Any, given: Allowed) -> dict[int, list[Any]]:
+        """The classes permitted at each constrained site."""
+        words = map(word_of, item if self._dictionary else ())
+        wanted = {at: list(self._dictionary[w]) for at, w in enumerate(words) if w in self._listed}
+        for position, labels in (given or {}).items():
+            site = self._locate(position, *source.shape(index))
+            if labels is not None:
+                several = isinstance(labels, Iterable) and not isinstance(labels, str)
+                wanted[site] = list(labels) if several else [labels]
+        return wanted
 
 
-def listed(dictionary: Mapping[str, Any] | None, tokens: Any) -> dict[int, Any]:
-    """The labels that a tag dictionary permits at each site whose word it has."""
-    if not dictionary:
-        return {}
-    words = map(word_of, tokens)
-    return {site: dictionary[word] for site, word in enumerate(words) if word in dictionary}
+class _Rules(dict[Any, bytes]):
+    """The core's form of a class, or of a tuple of them. The recent ones are remembered."""
+
+    def __init__(self, coding: PlainCoding) -> None:
+        self._coding = coding
+
+    def __missing__(self, classes: Any) -> bytes:
+        rule = as_rule(self._coding.members(classes if isinstance(classes, tuple) else [classes]))
+        if len(self) * len(rule) > _MOST_RULE_BYTES:
+            self.clear()
+        self[classes] = rule
+        return rule
 
 
 def check_dictionary(dictionary: Mapping[str, Any] | None, coding: PlainCoding) -> None:
@@ -74,25 +144,17 @@ def word_of(token: Any) -> str:
     return str(token[0] if isinstance(token, tuple | list) else token)
 
 
-def restrict(mask: NDArray[np.bool_], coding: PlainCoding, wanted: Mapping[int, Any]) -> None:
-    """Narrow one input's [T, K] `mask`. Raises ValueError if no well-formed output is left."""
-    for site in sorted(wanted):
-        coding.restrict(mask, site, wanted[site])
-    grammar = coding.grammar
-    if grammar is None or not wanted:
-        return
-    following = grammar[0]
-    for site, row in enumerate(mask):
-        following = grammar[1:][following[:-1] & row].any(axis=0)
-        if not following[-1 if site == len(mask) - 1 else slice(None)].any():
-            near = (f"{at}: {wanted[at]}" for at in range(site - 1, site + 2) if at in wanted)
-            raise ValueError(
-                f"no well-formed chunks fit the constraints around position {site} "
-                f"({{{', '.join(near)}}})"
-            )
+def _as_dict(allowed: Any) -> dict[Any, Any]:
+    if not isinstance(allowed, Mapping):
+        raise TypeError(f"allowed must be a dict from positions to labels, not {allowed!r:.60}")
+    return dict(allowed)
 
 
-def _site(position: Any, on_grid: bool, rows: int, cols: int) -> int:
+def _blaming(index: int, first: int, inputs: Sequence[Any]) -> AbstractContextManager[None]:
+    return blaming(f"input {first + index}") if first or len(inputs) > 1 else nullcontext()
+
+
+def _site(position: Any, rows: int, cols: int, on_grid: bool) -> int:
     try:
         row, col = map(operator.index, position if on_grid else (0, position))
     except (TypeError, ValueError):

@@ -8,13 +8,16 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from outspace._core.scoring import Input
 from outspace._core.searching import Callback
 from outspace.options import Options
+from outspace.search.labels import PlainCoding
 from outspace.search.model import Model
 
-# Turns the label numbers of one input of a batch into what the user's functions take.
-Present = Callable[[int, Sequence[int]], tuple[Any, Any]]
+# Turns the label numbers of the current input into what the user's functions take.
+Present = Callable[[Sequence[int]], tuple[Any, Any]]
 
 
 def finite(value: Any, name: str) -> float:
@@ -34,10 +37,15 @@ class WholeOutput:
         self.weights = defaultdict(float, model.output_weights)
         self._timed: defaultdict[str, float] = defaultdict(float)  # for averaging, as in the core
 
+    @property
+    def extra(self) -> Callable[[str], Callback] | None:
+        """As an Engine takes it."""
+        return self.scorer if self.options.judge_whole_outputs else None
+
     def values(self, option: str, labels: Sequence[int]) -> dict[str, float]:
         """What the functions in `option` say of an output of the current input."""
         found: dict[str, float] = {}
-        arguments = self.present(self.source.index, labels)
+        arguments = self.present(labels)
         for name, function in (getattr(self.options, option) or {}).items():
             result = function(*arguments)
             if isinstance(result, Mapping):
@@ -74,3 +82,19 @@ class WholeOutput:
 
     def averaged(self, clock: float) -> dict[str, float]:
         return {name: value - self._timed[name] / clock for name, value in self.weights.items()}
+
+
+def shaped(shape: str, labels: list[Any], rows: int) -> Any:
+    """An output as users get it: a list for a sequence, an array for a grid."""
+    return np.array(labels).reshape(rows, -1) if shape == "grid" else labels
+
+
+def presenter(shape: str, coding: PlainCoding, source: Input, inputs: Sequence[Any]) -> Present:
+    """`inputs` are the user's form of the batch in `source`, whenever that is asked about."""
+
+    def present(numbers: Sequence[int]) -> tuple[Any, Any]:
+        item, (rows, _) = inputs[source.index], source.shape(source.index)
+        is_sentence = shape == "chain" and isinstance(item, tuple)
+        return list(item) if is_sentence else item, shaped(shape, coding.decode(numbers), rows)
+
+    return present

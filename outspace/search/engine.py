@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -20,22 +20,24 @@ from outspace._core.searching import (
     Greedy,
     Level,
     LimitedDiscrepancy,
+    Rivals,
     Scorer,
     Search,
     Space,
     Sum,
 )
 from outspace.options import Options
-from outspace.search.cliques import layout, reach
+from outspace.search.cliques import Clique, layout, reach
 from outspace.search.model import Model, Part
 
 UNLIMITED = 2**31 - 1
+RIVALS = 6  # labels tried at a site, for confidence and explanations
 SPACES = {"lds": LimitedDiscrepancy, "flipbit": Flipbit}
 
 
-def frame(model: Model) -> tuple[Layout, Mask]:
-    """The first two arguments of an Input for this model."""
-    cliques = [clique for part in model.parts.values() for clique in part.cliques]
+def frame(model: Model, more: Iterable[Clique] = ()) -> tuple[Layout, Mask]:
+    """The first two arguments of an Input for this model, and for `more` cliques."""
+    cliques = [*more, *(clique for part in model.parts.values() for clique in part.cliques)]
     return layout(model.shape, cliques), Mask(model.n_labels, model.grammar)
 
 
@@ -54,25 +56,46 @@ class Engine:
     ) -> None:
         self.model, self.options, self.source, self.extra = model, options, source, extra
 
-    def potentials(self, name: str) -> Potentials:
-        return Potentials(self.model.parts[name].linear, self.source)
+    def potentials(self, part: Part, judged: bool = False) -> Potentials:
+        """Only the parts that judge outputs can afford a network's judge."""
+        return Potentials(part.linear, self.source, judged, self._bonus)
 
-    def scorer(self, name: str) -> Scorer:
-        cost = Cost(self.potentials(name))
-        return cost if self.extra is None else Sum(cost, self.extra(name))
+    @cached_property
+    def _bonus(self) -> list[float]:
+        """A chunker's first label is O. Whole quarters keep the sums exact on every processor."""
+        model = self.model
+        penalty = round(4 * self.options.recall * model.temperature * model.margin) / 4
+        return [-penalty] if penalty else []
+
+    @cached_property
+    def classifier(self) -> Potentials:
+        """A cascade has none, but its last level has the same form."""
+        part = self.model.classifier
+        return self.linear_cost.potentials if part is None else self.potentials(part)
+
+    @cached_property
+    def linear_cost(self) -> Cost:
+        """Without the user's functions."""
+        return Cost(self.potentials(self.model.cost, judged=True))
 
     @cached_property
     def cost(self) -> Scorer:
-        return self.scorer("cost")
+        return self._with_extra(self.linear_cost, "cost")
 
     @cached_property
     def guide(self) -> Scorer:
-        return self.scorer("heuristic") if "heuristic" in self.model.parts else self.cost
+        part = self.model.heuristic
+        return (
+            self.cost
+            if part is None
+            else self._with_extra(Cost(self.potentials(part, judged=True)), "heuristic")
+        )
+
+    def _with_extra(self, cost: Cost, role: str) -> Scorer:
+        return cost if self.extra is None else Sum(cost, self.extra(role))
 
     def new_space(self, kind: str, top_k: int, gate: float = math.inf) -> Space:
-        # A cascade has no classifier, but its last level has the same form.
-        name = "classifier" if "classifier" in self.model.parts else "cost"
-        return SPACES[kind](self.potentials(name), top_k, gate * self.model.margin)
+        return SPACES[kind](self.classifier, top_k, gate * self.model.margin)
 
     @cached_property
     def space(self) -> Space:
@@ -100,21 +123,43 @@ class Engine:
         patience = 2 * options.beam_width if options.max_steps is None else UNLIMITED
         return Beam(frontier, steps, seconds, options.beam_width, patience)
 
-    def level(self, part: Part, alpha: float, previous: Level | None) -> Level:
+    def level(
+        self, potentials: Potentials, part: Part, alpha: float = 0, after: int | None = None
+    ) -> Level:
+        """A level of a cascade that follows the first `after` filters, or all of them."""
         order = max(reach(part.cliques), self.model.grammar is not None)
-        return Level(Potentials(part.linear, self.source), order, alpha, previous)
+        return Level(potentials, order, alpha, self.filters(after))
 
-    def filters(self) -> Level | None:
-        """The last of the cascade's filters, which leads back to the others."""
-        level = None
-        for number, alpha in enumerate(self.model.alphas):
-            level = self.level(self.model.parts[f"filter{number}"], alpha, level)
-        return level
+    def filters(self, n: int | None = None) -> Level | None:
+        """The last of the first `n` filters, which leads back to the others."""
+        if not (filters := self.model.filters[:n]):
+            return None
+        part, alpha = filters[-1]
+        return self.level(self.potentials(part), part, alpha, len(filters) - 1)
 
     def decoder(self, judge: Scorer | None = None) -> Decoder:
         """`judge` picks the answer among the outputs generated, in place of the cost."""
         if self.options.method == "cascade":
-            return Decoder(cascade=self.level(self.model.parts["cost"], 0, self.filters()))
+            return Decoder(cascade=self.level(self.linear_cost.potentials, self.model.cost))
         if self.options.search == "none":
             return Decoder(self.space)
         return Decoder(self.space, self.search(self.guide, judge or self.cost), self.filters())
+
+    def rivals(self, reach: float = math.inf) -> Rivals:
+        """Those that seem to cost more than `reach` margins are not scored in full."""
+        if self.extra is not None:
+            reach = math.inf  # A function of the whole output could bring any of them near.
+        space = LimitedDiscrepancy(self.classifier, RIVALS)
+        return Rivals(space, self.cost, self.linear_cost.potentials, reach * self.model.margin)
+
+    def outputs_near(
+        self, answer: list[int], top_k: int, steps: int, width: int, floor: float = -math.inf
+    ) -> Iterator[tuple[float, list[int]]]:
+        """What a beam in each space finds from `answer`, with how much more it costs."""
+        for kind in SPACES:
+            space = self.new_space(kind, top_k)
+            space.revisits = True
+            space.restart(answer)
+            beam = Beam(Frontier(space, self.cost), steps, math.inf, width)
+            beam.floor = floor
+            yield from beam.outputs(width)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,14 @@ from outspace.options import Label
 
 UNKNOWN = -1
 Gold = Sequence[Any]  # labels, with None for unknown
+
+
+class Spelling(NamedTuple):
+    """For each label: the number of its class, that right after a label of its kind, its kind."""
+
+    usual: list[int]
+    adjacent: list[int]
+    kinds: list[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +48,9 @@ class PlainCoding:
         return self.names
 
     @property
-    def spelling(self) -> tuple[Any, ...] | None:
-        """The class of each label, or None if that depends on its neighbours."""
-        return self.names
+    def spelling(self) -> Spelling:
+        numbers = list(range(len(self.names)))
+        return Spelling(numbers, numbers, numbers)
 
     @property
     def grammar(self) -> NDArray[np.bool_] | None:
@@ -58,18 +66,13 @@ class PlainCoding:
 
     def restrict(self, allowed: NDArray[np.bool_], site: int, classes: Iterable[Any]) -> None:
         """Clear in the [T, K] `allowed` what would give `site` none of `classes`."""
-        allowed[site] &= self._members(classes)
-
-    def class_probabilities(
-        self, numbers: Sequence[int], probabilities: NDArray[np.float64]
-    ) -> NDArray[np.float64]:
-        """From [T, labels] to [T, classes], given the output `numbers`."""
-        return probabilities
+        allowed[site] &= self.members(classes)
 
     def state(self) -> dict[str, Any]:
         return {"names": list(self.names)}
 
-    def _members(self, classes: Iterable[Any]) -> NDArray[np.bool_]:
+    def members(self, classes: Iterable[Any]) -> NDArray[np.bool_]:
+        """[K] the labels that may be spelt as one of `classes`."""
         members = np.zeros(len(self.names), dtype=bool)
         for name in classes:
             if name not in self._numbers_of_class:
@@ -149,9 +152,22 @@ class ChunkCoding(PlainCoding):
     def classes(self) -> tuple[Any, ...]:
         return tuple(self._numbers_of_class)
 
-    @property
-    def spelling(self) -> tuple[Any, ...] | None:
-        return None if self.scheme.name == "IOB1" else self._usual_classes
+    @cached_property
+    def spelling(self) -> Spelling:
+        """In IOB1, a chunk right after another of its type opens with B."""
+        usual = list(
+            map({name: n for n, name in enumerate(self.classes)}.__getitem__, self._usual_classes)
+        )
+        adjacent = list(usual)
+        for number, members in enumerate(self._numbers_of_class.values()):
+            for label in members:
+                if number != usual[label]:
+                    adjacent[label] = number
+        kinds = [
+            -1 if prefix == "O" else self.numbers[_spell("B", kind)]
+            for prefix, kind in self._parsed
+        ]
+        return Spelling(usual, adjacent, kinds)
 
     def encode(self, outputs: Iterable[Gold]) -> NDArray[np.int32]:
         """A label is unknown if a missing neighbour leaves its role in doubt."""
@@ -187,7 +203,7 @@ class ChunkCoding(PlainCoding):
         return np.delete(numbers, separators).astype(np.int32)
 
     def decode(self, numbers: Sequence[int]) -> list[Any]:
-        if self.spelling is not None:
+        if self.scheme.name != "IOB1":
             return [self._usual_classes[number] for number in numbers]
         return spans.encode(spans.decode(super().decode(numbers)), len(numbers), self.scheme)
 
@@ -208,23 +224,6 @@ class ChunkCoding(PlainCoding):
         for number in np.flatnonzero(allowed[site] & self.roles[0]):
             kind = kinds[number]
             allowed[site, number] = any(("IB"[k == kind], kind) in wanted for k in before)
-
-    def class_probabilities(
-        self, numbers: Sequence[int], probabilities: NDArray[np.float64]
-    ) -> NDArray[np.float64]:
-        columns = {name: column for column, name in enumerate(self.classes)}
-        folded = probabilities @ np.eye(len(columns))[[columns[c] for c in self._usual_classes]]
-        if self.scheme.name == "IOB1":
-            # Right after a chunk, opening another of its type is spelt B.
-            for name, members in self._numbers_of_class.items():
-                prefix, kind = spans.split(name)
-                if prefix == "B":
-                    same = [p != "O" and k == kind for p, k in self._parsed]
-                    sites = 1 + np.flatnonzero([same[number] for number in numbers[:-1]])
-                    share = probabilities[sites][:, members].sum(axis=1)
-                    folded[sites, columns[name]] += share
-                    folded[sites, columns[self._usual_classes[members[0]]]] -= share
-        return folded.clip(0, 1)
 
     def state(self) -> dict[str, Any]:
         return {**super().state(), "scheme": vars(self.scheme), "marks_ends": self.marks_ends}

@@ -11,17 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace import limits
+from outspace.arrays import Arrays
 from outspace.errors import ModelError
-from outspace.features.sites import Arrays
 
-FORMAT = 1
+FORMAT = 2  # the newest; each version only adds to the one before
 _DOCUMENT = "model.json"
+# These hardly compress, and inflating them would slow every start.
+_STORED = ("keys.npy", "rows.npy")
 _MAX_DOCUMENT_BYTES = limits.MAX_MODEL_BYTES // 10  # Parsed, JSON takes many times its size.
 
 
-def pack(document: dict[str, Any], arrays: Arrays) -> bytes:
+def pack(version: int, document: dict[str, Any], arrays: Arrays) -> bytes:
     """The same contents always give the same bytes."""
-    text = json.dumps({"outspace_format": FORMAT, **document}, indent=1, allow_nan=False)
+    text = json.dumps({"outspace_format": version, **document}, indent=1, allow_nan=False)
     members = {_DOCUMENT: text.encode()}
     for name, array in arrays.items():
         np.save(stream := io.BytesIO(), np.ascontiguousarray(array, array.dtype.newbyteorder("<")))
@@ -31,8 +33,7 @@ def pack(document: dict[str, Any], arrays: Arrays) -> bytes:
         for name, data in members.items():
             member = zipfile.ZipInfo(name)  # dated 1980
             member.create_system, member.external_attr = 3, 0o644 << 16
-            # Hashed keys do not compress, and inflating them would slow every start.
-            method = zipfile.ZIP_STORED if name.endswith("keys.npy") else zipfile.ZIP_DEFLATED
+            method = zipfile.ZIP_STORED if name.endswith(_STORED) else zipfile.ZIP_DEFLATED
             archive.writestr(member, data, method)
     return packed.getvalue()
 
@@ -56,7 +57,7 @@ def unpack(file: IO[bytes]) -> tuple[dict[str, Any], Arrays]:
                 f"it has format version {version}, and this outspace reads up to {FORMAT}; "
                 "upgrade outspace"
             )
-        if version != FORMAT:
+        if version not in range(1, FORMAT + 1):
             raise ValueError(f"there is no format version {version}")
         return document, {n[:-4]: _array(read(n)) for n in members if n.endswith(".npy")}
 

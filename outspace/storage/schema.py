@@ -7,72 +7,69 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib import import_module
 from typing import IO, Any
 
 import numpy as np
 
-from outspace._core.scoring import KeyIndex, Weights
+from outspace._core.scoring import Packed
+from outspace.arrays import Arrays, stored
 from outspace.errors import ModelError
-from outspace.features import templates
+from outspace.features.encoder import Encoder
 from outspace.features.functions import FunctionEncoder
-from outspace.features.numeric import stored
 from outspace.features.presets import PRESETS
-from outspace.features.sites import Arrays, Encoder
 from outspace.features.text import TextEncoder
-from outspace.options import DEFAULTS, Options
+from outspace.options import DEFAULTS, KINDS, TEXT_KINDS, Options, having, shape_of
+from outspace.prediction.columns import Column
 from outspace.prediction.predictor import Predictor
 from outspace.search.cliques import Clique, possible_cliques, reach
 from outspace.search.labels import ChunkCoding, PlainCoding, coding_from_state
-from outspace.search.model import Model, Part
+from outspace.search.model import Filter, Keys, Model, Part
 from outspace.storage import archive
 
-FUNCTIONS = ("features", "output_features", "penalties")  # which a file can only name
-_ENCODERS = {"text": "TextEncoder", "vectors": "VectorEncoder", "grids": "GridEncoder"}
-_SHAPES = {"tagger": "chain", "chunker": "chain", "sequence": "chain", "grid": "grid"}
-_TEXTUAL = ("tagger", "chunker")
-_PARTS = {  # of each method, apart from filters
-    "search": ("classifier", "cost"),
-    "hc": ("classifier", "heuristic", "cost"),
-    "cascade": ("cost",),
-}
+FUNCTIONS = ("features", *having("code"))  # which a file can only name
+_TEXT_REACH = 10  # in temperatures
 
 
-def dump(kind: str, predictor: Predictor) -> bytes:
-    """`kind` names the front end."""
+def dump(predictor: Predictor) -> bytes:
+    """In the oldest format version that can hold it, so that older releases open what they can."""
     model, encoder = predictor.model, predictor.encoder
-    inner = encoder.inner if isinstance(encoder, FunctionEncoder) else encoder
-    settings, encoder_arrays = inner.state()
-    arrays: dict[str, Any] = {"feature_keys": model.features.keys()}
-    arrays["word_keys"] = predictor.vocabulary
+    settings, encoder_arrays = encoder.state()
+    arrays: dict[str, Any] = {"feature_keys": model.features, "word_keys": predictor.vocabulary}
     arrays |= {f"encoder/{name}": array for name, array in encoder_arrays.items()}
     for name, part in model.parts.items():
-        arrays[f"{name}/context_keys"] = part.linear.contexts.keys()
-        for table, rows in zip(("site", "context"), part.rows(), strict=True):
-            arrays[f"{name}/{table}_counts"] = rows.counts
-            arrays[f"{name}/{table}_labels"] = rows.labels
-            arrays[f"{name}/{table}_steps"] = np.rint(rows.values / part.step).astype(np.int16)
+        arrays[f"{name}/context_keys"] = part.context_keys
+        for table, rows in zip(("site", "context"), part.rows(model.features), strict=True):
+            arrays |= {f"{name}/{table}_{column}": each for column, each in rows._asdict().items()}
     document = {
-        "kind": kind,
+        "kind": predictor.kind,
         "credit": predictor.credit,
         "options": plain_options(predictor),
         "needs": _needs(predictor.options),
         "labels": predictor.coding.state(),
-        "encoder": next(key for key, name in _ENCODERS.items() if name == type(inner).__name__),
+        "reads": [column and column.shares for column in predictor.reads],
+        "encoder": encoder.format_name,
         "encoder_settings": settings,
-        "parts": {n: {"step": p.step, "cliques": p.cliques} for n, p in model.parts.items()},
+        "parts": {
+            name: {"step": part.packed[0].step, "cliques": part.cliques}
+            for name, part in model.parts.items()
+        },
         "margin": model.margin,
-        "alphas": model.alphas,
+        "alphas": [alpha for _, alpha in model.filters],
         "gate": _spelt(model.gate),
         "temperature": model.temperature,
+        "reach": _spelt(model.reach),
         "span_power": model.span_power,
         "output_weights": dict(sorted(model.output_weights.items())),
         "report": model.report,
     }
-    return archive.pack(document, arrays)
+    for name in having("since"):
+        if document["options"][name] == DEFAULTS[name]:
+            del document["options"][name]
+    is_new = "network" in settings or document["options"].keys() & having("since")
+    return archive.pack(2 if is_new else 1, document, arrays)
 
 
-def parse(file: IO[bytes], functions: Mapping[str, Any]) -> tuple[str, Predictor]:
+def parse(file: IO[bytes], functions: Mapping[str, Any]) -> Predictor:
     """The inverse of `dump`, given the functions that it could not store. Raises ModelError."""
     try:
         document, arrays = archive.unpack(file)
@@ -84,32 +81,23 @@ def parse(file: IO[bytes], functions: Mapping[str, Any]) -> tuple[str, Predictor
         raise ModelError("it does not fit in memory") from None
     except Exception as error:  # Neither zipfile nor json lists what damage makes it raise.
         raise ModelError(f"it is damaged or not an outspace model ({error!s:.200})") from None
-    return document["kind"], _with_functions(predictor, needs, functions)
+    return _with_functions(predictor, needs, functions)
 
 
 def plain_options(predictor: Predictor) -> dict[str, Any]:
     """The options as JSON: no functions, no paths, and nothing that the encoder stores."""
-    options = {name: _spelt(getattr(predictor.options, name)) for name in DEFAULTS}
-    for name in ("output_features", "penalties", "gazetteers", "clusters"):
-        del options[name]
+    names = [name for name in DEFAULTS if name not in having("code") + having("lexicon")]
+    options = {name: _spelt(getattr(predictor.options, name)) for name in names}
     if callable(options["loss"]):
         options["loss"] = "function"
+    base = options["base"]  # Only training needs it, and its folder is nobody else's business.
+    options["base"] = os.path.basename(base) if isinstance(base, str | os.PathLike) else None  # noqa: PTH119
     features = options["features"]
     if callable(features):
         options["features"] = None
     elif isinstance(features, str | os.PathLike) and features not in PRESETS:
-        options["features"] = _own_templates(predictor.encoder.state()[0])
+        options["features"] = predictor.encoder.options["features"]
     return options
-
-
-def _own_templates(settings: dict[str, Any]) -> list[str]:
-    """The user's, without those that the encoder adds for the columns of its two lexicons."""
-    columns = settings["columns"]
-    return [
-        template.text
-        for template in templates.parse(settings["templates"], columns + 2)
-        if all(part.column < columns for part in template.parts)
-    ]
 
 
 def _spelt(value: Any) -> Any:
@@ -133,6 +121,8 @@ def _with_functions(
             "it was trained with a Python feature function, which a file cannot hold; "
             "pass it again: outspace.load(path, features=function)"
         )
+    if not given and not needs:
+        return predictor
     options = replace(predictor.options, **given)
     learned = sorted(options.output_features or ())
     for option, names in needs.items():
@@ -151,43 +141,62 @@ def _with_functions(
 
 def _predictor(document: dict[str, Any], arrays: Arrays) -> Predictor:
     kind, labels = document["kind"], coding_from_state(document["labels"])
+    if kind not in KINDS:
+        raise ValueError("its kind is unknown")
     encoder = _encoder(document, arrays)
     options = _options(document["options"], encoder)
     model = _model(document, arrays, labels)
     _check_parts(model, options.method)
     is_chunked = isinstance(labels, ChunkCoding)
-    if (kind == "chunker" and not is_chunked) or (kind == "grid" and (is_chunked or model.alphas)):
+    if (kind == "chunker" and not is_chunked) or (kind == "grid" and (is_chunked or model.filters)):
         raise ValueError("its labels or parts do not fit its kind")
     if not isinstance(document["credit"], str):
         raise ValueError("its credit is not text")
     vocabulary = stored(arrays, "word_keys", np.uint32, None)
     if (vocabulary[1:] <= vocabulary[:-1]).any():
         raise ValueError("its words are out of order")
-    if options.tag_dictionary and kind not in _TEXTUAL:
+    if options.tag_dictionary and kind not in TEXT_KINDS:
         raise ValueError("it has a tag dictionary, but reads no words")
-    predictor = Predictor(model, encoder, labels, options, vocabulary, document["credit"])
+    reads = tuple(map(_column, document.get("reads", ())))
+    if len(reads) >= (encoder.n_columns or 1):
+        raise ValueError("it describes columns that it does not read")
+    credit = document["credit"]
+    predictor = Predictor(kind, model, encoder, labels, options, vocabulary, reads, credit)
     predictor.check()
     return predictor
 
 
+def _column(shares: dict[str, float] | None) -> Column | None:
+    return (
+        Column({value: _within(share, 0, 1) for value, share in shares.items()}) if shares else None
+    )
+
+
 def _check_parts(model: Model, method: str) -> None:
-    filters = [f"filter{number}" for number in range(len(model.alphas))]
-    if model.parts.keys() != {*filters, *_PARTS[method]}:
+    is_exact = method == "cascade"
+    if (model.classifier is None) != is_exact or (model.heuristic is None) == (method == "hc"):
         raise ValueError("its parts do not fit its method")
-    levels = filters + ["cost"] * (method == "cascade")
-    orders = [reach(model.parts[name].cliques) for name in levels]
+    levels = [part for part, _ in model.filters] + [model.cost] * is_exact
+    orders = [reach(part.cliques) for part in levels]
     if orders != sorted(set(orders)):
         raise ValueError("the orders of its levels do not rise")
 
 
 def _encoder(document: dict[str, Any], arrays: Arrays) -> Encoder:
-    name, kind = document["encoder"], document["kind"]
-    reads_text = kind in _TEXTUAL and "features" not in document["needs"]
-    if name != ("grids" if kind == "grid" else "text" if reads_text else "vectors"):
+    # The other two are imported only when needed, which spares a tagger's start-up.
+    wanted: Any = TextEncoder
+    if document["kind"] == "grid":
+        from outspace.features.grids import GridEncoder
+
+        wanted = GridEncoder
+    elif document["kind"] not in TEXT_KINDS or "features" in document["needs"]:
+        from outspace.features.vectors import VectorEncoder
+
+        wanted = VectorEncoder
+    if document["encoder"] != wanted.format_name:
         raise ValueError("its features do not fit its kind")
     own = {key.removeprefix("encoder/"): array for key, array in arrays.items()}
-    encoder_class = getattr(import_module(f"outspace.features.{name}"), _ENCODERS[name])
-    encoder: Encoder = encoder_class.from_state(document["encoder_settings"], own)
+    encoder: Encoder = wanted.from_state(document["encoder_settings"], own)
     return encoder
 
 
@@ -200,49 +209,72 @@ def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
     is_listed = isinstance(features, list) and all(isinstance(line, str) for line in features)
     if not (is_listed or features is None or features in PRESETS):  # Training would open a path.
         raise ValueError("its features are neither a preset nor templates")
-    if isinstance(encoder, TextEncoder):
-        options["gazetteers"] = encoder.gazetteers and encoder.gazetteers.lists
-        options["clusters"] = encoder.clusters and encoder.clusters.clusters
-    return Options(**options)
+    if not isinstance(options.get("base"), str | None):
+        raise ValueError("its base is no name")
+    lexicons = {name: each for name, each in encoder.options.items() if name in having("lexicon")}
+    return Options(**options | lexicons)
 
 
 def _model(document: dict[str, Any], arrays: Arrays, labels: PlainCoding) -> Model:
-    shape, n_labels = _SHAPES[document["kind"]], len(labels.names)
+    shape, n_labels = shape_of(document["kind"]), len(labels.names)
     json.dumps(document["report"], allow_nan=False)  # or it could not be saved again
+    features = _keys(arrays, "feature_keys")
+    parts = {
+        name: _part(name, saved, arrays, features, shape, n_labels)
+        for name, saved in document["parts"].items()
+    }
+    names = [f"filter{number}" for number in range(len(document["alphas"]))]
+    if parts.keys() - {"classifier", "heuristic"} != {*names, "cost"}:
+        raise ValueError("its parts do not fit its method")
+    temperature = _within(document["temperature"], 1e-3, 1e3)
+    # Release 1.0.0 measured no reach. Words outweigh the labels around them, which pixels do not.
+    usual_reach = _TEXT_REACH * temperature if document["encoder"] == "text" else math.inf
+    alphas = (_within(alpha, -1, 1) for alpha in document["alphas"])
     return Model(
         shape,
         n_labels,
         labels.grammar,
-        KeyIndex(stored(arrays, "feature_keys", np.uint32, None)),
-        {n: _part(n, part, arrays, shape, n_labels) for n, part in document["parts"].items()},
         margin=_within(document["margin"], 1e-9, 1e12),
-        alphas=tuple(_within(alpha, -1, 1) for alpha in document["alphas"]),
+        cost=parts["cost"],
+        classifier=parts.get("classifier"),
+        heuristic=parts.get("heuristic"),
+        filters=tuple(map(Filter, map(parts.__getitem__, names), alphas)),
+        features=features,
         gate=_within(float(document["gate"]), 0, math.inf),
-        temperature=_within(document["temperature"], 1e-3, 1e3),
+        temperature=temperature,
+        reach=_within(float(document.get("reach", usual_reach)), 0, math.inf),
         span_power=_within(document["span_power"], 1e-3, 1e3),
         output_weights={n: _within(w, -1e30, 1e30) for n, w in document["output_weights"].items()},
         report=dict(document["report"]),
     )
 
 
-def _part(name: str, saved: dict[str, Any], arrays: Arrays, shape: str, n_labels: int) -> Part:
+def _part(
+    name: str, saved: dict[str, Any], arrays: Arrays, features: Keys, shape: str, n_labels: int
+) -> Part:
     step = _within(saved["step"], 2.0**-30, 2.0**30)
     cliques = tuple(Clique(tuple(sites), group) for sites, group in saved["cliques"])
     if len(set(cliques)) < len(cliques) or not set(cliques) <= possible_cliques(shape):
         raise ValueError(f"{name} has impossible cliques")
 
-    def weights(table: str) -> Weights:
+    def packed(table: str, keys: Keys) -> Packed:
         counts, labels, steps = (
             stored(arrays, f"{name}/{table}_{column}", dtype, None)
             for column, dtype in (("counts", np.uint16), ("labels", np.uint16), ("steps", np.int16))
         )
-        return Weights.from_arrays(n_labels, counts, labels, steps * np.float32(step))
+        if len(counts) > len(keys):
+            raise ValueError(f"{name} has weights for features that do not exist")
+        return Packed(n_labels, step, keys, counts, labels, steps)
 
-    keys = stored(arrays, f"{name}/context_keys", np.uint32, None)
-    sites, contexts = weights("site"), weights("context")
-    if len(sites) > len(arrays["feature_keys"]) or len(contexts) > len(keys):
-        raise ValueError(f"{name} has weights for features that do not exist")
-    return Part.build(cliques, sites, keys, contexts, step)
+    contexts = _keys(arrays, f"{name}/context_keys")
+    return Part.build(cliques, packed("site", features), packed("context", contexts), contexts)
+
+
+def _keys(arrays: Arrays, name: str) -> Keys:
+    keys = stored(arrays, name, np.uint32, None)
+    if not np.diff(np.sort(keys)).all():
+        raise ValueError("a feature is listed twice")
+    return keys
 
 
 def _within(value: Any, least: float, most: float) -> float:

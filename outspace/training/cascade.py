@@ -11,7 +11,7 @@ from outspace._core.scoring import ExampleInput
 from outspace.options import Options
 from outspace.search.cliques import reach
 from outspace.search.engine import Engine
-from outspace.search.model import Model
+from outspace.search.model import Filter, Model
 
 TRAINING_ALPHA = 0.9
 WITNESSES = 2  # drawn for each subgradient step
@@ -31,11 +31,15 @@ def orders(shape: str, options: Options, has_grammar: bool) -> list[int]:
 
 def choose_alpha(engine: Engine, source: ExampleInput, held_out: NDArray[np.int32]) -> Model:
     """Give the newest filter the highest α whose filtering loss is within the tolerance."""
-    model, earlier = engine.model, engine.filters()
-    part = model.parts[f"filter{len(model.alphas)}"]
+    model = engine.model
+    *earlier, (part, _) = model.filters
 
     def measure(alpha: float) -> tuple[NDArray[np.float64], int, int, int]:
-        level, scores, n_sites = engine.level(part, alpha, earlier), [], 0
+        level, scores, n_sites = (
+            engine.level(engine.potentials(part), part, alpha, len(earlier)),
+            [],
+            0,
+        )
         for index in held_out.tolist():
             source.open(index)
             scores.append(level.measure())
@@ -57,4 +61,4 @@ def choose_alpha(engine: Engine, source: ExampleInput, held_out: NDArray[np.int3
         "kept_per_site": n_kept / n_sites,
     }
     report = {**model.report, "levels": [*model.report.get("levels", ()), level]}
-    return replace(model, alphas=(*model.alphas, alpha), report=report)
+    return replace(model, filters=(*earlier, Filter(part, alpha)), report=report)

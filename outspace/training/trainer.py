@@ -3,46 +3,30 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.scoring import ExampleInput, Examples, KeyIndex
-from outspace._core.searching import (
-    Beam,
-    Callback,
-    ChainLearner,
-    ChunkF1,
-    ClassifierLearner,
-    Cost,
-    FilterLearner,
-    Frontier,
-    Hamming,
-    ImitationRanker,
-    Learner,
-    Ranker,
-    Scorer,
-    SelectionRanker,
-    Sum,
-)
-from outspace.features.sites import Sites
+from outspace._core.scoring import UNITS_PER_NAT, ExampleInput, Examples, KeyIndex
+from outspace._core.searching import Callback, ChunkF1, Hamming, Learner, Scorer
+from outspace.features.encoder import Sites
 from outspace.options import Options
-from outspace.prediction import confidence
 from outspace.progress import Progress
-from outspace.search.callbacks import Present, WholeOutput, finite
-from outspace.search.cliques import Clique, cliques_of
-from outspace.search.engine import UNLIMITED, Engine, frame
+from outspace.search.callbacks import WholeOutput, finite, presenter
+from outspace.search.engine import Engine, frame
 from outspace.search.labels import UNKNOWN, ChunkCoding, PlainCoding
-from outspace.search.model import Model, Part
-from outspace.training import cascade, holdout
+from outspace.search.model import Filter, Model, Part
+from outspace.training import calibration, holdout, parts
+from outspace.training.data import Labelled
 from outspace.training.holdout import Indices
+from outspace.training.stages import Lesson, Stage, plan
 
 # Chosen on development data; docs/method.md says what each one does.
 _MARGINS = {"chain": 1.2, "grid": 3.0}  # times a site's squared norm
-_CLASSIFIER_MARGIN = 0.5  # of the cost's
+_NETWORK_MARGIN = 2 * UNITS_PER_NAT
 _DROPOUT = 0.15
 _DECAY = 0.01
 # A few features of labels compete with all those of a site, so their steps grow with its norm.
@@ -62,8 +46,7 @@ class Task:
     sites: Sites
     gold: NDArray[np.int32]
     n_train: int
-    outputs: Sequence[Any]  # the gold labels as a loss function takes them
-    present: Present
+    data: Labelled  # as the user's functions take them
     gate_tolerance: float  # the share of held-out loss that a narrower, faster gate may add
 
 
@@ -75,34 +58,35 @@ def train(task: Task, options: Options, previous: Model | None = None) -> Model:
 class _Trainer:
     def __init__(self, task: Task, options: Options, previous: Model | None) -> None:
         self.task, self.previous = task, previous
-        self.options = replace(options, time_limit=None)  # A clock would make models differ.
-        features = KeyIndex(None if previous is None else previous.features.keys())
+        self.options = replace(options, time_limit=None, recall=0)  # both for prediction only
+        features = KeyIndex(None if previous is None else previous.features)
         self.examples = Examples(task.sites, features, task.gold, grow=True)
         self.early_examples = self.examples
         if task.sites.n_late:
             self.early_examples = Examples(task.sites.early(), features, task.gold)
         self.sizes = np.diff(self.examples.site_starts)
-        self.plan = _plan(task.shape, options, task.coding.grammar is not None)
-        n_labels = len(task.coding.names)
-        norm = _squared_norm(task.sites)
+        self.stages = plan(task.shape, options, task.coding.grammar is not None)
+        n_labels, norm = len(task.coding.names), _squared_norm(task.sites)
         self.label_rate = min(max(_LABEL_RATE * norm, _LEAST_LABEL_RATE), _MOST_LABEL_RATE)
-        margin = options.margin
-        if margin is None:
-            margin = previous.margin if previous else _MARGINS[task.shape] * norm
-        self.margin: float = margin
+        usual = _MARGINS[task.shape] * norm if task.sites.network is None else _NETWORK_MARGIN
+        self.margin = previous.margin if previous else usual
+        if options.margin is not None:
+            self.margin = options.margin
         self.dropout = _DROPOUT if options.dropout is None else options.dropout
         self.model = Model(
             task.shape,
             n_labels,
             task.coding.grammar,
-            features,
-            {name: Part.blank(cliques, n_labels) for name, cliques in self.plan.items()},
-            margin=margin or 1.0,
+            margin=self.margin or 1.0,
+            cost=parts.blank(self.stages[-1].cliques, n_labels),
+            features=features.keys(),
             output_weights={} if previous is None else previous.output_weights,
         )
-        self.source = ExampleInput(*frame(self.model))
+        cliques = [clique for stage in self.stages for clique in stage.cliques]
+        self.source = ExampleInput(*frame(self.model, cliques))
         self.source.load(self.examples)
         self.source.random_state = options.seed
+        self.present = presenter(task.shape, task.coding, self.source, task.data.inputs)
         self.rng = np.random.default_rng(options.seed)
         self.loss_scale = 1.0
         self.epochs: dict[str, int] = {}
@@ -111,11 +95,10 @@ class _Trainer:
         known_so_far = np.append(0, np.cumsum(self.task.gold != UNKNOWN))
         n_known = np.diff(known_so_far[self.examples.site_starts])
         training, fitting, held_out = holdout.split(n_known, self.task.n_train)
-        blank = self.model
-        for name in self.plan:
-            self._fit(name, fitting, held_out)
-            if name.startswith("filter"):
-                self.model = cascade.choose_alpha(self._engine(), self.source, held_out)
+        blank, part = self.model, None
+        for stage in self.stages:
+            part = self._fit(stage, part, fitting, held_out)
+            self.model = stage.tuned(self._engine(), held_out)
         self._tune(held_out)
         if len(fitting) < len(training):
             self._refit(blank, training)
@@ -129,106 +112,79 @@ class _Trainer:
 
     def _refit(self, blank: Model, training: Indices) -> None:
         """The held-out inputs have done their job, and are too good to leave unlearned."""
-        tuned, self.model = self.model, blank
-        for name in self.plan:
-            self._fit(name, training, None)
-            if name.startswith("filter"):
-                self.model = replace(self.model, alphas=tuned.alphas[: len(self.model.alphas) + 1])
-        self.model = replace(
-            tuned, parts=self.model.parts, output_weights=self.model.output_weights
-        )
+        tuned, self.model, part = self.model, blank, None
+        for stage in self.stages:
+            part = self._fit(stage, part, training, None)
+            pairs = zip(self.model.filters, tuned.filters, strict=False)
+            filters = tuple(Filter(new.part, old.alpha) for new, old in pairs)
+            self.model = replace(self.model, filters=filters)
+        chosen = ("gate", "temperature", "reach", "span_power", "report")
+        self.model = replace(self.model, **{name: getattr(tuned, name) for name in chosen})
 
     def _engine(self, model: Model | None = None, **changes: Any) -> Engine:
-        model = model or self.model
-        options = replace(self.options, **changes)
-        extra = None
-        if options.output_features or options.penalties:
-            extra = WholeOutput(model, options, self.source, self.task.present).scorer
-        return Engine(model, options, self.source, extra)
+        model, options = model or self.model, replace(self.options, **changes)
+        whole = WholeOutput(model, options, self.source, self.present)
+        return Engine(model, options, self.source, whole.extra)
 
-    def _fit(self, name: str, fitting: Indices, held_out: Indices | None) -> None:
-        """Train one part; with `held_out`, for as long as that improves."""
-        part = self._initial(name)
+    def _fit(
+        self, stage: Stage, last: Part | None, fitting: Indices, held_out: Indices | None
+    ) -> Part:
+        """Train the part that follows `last`; with `held_out`, for as long as that improves."""
+        part = self._initial(stage, last)
         part.linear.label_rate = self.label_rate
-        part.linear.site_weights.decay = part.linear.context_weights.decay = _DECAY
-        self.model = self.model.with_part(name, part)
-        whole = WholeOutput(self.model, self.options, self.source, self.task.present)
-        learner = self._learner(name, whole, fitting)
+        for weights in parts.learning(part):
+            weights.decay = _DECAY
+        gate = self.options.gate
+        if gate is None:
+            gate = _WIDE_GATE if len(self.task.gold) <= _MOST_SITES_FOR_WIDE else _NARROW_GATE
+        whole = WholeOutput(self.model, self.options, self.source, self.present)
+        loss = partial(self._scaled_loss, fitting)
+        lesson = Lesson(self._engine(gate=gate), part, self.margin, loss, whole)
+        learner = stage.learner(lesson)
         stopping = holdout.Stopping(self.sizes[fitting].sum())
-        epochs = self.epochs.get(name) or self.options.epochs
+        epochs = self.epochs.get(stage.name) or self.options.epochs
 
-        def snapshot() -> Model:
-            weights = whole.averaged(part.linear.clock)
-            return replace(self.model, output_weights=weights).with_part(name, part.averaged())
+        def snapshot() -> tuple[Model, Part]:
+            model = replace(self.model, output_weights=whole.averaged(part.linear.clock))
+            return model, Part(part.cliques, part.linear.averaged())
 
-        with Progress(desc=name, total=epochs, unit=" epochs", leave=False, disable=None) as bar:
+        bar = Progress(desc=stage.name, total=epochs, unit=" epochs", leave=False, disable=None)
+        with bar:
             for epoch in range(1, (epochs or stopping.most_epochs) + 1):
-                if isinstance(learner, ClassifierLearner) and self.options.history == "own":
-                    learner.own_history = 1 - 0.5 ** (epoch - 1)
-                if isinstance(learner, FilterLearner):
-                    part.linear.shrink(cascade.SHRINKAGE)
-                self._epoch(learner, fitting)
+                stage.before_epoch(learner, lesson, epoch)
+                self._epoch(stage, learner, fitting)
                 bar.update()
                 if held_out is not None and not epochs:
-                    loss = self._held_out_loss(name, snapshot(), held_out)
-                    bar.set_postfix_str(f"held-out loss {loss:.0f}")
-                    if stopping.is_over(loss):
+                    error = self._held_out_loss(*stage.trial(*snapshot()), held_out)
+                    bar.set_postfix_str(f"held-out loss {error:.0f}")
+                    if stopping.is_over(error):
                         break
-        self.epochs[name] = epoch
-        self.model = snapshot()
+        self.epochs[stage.name] = epoch
+        model, trained = snapshot()
+        self.model = stage.placed(model, trained)
+        return trained
 
-    def _epoch(self, learner: Learner, fitting: Indices) -> None:
-        if isinstance(learner, ClassifierLearner | FilterLearner):
-            self.source.load(self.early_examples)
+    def _epoch(self, stage: Stage, learner: Learner, fitting: Indices) -> None:
+        self.source.load(self.early_examples if stage.is_early else self.examples)
         self.source.dropout = self.dropout
         learner.epoch(self.rng.permutation(fitting))
         self.source.dropout = 0
         self.source.load(self.examples)
 
-    def _initial(self, name: str) -> Part:
-        cliques, n_labels = self.plan[name], self.model.n_labels
-        names, old = list(self.plan), self.previous.parts if self.previous else {}
-        if name in old:
-            return old[name].copy(cliques, n_labels)
-        if name != names[0]:
-            return self.model.parts[names[names.index(name) - 1]].copy(cliques, n_labels)
-        if not old:
-            return Part.blank(cliques, n_labels)
-        # The method has changed. A blank first part would rule out what the others know.
-        early = [part for key, part in old.items() if key not in ("cost", "heuristic")]
-        if not early and self.task.sites.n_late:
+    def _initial(self, stage: Stage, last: Part | None) -> Part:
+        previous, n_labels = self.previous, self.model.n_labels
+        old = previous.parts.get(stage.name) if previous else None
+        if old is None and last is not None:
+            return parts.copied(last, stage.cliques)
+        if previous is None:
+            return parts.blank(stage.cliques, n_labels)
+        # If the method has changed, a blank first part would rule out what the others know.
+        old = (
+            old or previous.classifier or (previous.filters[-1].part if previous.filters else None)
+        )
+        if old is None and self.task.sites.n_late:
             raise ValueError("a cascade of one level with cost: templates cannot change its method")
-        return (early or [old["cost"]])[-1].copy(cliques, n_labels)
-
-    def _learner(self, name: str, whole: WholeOutput, fitting: Indices) -> Learner:
-        part = self.model.parts[name]
-        gate = self.options.gate
-        if gate is None:
-            gate = _WIDE_GATE if len(self.task.gold) <= _MOST_SITES_FOR_WIDE else _NARROW_GATE
-        engine = self._engine(gate=gate)
-        if name == "classifier":
-            return ClassifierLearner(engine.space, self.margin * _CLASSIFIER_MARGIN)
-        if name.startswith("filter"):
-            level = engine.level(part, cascade.TRAINING_ALPHA, engine.filters())
-            return FilterLearner(level, self.margin, cascade.WITNESSES)
-        if self.options.method == "cascade":
-            return ChainLearner(engine.level(part, 0, engine.filters()), self.margin)
-        if callable(self.options.loss):
-            self._scale_loss(fitting)
-        cost: Scorer = Cost(engine.potentials(name))
-        if engine.extra is not None:
-            cost = Sum(cost, whole.scorer(name, lambda: part.linear.clock))
-        loss = self._loss()
-        augmented = Sum(cost, loss, -self.margin)
-        ranking = (part.linear, cost, loss, self.margin, engine.search(cost))
-        if name == "cost" and self.options.method == "hc":
-            oracle = engine.search(engine.guide, loss)
-            return SelectionRanker(oracle, *ranking, engine.search(engine.guide, augmented))
-        if self.options.learner == "imitation":
-            width = self.options.beam_width if self.options.search == "beam" else 1
-            beam = Beam(Frontier(engine.space, loss, cost), UNLIMITED, width=width)
-            return ImitationRanker(beam, *ranking, engine.search(augmented))
-        return Ranker(*ranking, engine.search(augmented))
+        return parts.thawed(old or previous.cost, previous.features, stage.cliques, n_labels)
 
     def _loss(self) -> Scorer:
         function, coding = self.options.loss, self.task.coding
@@ -238,14 +194,15 @@ class _Trainer:
             return Hamming(self.source)
 
         def rate(labels: list[int]) -> float:
-            index = self.source.index
-            value = function(*self.task.present(index, labels), self.task.outputs[index])
+            value = function(*self.present(labels), self.task.data.outputs[self.source.index])
             return self.loss_scale * finite(value, "the loss")
 
         return Callback(self.source, rate)
 
-    def _scale_loss(self, fitting: Indices) -> None:
+    def _scaled_loss(self, fitting: Indices) -> Scorer:
         """Make one wrong label cost about 1, as the margin assumes, whatever the loss's unit."""
+        if not callable(self.options.loss):
+            return self._loss()
         self.loss_scale = 1.0
         loss, hamming = self._loss(), Hamming(self.source)
         decoder = self._engine(search="none").decoder()
@@ -260,21 +217,11 @@ class _Trainer:
         if changes < 0:
             raise ValueError("the loss is higher for gold than for wrong outputs; is it a score?")
         self.loss_scale = errors / changes if changes else 1.0
+        return loss
 
-    def _held_out_loss(self, name: str, model: Model, held_out: Indices) -> float:
-        """The loss with part `name` as the last one."""
-        if name == "classifier":
-            engine = self._engine(model, search="none")
-        else:
-            # The parts after this one are still blank.
-            parts = {key: part for key, part in model.parts.items() if key != "heuristic"}
-            if name != "cost":
-                model = replace(model, parts={**parts, "cost": model.parts[name]})
-            changes: dict[str, Any] = {"gate": 1.0} if self.options.gate is None else {}
-            if name.startswith("filter"):
-                changes |= {"method": "cascade", "loss": "hamming"}
-                changes |= {"output_features": None, "penalties": None}
-            engine = self._engine(model, search=self._search, **changes)
+    def _held_out_loss(self, model: Model, changes: dict[str, Any], held_out: Indices) -> float:
+        gate = 1.0 if self.options.gate is None else self.options.gate
+        engine = self._engine(model, **{"search": self._search, "gate": gate, **changes})
         return engine.decoder().loss(self._loss(), held_out)
 
     @property
@@ -288,12 +235,12 @@ class _Trainer:
             self.model = replace(self.model, report=report)
             self._choose_gate(held_out)
         n_sites = self.sizes[held_out].sum()
-        sample = held_out[:: math.ceil(n_sites / confidence.CALIBRATION_SITES)]
+        sample = held_out[:: math.ceil(n_sites / calibration.CALIBRATION_SITES)]
         starts = self.examples.site_starts
         gold = {
             index: self.task.gold[starts[index] : starts[index + 1]] for index in sample.tolist()
         }
-        self.model = confidence.calibrate(self._engine(), self.task.coding, gold)
+        self.model = calibration.calibrate(self._engine(), self.task.coding, gold)
 
     def _choose_gate(self, held_out: Indices) -> None:
         """The narrowest gate that is about as good as any."""
@@ -308,25 +255,6 @@ class _Trainer:
         if self.model.report["recurrent_error"] * self.sizes[held_out].sum() < _FEWEST_ERRORS:
             gate = max(gate, _WIDE_GATE)
         self.model = replace(self.model, gate=gate)
-
-
-def _plan(shape: str, options: Options, has_grammar: bool) -> dict[str, tuple[Clique, ...]]:
-    """The parts to train, in order, with their cliques."""
-    plan = {}
-    order = options.order
-    if options.method == "cascade" or options.candidates == "cascade":
-        orders = cascade.orders(shape, options, has_grammar)
-        if options.method == "cascade":
-            order = orders.pop()
-        plan = {f"filter{i}": cliques_of(shape, n, edges=True) for i, n in enumerate(orders)}
-    if options.method != "cascade":
-        history = options.classifier_order
-        if history is None:
-            history = min(order, 2 if shape == "chain" else 1)
-        plan["classifier"] = cliques_of(shape, history, edges=False)
-    if options.method == "hc":
-        plan["heuristic"] = cliques_of(shape, order, edges=True)
-    return {**plan, "cost": cliques_of(shape, order, edges=True)}
 
 
 def _squared_norm(sites: Sites) -> float:

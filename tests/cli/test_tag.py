@@ -121,7 +121,7 @@ def test_threads_change_nothing(tag, monkeypatch, output):
         (["--model", "en-poss"], "bundled models are"),
         (["--model", "my text.txt"], "not an outspace model"),
         (["--model", "en-chunk"], "chain it after a tagger"),
-        (["--model", "en-chunk", "--input", "conll"], "line 1: the model reads 2 columns"),
+        (["--model", "en-chunk", "--input", "conll"], "line 1: model 1 reads 2 columns"),
         (["--output", "brackets"], "needs a chunker"),
         (["--output", "slash", "--nbest", "2"], "jsonl"),
         (["--field", "a\tb"], "plain name"),

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 import pytest
 import reference
-from builders import CHAINS, IOB2, Core, World, all_weights, worlds
+from builders import CHAINS, IOB2, Core, World, all_weights, outputs_of, worlds
 
 every_chain = pytest.mark.parametrize("setting", CHAINS)
 
@@ -192,7 +192,7 @@ def test_a_batch_with_an_empty_input_gives_what_its_inputs_give_alone():
     def decoded(*batch):
         core = Core(world, *batch)
         level = core.level(second, 2, previous=core.level(first, 1, 0.5))
-        return core.decoder(cascade=level).outputs().tolist()
+        return outputs_of(core.decoder(cascade=level))
 
     assert decoded(*problems) == [label for problem in problems for label in decoded(problem)]
 

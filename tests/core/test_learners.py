@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import reference
-from builders import Core, World, all_weights, worlds
+from builders import Core, World, all_weights, outputs_of, worlds
 
 LEARNERS = {
     "margin": lambda core, space, linear: core.ranker(space, linear, 1),
@@ -53,7 +53,7 @@ def test_the_classifier_learns_separable_data(setting):
     core = Core(world, *problems)
     space = core.space("lds", blank)
     converge(core.classifier_learner(space, 1), core)
-    assert core.decoder(space).outputs().tolist() == gold_of(problems)
+    assert outputs_of(core.decoder(space)) == gold_of(problems)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
@@ -94,7 +94,7 @@ def test_a_chain_learns_separable_data(setting):
     core = Core(world, *problems)
     level = core.level(blank, 2)
     converge(core.chain_learner(level, 1), core)
-    assert core.decoder(cascade=level).outputs().tolist() == gold_of(problems)
+    assert outputs_of(core.decoder(cascade=level)) == gold_of(problems)
 
 
 @pytest.mark.parametrize("learner", ["classifier", "chain", *LEARNERS])

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 import reference
-from builders import SETTINGS, Core, World, worlds
+from builders import SETTINGS, Core, World, outputs_of, worlds
 
 pytestmark = pytest.mark.parametrize("kind", ["lds", "flipbit"])
 beam_or_greedy = pytest.mark.parametrize("beam", [{}, {"width": 3}], ids=["greedy", "beam"])
@@ -143,7 +143,7 @@ def test_a_batch_gives_what_its_inputs_give_alone(setting, beam, kind):
         core = Core(world, *batch)
         space = core.space(kind, classifier, 3, 6)
         decoder = core.decoder(space, core.search(space, core.cost(cost), max_steps=9, **beam))
-        return decoder.outputs().tolist(), decoder.loss(core.hamming(), core.indices)
+        return outputs_of(decoder), decoder.loss(core.hamming(), core.indices)
 
     alone = [decoded(problem)[0] for problem in problems]
     loss = sum(map(reference.hamming, problems, alone))

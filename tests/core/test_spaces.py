@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ import reference
 from builders import IOB2, SETTINGS, Core, World, worlds
 
 from outspace._core.scoring import NoLabelling
-from outspace._core.searching import cost_gaps
+from outspace._core.searching import Rivals
 
 both_spaces = pytest.mark.parametrize("kind", ["lds", "flipbit"])
 
@@ -147,8 +148,14 @@ def test_a_cost_gap_is_that_of_the_cheapest_move_to_give_a_site_a_label(setting)
                     expected[cell] = min(expected[cell], gap)
         expected[problem.sites, root] = 0
         core = Core(world, problem)
-        spaces = core.space("lds", classifier), core.space("flipbit", classifier)
-        assert cost_gaps(core.cost(cost), root, *spaces).tolist() == expected.tolist()
+        scorer = core.cost(cost)
+        rivals = partial(Rivals, core.space("lds", classifier), scorer, scorer.potentials)
+        assert rivals().gaps_from(root).tolist() == expected.tolist()
+        # Out of reach, a gap is the cost of the label alone, given the labels before it.
+        guessed = rivals(-np.inf).gaps_from(root)
+        for site, label in zip(*np.nonzero(np.isfinite(guessed)), strict=True):
+            scores = cost.label_scores(problem, site, root)
+            assert guessed[site, label] == scores[root[site]] - scores[label]
 
 
 @pytest.mark.parametrize("labels", [[], [0], [0, 0, 0], [0, 5], [-1, 0]])

@@ -3,10 +3,9 @@
 import random
 from dataclasses import replace
 
-import numpy as np
 import pytest
 import reference
-from builders import Core, World, compile_linear, text_input
+from builders import Core, World, compile_linear, outputs_of, packed_of, text_input
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -121,12 +120,10 @@ def test_cached_text_scores_as_the_same_features_do_when_encoded(seed):
     keys = sorted({key for each in problems for site in each.features for key, _ in site})
     world.keys = keys[len(keys) // 5 :]  # The model lacks the rest.
     world.edge_keys = sorted({site[0][0] for site in problems[0].edges})
-    classifier, cost = (compile_linear(world, world.linear(1)) for _ in range(2))
-    expected = moves_of(Core(world, *problems), classifier, cost)
-    for part in (classifier, cost):
-        part.site_weights.pack(np.uint32(world.keys), 1)
-        part.context_weights.pack(part.contexts.keys(), 1)
-    for summed in (None, classifier.site_weights.packed):
+    parts = world.linear(1), world.linear(1)
+    expected = moves_of(Core(world, *problems), *parts)
+    classifier, cost = (compile_linear(world, part, packed_of) for part in parts)
+    for summed in (None, classifier.site_weights):
         source = text_input(world, n_columns, sites, edges, summed)
         for _ in ("cold", "warm"):
             source.load(sentences)
@@ -138,7 +135,7 @@ def test_labels_stay_the_same_when_the_cache_overflows():
     templates = [(offset + 9, [(0, offset, "suffix", 2)]) for offset in range(-2, 3)]
     digits = [(f"{number:02}",) for number in range(100)]
     world.keys = sorted({key for row in keys_of(templates, digits * 2) for key in row})
-    linear = compile_linear(world, world.linear(0))
+    linear = compile_linear(world, world.linear(0), packed_of)
     numbers = world.rng.sample(range(10**6), 280_000)
     sentences = [numbers[start : start + 1000] for start in range(0, len(numbers), 1000)]
 
@@ -146,12 +143,11 @@ def test_labels_stay_the_same_when_the_cache_overflows():
         source = text_input(world, 1, templates, [], summed)
         source.load([*map(spell, each), "00"] for each in sentences)
         core = Core(world, source=source)
-        return core.decoder(core.space("lds", linear)).outputs()
+        return outputs_of(core.decoder(core.space("lds", linear)))
 
     few_words = labels(lambda number: f"{number % 100:02}", None)
-    linear.site_weights.pack(np.uint32(world.keys), 1)
-    assert (labels("{:06}".format, linear.site_weights.packed) == few_words).all()
-    assert len(set(few_words.tolist())) > 10
+    assert labels("{:06}".format, linear.site_weights) == few_words
+    assert len(set(few_words)) > 10
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from builders import Core, World, all_weights, key_index, matrix_of, weights_of
+from builders import Core, World, all_weights, key_index, matrix_of, packed_of, weights_of
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,7 +45,7 @@ def test_weights_come_back_as_they_went_in(n_labels):
     weights = weights_of(matrix)
     assert (matrix_of(weights) == matrix).all()
     assert all(weights.weight(*at) == value for at, value in np.ndenumerate(matrix))
-    assert weights.weight(-1, 0) == weights.weight(60, 0) == 0
+    assert weights.weight(2**32 - 1, 0) == weights.weight(60, 0) == 0
     assert sorted(weights.arrays(4)[2]) == sorted(matrix[abs(matrix) > 4])
 
 
@@ -97,17 +97,13 @@ def test_packed_weights_are_those_given(n_labels):
     shares = rng.choice([0, 0.01, 0.03, 0.5, 1], size=(200, 1))
     matrix = rng.integers(-32767, 32768, (200, n_labels)) * (rng.random((200, n_labels)) < shares)
     keys = np.arange(200, dtype=np.uint32) * 2**24
-    weights = weights_of(matrix / 4)
-    weights.pack(keys, 0.25)
-    found = [[weights.packed.weight(key, label) for label in range(n_labels)] for key in keys]
+    weights = packed_of(matrix / 4, keys, 0.25)
+    found = [[weights.weight(key, label) for label in range(n_labels)] for key in keys]
     assert found == (matrix / 4).tolist()
-    assert not any(weights.packed.weight(key + 1, 0) for key in keys)
-
-
-@pytest.mark.parametrize("value", [0.1, 0.3, 1e6])
-def test_a_weight_that_packing_would_change_is_refused(value):
-    with pytest.raises(ValueError, match="steps"):
-        weights_of(np.array([[value]])).pack(np.uint32([1]), 0.25)
+    assert not any(weights.weight(key + 1, 0) for key in keys)
+    counts, labels, steps = weights.arrays(keys)
+    assert steps.tolist() == matrix[np.repeat(range(200), counts), labels].tolist()
+    assert len(steps) == weights.n_weights == np.count_nonzero(matrix)
 
 
 def test_the_average_covers_the_contexts_too():

@@ -66,7 +66,7 @@ def test_takes_models_and_paths(tmp_path):
 
 
 def test_misuse_is_explained(chunk):
-    with pytest.raises(ValueError, match="put a tagger such as en-pos before it"):
+    with pytest.raises(ValueError, match="chain it after a tagger such as en-pos"):
         outspace.pipeline("en-chunk")
     with pytest.raises(TypeError, match="model 2 is a SequenceLabeler"):
         outspace.pipeline("en-pos", outspace.SequenceLabeler())

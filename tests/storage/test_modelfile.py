@@ -73,8 +73,8 @@ def test_a_folder_is_refused(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade_whatever_else_it_holds():
-    with pytest.raises(ModelError, match=r"format version 2.*upgrade"):
-        load(packed({"outspace_format": 2}, {"weights": b"laid out in some new way"}))
+    with pytest.raises(ModelError, match=r"format version 3.*upgrade"):
+        load(packed({"outspace_format": 3}, {"weights": b"laid out in some new way"}))
 
 
 def test_repacking_alone_does_no_harm():
@@ -154,7 +154,7 @@ def test_standard_tools_open_a_model():
 
 def save_in_a_process(path, prelude):
     code = f"""if True:
-        import os, resource, signal, sys, outspace, outspace.atomic
+        import os, resource, signal, sys, outspace, outspace.formats.atomic
         model = outspace.load(sys.argv[1])
         {prelude}
         try:

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
 from libcpp.vector cimport vector
 
 cdef enum:
@@ -7,9 +7,14 @@ cdef enum:
     WORK_BETWEEN_SIGNALS = 1 << 23  # in labels scored; some milliseconds
 
 cdef struct Features:
-    const int32_t* ids
+    const uint32_t* keys
     const float* values  # NULL for all ones
     int n
+
+cdef struct Extent:  # of one input
+    int64_t first_site
+    int rows
+    int cols
 
 
 cdef class Input:
@@ -18,22 +23,30 @@ cdef class Input:
     cdef readonly Layout layout
     cdef readonly Mask mask
     cdef readonly int n_inputs, index, n_sites
+    cdef readonly int64_t most_sites  # in one batch so far; scratch memory has grown to fit it
     cdef int n_edge_groups, n_edge_features
     cdef int64_t first_site  # of the current input, counting through the batch
-    cdef const uint8_t[:, ::1] allowed  # [S, K] the user's constraints, or None
-    cdef bint constrained
+    cdef uint64_t visit  # counts the calls of `select`
+    cdef vector[const float*] rules  # [S] the user's constraints, NULL for none; or empty
+    cdef list rule_owners
+    cdef bint constrained  # whether any were given for the batch, even if none applies
+    cdef const label_t* sure  # [T] labels that a network gives unseen, or NO_LABEL; or NULL
     cdef int64_t work
 
+    cdef void begin_batch(self, int n_inputs) noexcept
+    cdef Extent extent(self, int index) noexcept nogil
+    cdef int set_rule(self, int64_t site, bytes rule) except -1
     cdef int select(self, int index) except -1 nogil
-    cdef int enter(self, int index, int64_t first_site, int rows, int cols) except -1 nogil
     # Put the mask back to the user's constraints.
     cdef int reset_mask(self) except -1 nogil
     # What these two return is borrowed until the next call of either.
     cdef Features features(self, int site) noexcept nogil
     cdef const uint32_t* edges(self, int site) noexcept nogil  # [groups, features]
-    # out[stride] = the sum of the site's rows; then out[T, stride] for every site.
-    cdef void score(self, Weights weights, int site, float* out) noexcept nogil
-    cdef int score_all(self, Weights weights, float* out) except -1 nogil
+    # out[stride] = the network's scores, or 0 if there is none.
+    cdef void network_scores(self, int site, bint judged, float* out) noexcept nogil
+    # out[stride] += the site's rows; then out[T, stride] for every site.
+    cdef void score(self, WeightTable weights, int site, float* out) noexcept nogil
+    cdef int score_all(self, WeightTable weights, float* out) except -1 nogil
 
 
 @cython.final
@@ -43,11 +56,13 @@ cdef class Examples:
     cdef readonly object site_starts  # [N + 1]
     cdef const int32_t[:, ::1] shapes
     cdef const int64_t[::1] first_sites, starts
-    cdef const int32_t[::1] ids
+    cdef const uint32_t[::1] keys
     cdef const float[::1] values
     cdef bint has_values
     cdef const uint32_t[:, :, ::1] edges
-    cdef const label_t[::1] gold
+    cdef const int16_t[:, :, ::1] scores  # [S, 2, stride] a network's, then with its judge
+    cdef const label_t[::1] sure, gold
+    cdef bint has_network
     cdef int largest_label
 
 
@@ -56,8 +71,8 @@ cdef class ExampleInput(Input):
     cdef Examples examples
     cdef public float dropout  # the share of features that `select` leaves out
     cdef public uint64_t random_state
-    cdef vector[int64_t] starts  # [T + 1] into `ids` and `values`
-    cdef vector[int32_t] ids
+    cdef vector[int64_t] starts  # [T + 1] into `keys` and `values`
+    cdef vector[uint32_t] keys
     cdef vector[float] values
     cdef vector[uint32_t] kept_edges
     cdef const label_t* known  # [T] gold as given, NO_LABEL where unknown

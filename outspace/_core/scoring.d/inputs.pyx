@@ -4,6 +4,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.string cimport memset
 
 import threading
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -29,48 +30,102 @@ cdef int check_signals() except -1 nogil:
         return PyErr_CheckSignals()
 
 
+cdef Extent checked_extent(Input source, int index) except *:
+    if not 0 <= index < source.n_inputs:
+        raise IndexError(index)
+    return source.extent(index)
+
+
 cdef class Input:
     def __init__(self, Layout layout not None, Mask mask not None):
         self.layout = layout
         self.mask = mask
-        self.allowed = None
+        self.rule_owners = []
 
-    def constrain(self, const uint8_t[:, ::1] allowed):
-        """Let site s of the batch take label k only if `allowed[s, k]`. None lifts this."""
-        if allowed is not None and allowed.shape[1] != self.mask.n_labels:
-            raise ValueError("the constraints do not fit the labels")
-        self.allowed = allowed
-        self.constrained = allowed is not None
+    def shape(self, int index):
+        """The rows and columns of an input of the batch."""
+        cdef Extent extent = checked_extent(self, index)
+        return extent.rows, extent.cols
+
+    def allow(self, int index, dict wanted not None, rules, locate=None):
+        """Let each site in `wanted` take only its labels there, until the next batch.
+
+        `rules` maps a label, or a tuple of them, to what `as_rule` gives. A position that is no
+        site's number is left to `locate(position, rows, cols)`.
+        """
+        cdef Extent extent = checked_extent(self, index)
+        cdef int64_t site, n_sites = <int64_t>extent.rows * extent.cols
+        self.constrained = True
+        for position, labels in wanted.items():
+            is_site = type(position) is int and 0 <= position < n_sites
+            site = position if is_site else locate(position, extent.rows, extent.cols)
+            if not 0 <= site < n_sites:
+                raise IndexError(position)
+            if type(labels) is list or not isinstance(labels, str) and isinstance(labels, Iterable):
+                labels = tuple(labels)
+                if not labels:
+                    raise ValueError(f"no label is allowed at position {position}")
+            if labels is not None:
+                self.set_rule(extent.first_site + site, rules[labels])
+
+    def allow_listed(self, int index, tuple tokens not None, dict dictionary not None, word_of):
+        """The same for every token whose word has a rule in `dictionary`."""
+        cdef Extent extent = checked_extent(self, index)
+        cdef Py_ssize_t site
+        self.constrained = True
+        for site in range(min(len(tokens), <int64_t>extent.rows * extent.cols)):
+            token = tokens[site]
+            rule = dictionary.get(token if type(token) is str else word_of(token))
+            if rule is not None:
+                self.set_rule(extent.first_site + site, rule)
 
     def open(self, int index):
         """Make input `index` of the batch the current one."""
-        if not 0 <= index < self.n_inputs:
-            raise IndexError(index)
+        checked_extent(self, index)
         self.select(index)
 
-    cdef int select(self, int index) except -1 nogil:
-        raise NotImplementedError
+    cdef void begin_batch(self, int n_inputs) noexcept:
+        self.n_inputs, self.n_sites, self.constrained = n_inputs, 0, False
+        self.rules.clear()
+        if self.rule_owners:
+            self.rule_owners = []
 
-    cdef int enter(self, int index, int64_t first_site, int rows, int cols) except -1 nogil:
-        cdef int64_t n_sites = <int64_t>rows * cols
+    cdef Extent extent(self, int index) noexcept nogil:
+        return Extent(0, 0, 0)
+
+    cdef int set_rule(self, int64_t site, bytes rule) except -1:
+        cdef Extent last
+        if len(rule) != self.mask.stride * <int>sizeof(float):
+            raise ValueError("the constraints do not fit the labels")
+        if self.rules.empty():
+            last = self.extent(self.n_inputs - 1)
+            self.rules.resize(last.first_site + <int64_t>last.rows * last.cols)
+        self.rule_owners.append(rule)
+        self.rules[site] = <const float*><const char*>rule
+        return 0
+
+    cdef int select(self, int index) except -1 nogil:
+        cdef Extent extent = self.extent(index)
+        cdef int64_t n_sites = <int64_t>extent.rows * extent.cols
         if n_sites * self.mask.stride > MAX_SCORES:
             with gil:
                 raise ValueError(f"an input of {n_sites:,} sites is too long for a model of "
                                  f"{self.mask.n_labels:,} labels; split it")
-        if self.constrained and first_site + n_sites > self.allowed.shape[0]:
-            raise ValueError("the constraints do not cover the batch")
-        self.layout.reshape(rows, cols)
-        self.index, self.first_site, self.n_sites = index, first_site, n_sites
+        self.layout.reshape(extent.rows, extent.cols)
+        self.index, self.first_site, self.n_sites = index, extent.first_site, n_sites
+        self.visit += 1
+        self.most_sites = max(self.most_sites, extent.first_site + n_sites)
         return self.reset_mask()
 
     cdef int reset_mask(self) except -1 nogil:
         cdef int site
         self.mask.clear(self.n_sites)
-        if self.constrained:
-            for site in range(self.n_sites):
-                self.mask.restrict(site, &self.allowed[self.first_site + site, 0])
-            self.mask.settle()
-        return 0
+        if self.rules.empty():
+            return 0
+        for site in range(self.n_sites):
+            if self.rules[self.first_site + site]:
+                self.mask.apply(site, self.rules[self.first_site + site])
+        return self.mask.settle()
 
     cdef Features features(self, int site) noexcept nogil:
         return Features(NULL, NULL, 0)
@@ -78,17 +133,14 @@ cdef class Input:
     cdef const uint32_t* edges(self, int site) noexcept nogil:
         return NULL
 
-    cdef void score(self, Weights weights, int site, float* out) noexcept nogil:
-        cdef Features features = self.features(site)
-        cdef int i
-        for i in range(features.n):
-            prefetch_row(weights, features.ids[i])
-        for i in range(features.n):
-            prefetch_weights(weights, features.ids[i])
-        memset(out, 0, weights.stride * sizeof(float))
-        weights.add_to(out, features.ids, features.values, features.n)
+    cdef void network_scores(self, int site, bint judged, float* out) noexcept nogil:
+        memset(out, 0, self.mask.stride * sizeof(float))
 
-    cdef int score_all(self, Weights weights, float* out) except -1 nogil:
+    cdef void score(self, WeightTable weights, int site, float* out) noexcept nogil:
+        cdef Features features = self.features(site)
+        weights.add_to(out, features.keys, features.values, features.n)
+
+    cdef int score_all(self, WeightTable weights, float* out) except -1 nogil:
         cdef int site
         for site in range(self.n_sites):
             self.score(weights, site, out + <size_t>site * weights.stride)
@@ -98,8 +150,8 @@ cdef class Input:
 
 @cython.final
 cdef class Examples:
-    def __cinit__(self, sites, KeyIndex index not None, gold=None, bint grow=False):
-        """Look the keys of `sites` up in `index`, adding new ones if `grow`.
+    def __cinit__(self, sites, KeyIndex index=None, gold=None, bint grow=False):
+        """With an `index`, the keys of `sites` give way to their numbers; `grow` adds new ones.
 
         `gold` has a label for every site, -1 where it is unknown.
         """
@@ -118,10 +170,17 @@ cdef class Examples:
             raise ValueError("the features do not fit the shapes of the inputs")
         self.n_inputs = len(sizes)
         self.shapes, self.first_sites, self.starts = sites.shapes, self.site_starts, sites.starts
-        self.ids = index.ids(sites.keys, grow)
+        self.keys = sites.keys if index is None else index.ids(sites.keys, grow).view(np.uint32)
         self.values, self.has_values = sites.values, sites.values is not None
         self.edges = sites.edges
         self.gold, self.largest_label = gold, gold.max(initial=0)
+        self.has_network = sites.network is not None
+        if self.has_network:
+            self.scores, self.sure = scores, sure = sites.network
+            if not (len(scores) == len(sure) == n_sites and scores.shape[1] == 2
+                    and sure.min(initial=0) >= NO_LABEL):
+                raise ValueError("the network's scores do not fit the inputs")
+            self.largest_label = max(self.largest_label, sure.max(initial=0))
 
 
 @cython.final
@@ -129,15 +188,22 @@ cdef class ExampleInput(Input):
     def load(self, Examples examples not None):
         if examples.largest_label >= self.mask.n_labels:
             raise ValueError("a gold label does not exist")
-        self.examples, self.n_inputs, self.n_sites = examples, examples.n_inputs, 0
+        if examples.has_network and examples.scores.shape[2] != self.mask.stride:
+            raise ValueError("the network's scores are for other labels")
+        self.examples = examples
+        self.begin_batch(examples.n_inputs)
         self.n_edge_groups = examples.edges.shape[1]
         self.n_edge_features = examples.edges.shape[2]
+
+    cdef Extent extent(self, int index) noexcept nogil:
+        return Extent(self.examples.first_sites[index], self.examples.shapes[index, 0],
+                      self.examples.shapes[index, 1])
 
     cdef int select(self, int index) except -1 nogil:
         cdef int64_t first_site = self.examples.first_sites[index]
         cdef int site
-        self.enter(index, first_site, self.examples.shapes[index, 0],
-                   self.examples.shapes[index, 1])
+        Input.select(self, index)
+        self.sure = &self.examples.sure[first_site] if self.examples.has_network else NULL
         self.keep_features(first_site)
         self.known = &self.examples.gold[first_site]
         self.gold_buffer.resize(self.n_sites + 1, NO_LABEL)
@@ -150,7 +216,7 @@ cdef class ExampleInput(Input):
 
     cdef int keep_features(self, int64_t first_site) except -1 nogil:
         cdef const int64_t* starts = &self.examples.starts[first_site]
-        cdef const int32_t* ids = &self.examples.ids[0]
+        cdef const uint32_t* keys = &self.examples.keys[0]
         cdef const float* values = &self.examples.values[0] if self.examples.has_values else NULL
         cdef const uint32_t* edges = &self.examples.edges[first_site, 0, 0]
         cdef unsigned cut = <unsigned>(self.dropout * 256)
@@ -158,12 +224,12 @@ cdef class ExampleInput(Input):
         cdef int64_t at, n_kept = 0
         cdef int site
         self.starts.resize(self.n_sites + 1)
-        self.ids.resize(starts[self.n_sites] - starts[0])
-        self.values.resize(self.ids.size() if values else 0)
+        self.keys.resize(starts[self.n_sites] - starts[0])
+        self.values.resize(self.keys.size() if values else 0)
         for site in range(self.n_sites):
             for at in range(starts[site], starts[site + 1]):
                 dice = dice >> 8 if (at - starts[0]) % 8 else next_random(&self.random_state)
-                self.ids[n_kept] = ids[at]
+                self.keys[n_kept] = keys[at]
                 if values:
                     self.values[n_kept] = values[at]
                 n_kept += dice & 0xFF >= cut
@@ -187,10 +253,18 @@ cdef class ExampleInput(Input):
 
     cdef Features features(self, int site) noexcept nogil:
         cdef int64_t start = self.starts[site]
-        cdef Features found = Features(self.ids.data() + start, NULL, self.starts[site + 1] - start)
+        cdef int n = self.starts[site + 1] - start
+        cdef Features found = Features(self.keys.data() + start, NULL, n)
         if not self.values.empty():
             found.values = self.values.data() + start
         return found
 
     cdef const uint32_t* edges(self, int site) noexcept nogil:
         return self.kept_edges.data() + <size_t>site * self.n_edge_groups * self.n_edge_features
+
+    cdef void network_scores(self, int site, bint judged, float* out) noexcept nogil:
+        if self.examples.has_network:
+            kernels.to_scores(out, &self.examples.scores[self.first_site + site, judged, 0],
+                              SCORE_STEP, self.mask.stride)
+        else:
+            Input.network_scores(self, site, judged, out)

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport uint32_t, uint64_t
 from libcpp.vector cimport vector
 
 cdef enum:
@@ -12,11 +12,6 @@ cdef struct Clique:
     int size
     int neighbours[MAX_CONTEXT]  # of the site that the clique ends at
 
-cdef struct Term:  # one context weight in a sum
-    uint32_t key
-    label_t label
-    float factor
-
 
 @cython.final
 cdef class Linear:
@@ -24,10 +19,9 @@ cdef class Linear:
     # classifier, the cost, the heuristic and each level of a cascade are one of these.
     cdef vector[Clique] cliques
     cdef int n_plain  # cliques without edge features; they come first
-    cdef readonly Weights site_weights  # a row for each feature
+    cdef readonly WeightTable site_weights  # a row for each feature
     # A row for each context: a clique, its earlier labels and perhaps one edge feature.
-    cdef readonly Weights context_weights
-    cdef readonly KeyIndex contexts
+    cdef readonly WeightTable context_weights
     cdef public double clock  # examples seen since the average began
     cdef public float label_rate  # the step of a plain clique, relative to the rest
 
@@ -37,19 +31,23 @@ cdef class Potentials:
     # A Linear applied to the current input. `labels` is always [-1:T], with NO_LABEL at -1.
     cdef readonly Linear linear
     cdef readonly Input source
+    cdef bint judged  # whether the site scores include those of a network's judge
+    cdef vector[float] bonus  # [stride] for each label at every site, or empty
     cdef int stride
+    cdef uint64_t visit  # of the source, when `rows` were last forgotten
     cdef vector[int] read  # the neighbours that some clique reads
     cdef vector[int] row_of  # [T] where in `rows` the site's scores are, or -1 until needed
     cdef Table[float] rows
     cdef int n_rows
     cdef vector[Term] terms
-    cdef vector[int32_t] ids
+    cdef vector[uint32_t] keys
     # For final weights and few labels: the sum of the plain cliques' rows, for each history met.
     cdef vector[int] history_row  # [(K + 1) ** len(read)] where in `history_rows`, or -1
     cdef Table[float] history_rows
 
-    # Forget the site scores, for a new input or new weights. `eager` computes them all now.
+    # Forget the site scores, unless they still hold. `eager` says that all will be needed.
     cdef int reset(self, bint eager) except -1 nogil
+    cdef void start_row(self, int site, float* out) noexcept nogil
     cdef const float* site_scores(self, int site) noexcept nogil
     # Append a term for each context of a clique. `edges` are the site's, if the clique needs them.
     cdef void list_terms(self, int clique, int site, const label_t* labels, const uint32_t* edges,

@@ -8,8 +8,8 @@ cdef enum:
 
 @cython.final
 cdef class Linear:
-    def __cinit__(self, cliques, Weights site_weights not None, KeyIndex contexts not None,
-                  Weights context_weights not None):
+    def __cinit__(self, cliques, WeightTable site_weights not None,
+                  WeightTable context_weights not None):
         """A clique is (seed, neighbours, edge group or -1); those with -1 come first."""
         cdef Clique clique
         if site_weights.n_labels != context_weights.n_labels:
@@ -26,12 +26,11 @@ cdef class Linear:
                 clique.neighbours[i] = neighbour
             self.cliques.push_back(clique)
         self.site_weights, self.context_weights = site_weights, context_weights
-        self.contexts = contexts
         self.label_rate = 1
 
     def averaged(self):
         """A copy with the mean of the weights since the average began, for prediction."""
-        cdef Linear mean = Linear([], self.site_weights.averaged(self.clock), self.contexts,
+        cdef Linear mean = Linear([], self.site_weights.averaged(self.clock),
                                   self.context_weights.averaged(self.clock))
         mean.cliques, mean.n_plain = self.cliques, self.n_plain
         return mean
@@ -43,17 +42,20 @@ cdef class Linear:
 
 @cython.final
 cdef class Potentials:
-    def __cinit__(self, Linear linear not None, Input source not None):
+    def __cinit__(self, Linear linear not None, Input source not None, bint judged=False,
+                  bonus=()):
         read = {clique.neighbours[i] for clique in linear.cliques for i in range(clique.size)}
         if max(read, default=0) >= source.layout.n_neighbours:
             raise ValueError("a clique reaches outside the layout")
         if linear.site_weights.n_labels != source.mask.n_labels:
             raise ValueError("the weights are for other labels")
-        self.linear, self.source = linear, source
+        self.linear, self.source, self.judged = linear, source, judged
         self.stride = linear.site_weights.stride
-        self.read = sorted(read)
+        self.read, self.bonus = sorted(read), bonus
+        if not self.bonus.empty():
+            self.bonus.resize(self.stride)
         n_histories = pow(<object>(source.mask.n_labels + 1), len(read))
-        if (linear.context_weights.packed is not None and n_histories <= MOST_HISTORIES
+        if (linear.context_weights.is_final and n_histories <= MOST_HISTORIES
                 and n_histories * self.stride <= MOST_HISTORY_SCORES):
             self.history_row.resize(n_histories, -1)
             self.history_rows.reserve(n_histories * self.stride)
@@ -65,30 +67,49 @@ cdef class Potentials:
             raise IndexError(site)
         self.reset(False)
         self.list_contexts(site, padded.data() + 1, NO_LABEL, 0, self.linear.cliques.size())
-        weights, contexts = self.linear.context_weights, self.linear.contexts
-        return [weights.weight(find(contexts, term.key), labels[site]) for term in self.terms]
+        return [self.linear.context_weights.weight(term.key, labels[site]) for term in self.terms]
+
+    def network_scores(self, int site):
+        """What the network, if there is one, gives each label at the site."""
+        cdef vector[float] scores = vector[float](self.stride)
+        if not 0 <= site < self.source.n_sites:
+            raise IndexError(site)
+        self.source.network_scores(site, self.judged, scores.data())
+        return scores
 
     cdef int reset(self, bint eager) except -1 nogil:
         cdef int site, n_sites = self.source.n_sites
+        if self.visit == self.source.visit and self.linear.site_weights.is_final:
+            return 0
         # All the memory is taken here, so that scoring a site cannot fail.
-        self.ids.resize(self.linear.cliques.size() * max(1, self.source.n_edge_features))
-        self.terms.reserve(self.ids.size())
-        self.row_of.resize(n_sites)
+        self.keys.resize(self.linear.cliques.size() * max(1, self.source.n_edge_features))
+        self.terms.reserve(self.keys.size())
+        self.row_of.assign(n_sites, -1)
         self.rows.resize(max(self.rows.size(), <size_t>n_sites * self.stride + 1))
-        for site in range(n_sites):
-            self.row_of[site] = site if eager else -1
-        self.n_rows = n_sites if eager else 0
-        if eager:
+        self.n_rows = 0
+        if eager and not self.linear.site_weights.is_empty:
+            for site in range(n_sites):
+                self.row_of[site] = site
+                self.start_row(site, &self.rows[<size_t>site * self.stride])
             self.source.score_all(self.linear.site_weights, self.rows.data())
+        self.visit = self.source.visit
         return 0
 
-    cdef const float* site_scores(self, int site) noexcept nogil:
+    cdef inline void start_row(self, int site, float* out) noexcept nogil:
+        self.source.network_scores(site, self.judged, out)
+        if not self.bonus.empty():
+            kernels.add_row(out, self.bonus.data(), 1, self.stride)
+
+    cdef inline const float* site_scores(self, int site) noexcept nogil:
+        cdef float* scores
         if self.row_of[site] < 0:
+            scores = &self.rows[<size_t>self.n_rows * self.stride]
             self.row_of[site] = self.n_rows
-            self.source.score(self.linear.site_weights, site,
-                              self.rows.data() + <size_t>self.n_rows * self.stride)
             self.n_rows += 1
-        return self.rows.data() + <size_t>self.row_of[site] * self.stride
+            self.start_row(site, scores)
+            if not self.linear.site_weights.is_empty:
+                self.source.score(self.linear.site_weights, site, scores)
+        return &self.rows[<size_t>self.row_of[site] * self.stride]
 
     cdef inline void list_terms(self, int clique, int site, const label_t* labels,
                                 const uint32_t* edges, label_t label, float factor) noexcept nogil:
@@ -99,11 +120,11 @@ cdef class Potentials:
         for i in range(it.size):
             context = mix(context, labels[neighbours[it.neighbours[i]]] + 2)
         if it.edge_group == NO_GROUP:
-            append(self, Term(to_key(context), label, factor))
+            self.terms.push_back(Term(to_key(context), label, factor))
         elif 0 <= it.edge_group < self.source.n_edge_groups:
             for i in range(it.edge_group * per_group, (it.edge_group + 1) * per_group):
                 if edges[i] != NO_EDGE:
-                    append(self, Term(to_key(mix(context, edges[i])), label, factor))
+                    self.terms.push_back(Term(to_key(mix(context, edges[i])), label, factor))
 
     cdef void list_contexts(self, int site, const label_t* labels, label_t label, int first,
                             int end) noexcept nogil:
@@ -121,8 +142,8 @@ cdef class Potentials:
         cdef int clique, i, other
         cdef float factor = plain_factor
         cdef bint differs
-        if self.terms.size() + 2 * self.ids.size() > self.terms.capacity():
-            self.terms.reserve(2 * (self.terms.size() + self.ids.size()))
+        if self.terms.size() + 2 * self.keys.size() > self.terms.capacity():
+            self.terms.reserve(2 * (self.terms.size() + self.keys.size()))
         for clique in range(<int>self.linear.cliques.size()):
             it = &self.linear.cliques[clique]
             differs = a[site] != b[site]
@@ -137,24 +158,14 @@ cdef class Potentials:
             self.list_terms(clique, site, b, edges, b[site], -factor)
         return 0
 
-    cdef double sum_terms(self) noexcept nogil:
-        cdef double total = 0
-        cdef Term term
-        if self.linear.context_weights.packed is None:
-            for term in self.terms:
-                total += term.factor * weight_of(self.linear.context_weights,
-                                                 find(self.linear.contexts, term.key), term.label)
-            return total
-        for term in self.terms:
-            total += term.factor * steps_of(self.linear.context_weights.packed, term.key,
-                                            term.label)
-        return total * self.linear.context_weights.packed.step
+    cdef inline double sum_terms(self) noexcept nogil:
+        return self.linear.context_weights.total(self.terms.data(), self.terms.size())
 
     cdef void add_rows_of_terms(self, float* out) noexcept nogil:
         cdef size_t i
         for i in range(self.terms.size()):
-            self.ids[i] = find(self.linear.contexts, self.terms[i].key)
-        self.linear.context_weights.add_to(out, self.ids.data(), NULL, self.terms.size())
+            self.keys[i] = self.terms[i].key
+        self.linear.context_weights.add_to(out, self.keys.data(), NULL, self.terms.size())
 
     cdef inline const float* history_scores(self, int site, const label_t* labels) noexcept nogil:
         cdef const int* neighbours = earlier_sites(self.source.layout, site)
@@ -172,7 +183,7 @@ cdef class Potentials:
         cdef const float* rows[4]
         cdef int n_rows = 2, first_clique = 0
         rows[0] = self.site_scores(site)
-        rows[1] = allowed_at(self.source.mask, site)
+        rows[1] = self.source.mask.rows[site]
         if self.source.mask.has_grammar:
             rows[n_rows] = allowed_after(self.source.mask, labels[site - 1])
             n_rows += 1
@@ -199,6 +210,7 @@ cdef class Potentials:
         self.terms.clear()
         for site in state.touched:
             self.list_differences(site, state.trial, state.current, 1)
+        self.linear.context_weights.fetch(self.terms.data(), self.terms.size())
         for site in state.changed:
             scores = self.site_scores(site)
             gain += <double>scores[state.trial[site]] - scores[state.current[site]]
@@ -217,15 +229,15 @@ cdef class Potentials:
         cdef int i
         for i in range(features.n):
             self.linear.site_weights.update(
-                features.ids[i], label, step * features.values[i] if features.values else step,
+                features.keys[i], label, step * features.values[i] if features.values else step,
                 self.linear.clock)
         return 0
 
     cdef int reward_terms(self, float step) except -1 nogil:
         cdef Term term
         for term in self.terms:
-            self.linear.context_weights.update(self.linear.contexts.add(term.key), term.label,
-                                               step * term.factor, self.linear.clock)
+            self.linear.context_weights.update(term.key, term.label, step * term.factor,
+                                               self.linear.clock)
         return 0
 
     cdef int reward_context(self, int site, const label_t* labels, label_t label,
@@ -245,12 +257,3 @@ cdef class Potentials:
                 self.reward_site(site, worse[site], -step)
             self.list_differences(site, better, worse, self.linear.label_rate)
         return self.reward_terms(step)
-
-
-cdef inline void append(Potentials potentials, Term term) noexcept nogil:
-    """There is room for it. Its weights are fetched while the next terms are listed."""
-    potentials.terms.push_back(term)
-    if potentials.linear.context_weights.packed is None:
-        prefetch_slot(potentials.linear.contexts, term.key)
-    else:
-        prefetch_key(potentials.linear.context_weights.packed, term.key)

@@ -23,19 +23,19 @@ cdef struct Lookup:
 
 
 @cython.final
-cdef class Packed:
+cdef class Packed(WeightTable):
     # Finished weights, as whole steps, laid out so that most keys cost one fetch from memory and
     # no unpredictable branch. Immutable.
     cdef readonly float step
     cdef readonly int largest  # in steps
-    cdef int stride
+    cdef readonly size_t n_weights
     cdef Table[Bucket] buckets  # a full one overflows into the next
     # For each long row, a count and that many (label, steps); or EVERY_LABEL and [stride] steps.
     cdef Table[int16_t] rest
 
     cdef int insert(self, uint32_t key, const Cell* cells, int n_cells) except -1
     # Add each key's row to `out`. Overwrites `lookups`. The sums must fit.
-    cdef void add_to(self, int16_t* out, Lookup* lookups, int n) noexcept nogil
+    cdef void add_steps(self, int16_t* out, Lookup* lookups, int n) noexcept nogil
 
 
 cdef inline Bucket* home_bucket(Packed packed, uint32_t key) noexcept nogil:
@@ -45,6 +45,11 @@ cdef inline Bucket* home_bucket(Packed packed, uint32_t key) noexcept nogil:
 
 cdef inline void prefetch_key(Packed packed, uint32_t key) noexcept nogil:
     prefetch(home_bucket(packed, key))
+
+
+cdef inline void prefetch_rest(Packed packed, uint32_t rest) noexcept nogil:
+    prefetch(packed.rest.data() + rest)
+    prefetch(packed.rest.data() + rest + packed.stride)
 
 
 cdef inline Bucket* next_bucket(Packed packed, Bucket* bucket) noexcept nogil:

@@ -1,4 +1,4 @@
-from libc.stdint cimport int16_t
+from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
 
 cdef extern from "simd.h" nogil:
     # Every row holds `stride` numbers, a multiple of LANES; alignment does not matter.
@@ -12,6 +12,15 @@ cdef extern from "simd.h" nogil:
         void add_steps(int16_t* out, const int16_t* steps, int n) noexcept
         # out[n] = step * steps, for whole rows
         void to_scores(float* out, const int16_t* steps, float step, int n) noexcept
+        # out[n] += step * steps, for whole rows
+        void add_scores(float* out, const int16_t* steps, float step, int n) noexcept
+        # out[n] = the sum of `rows`, less 128 for each; n is a multiple of 32
+        void sum_levels(int16_t* out, const uint8_t** rows, int n_rows, int n) noexcept
+        # out[n] = sums + zero, kept within 0 and 255; n is a multiple of 32
+        void to_levels(uint8_t* out, const int16_t* sums, int zero, int n) noexcept
+        # See Dense.
+        void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
+                      const int32_t* biases, const int32_t* factors, int n_in, int n_out) noexcept
         # The first index of the highest score; `lead` is its distance to the runner-up.
         int best_label(const float* scores, int stride, float* lead) noexcept
 

@@ -5,6 +5,7 @@ from libcpp.vector cimport vector
 cdef struct WordType:
     uint32_t check  # the half of its hash that is not its key
     int32_t sums  # where in `sums` its block starts, or NOT_SUMMED
+    int32_t read  # its number in the Reader, if it is a word
 
 
 @cython.final
@@ -12,10 +13,11 @@ cdef class TextInput(Input):
     # Sentences, with features made from templates on demand. What depends on one word alone is
     # worked out once per word type and remembered, within a fixed budget of memory.
     cdef Templates templates
-    cdef KeyIndex feature_index
-    cdef readonly Tokens tokens
+    cdef Tokens tokens
+    cdef Reader reader  # or None
     cdef Word word
 
+    cdef size_t most_types
     cdef KeyIndex type_index
     cdef Table[WordType] types
     cdef Table[uint32_t] atoms  # [types, most_atoms] the hash of each view
@@ -25,15 +27,12 @@ cdef class TextInput(Input):
 
     cdef vector[int32_t] window  # [MAX_OFFSET + T + MAX_OFFSET, columns] types
     cdef vector[uint64_t] hashes
-    cdef vector[uint32_t] edge_keys
-    cdef vector[int32_t] ids
+    cdef vector[uint32_t] site_keys, edge_keys
     cdef vector[Lookup] lookups, local_lookups
     cdef Table[int16_t] steps  # [T, stride] scores on their way to becoming floats
 
-    cdef void refresh(self) noexcept  # call after changing `tokens`
     cdef int forget_types(self) except -1 nogil
     cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil
     cdef uint32_t key(self, const Template* pattern, int site) noexcept nogil
-    cdef bint can_sum(self, Packed packed) noexcept nogil
     cdef int sum_blocks(self, const Column* column, const int32_t* types, int n) except -1 nogil
     cdef int add_local(self, int column, int first, int end) except -1 nogil

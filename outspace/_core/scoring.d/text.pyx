@@ -7,6 +7,7 @@ import numpy as np
 cdef enum:
     NOT_SUMMED = -1
     MAX_TYPES = 1 << 16
+    MAX_BLOCK_BYTES = 48 << 20  # for what a network remembers of them
     MAX_SUMS = 8 << 20  # steps
     SITES_AT_ONCE = 32  # whose features are fetched from memory together
 
@@ -31,38 +32,67 @@ cdef inline uint64_t hash_text(Text text, int column) noexcept nogil:
     return mix(mix(state, chunk), 0)
 
 
-cdef inline uint32_t hash_view(Characters view) noexcept nogil:
-    cdef uint64_t state = 0x27220A95
-    cdef size_t at
-    for at in range(view.length):
-        state = mix(state, view.data[at] + 1)
-    return to_key(state)
-
-
 @cython.final
 cdef class TextInput(Input):
-    def __init__(self, Layout layout, Mask mask, Templates templates not None,
-                 KeyIndex features not None, Packed summed=None):
+    def __init__(self, Layout layout, Mask mask, Templates templates not None, lexicons=(),
+                 Network network=None, Packed summed=None):
         """`summed` are the weights whose sums for each word are worth remembering."""
         Input.__init__(self, layout, mask)
-        self.templates, self.feature_index = templates, features
-        self.summed = summed if self.can_sum(summed) else None
-        self.tokens, self.word = Tokens(templates.columns.size()), Word()
+        self.templates, self.most_types = templates, MAX_TYPES
+        # Only if a site's score is sure to fit in 16 bits.
+        if summed is not None and summed.largest * templates.sites.size() <= 0x7FFF:
+            self.summed = summed
+        if network is not None:
+            if network.n_labels != mask.n_labels:
+                raise ValueError("the network is for other labels")
+            self.reader = Reader(network)
+            self.most_types = min(self.most_types, MAX_BLOCK_BYTES // self.reader.block_size)
+            self.reader.blocks.reserve(MAX_BLOCK_BYTES + (1 << 20))
+        self.tokens, self.word = Tokens(templates.columns.size(), lexicons), Word()
         self.n_edge_groups, self.n_edge_features = 1, templates.edges.size()
         self.edge_keys.resize(templates.edges.size())
-        self.ids.resize(templates.sites.size())
+        self.site_keys.resize(templates.sites.size())
         self.lookups.resize(SITES_AT_ONCE * templates.sites.size())
         self.local_lookups.resize((SITES_AT_ONCE + 2 * MAX_OFFSET) * templates.sites.size())
-        self.steps.resize(mask.stride)
         self.type_index = KeyIndex()
         self.forget_types()
 
     def load(self, sentences):
-        self.n_inputs = self.n_sites = 0
+        self.begin_batch(0)
         self.tokens.clear()
         for sentence in sentences:
             self.tokens.add(sentence)
-        self.refresh()
+        self.begin_batch(self.tokens.starts.size() - 1)
+
+    def load_lines(self, str text not None):
+        """Make whole lines of tokens between blanks the batch, with no object for a token."""
+        self.begin_batch(0)
+        self.tokens.split(text)
+        self.begin_batch(self.tokens.starts.size() - 1)
+
+    def all_scores(self):
+        """The network's scores in steps [S, 2, stride], unjudged and judged; and sure labels [S]."""
+        cdef size_t at = 0, n_sites = self.tokens.starts.back()
+        cdef int index, site, judged, label
+        cdef vector[float] row = vector[float](self.mask.stride)
+        scores = np.zeros((n_sites, 2, self.mask.stride), np.int16)
+        sure = np.empty(n_sites, np.int32)
+        cdef int16_t[:, :, ::1] out_scores = scores
+        cdef label_t[::1] out_sure = sure
+        if self.reader is None:
+            return None
+        with nogil:
+            for index in range(self.n_inputs):
+                self.select(index)
+                for site in range(self.n_sites):
+                    for judged in range(2):
+                        self.reader.score(site, judged, row.data())
+                        for label in range(self.mask.n_labels):
+                            out_scores[at, judged, label] = <int>(row[label] / SCORE_STEP)
+                    out_sure[at] = self.sure[site]
+                    at += 1
+                    account(self, 1024)
+        return scores, sure
 
     def all_keys(self):
         """The batch's lengths [N], site keys [S, templates] and edge keys [S, templates]."""
@@ -87,8 +117,9 @@ cdef class TextInput(Input):
                 account(self, 256 * self.n_sites)
         return lengths, keys, edges
 
-    cdef void refresh(self) noexcept:
-        self.n_inputs, self.n_sites = self.tokens.starts.size() - 1, 0
+    cdef Extent extent(self, int index) noexcept nogil:
+        return Extent(self.tokens.starts[index], 1,
+                      self.tokens.starts[index + 1] - self.tokens.starts[index])
 
     cdef int forget_types(self) except -1 nogil:
         """Keep only two types for each column: what lies before a sentence, and after it."""
@@ -97,9 +128,11 @@ cdef class TextInput(Input):
         self.types.clear()
         self.atoms.clear()
         self.sums.clear()
+        if self.reader is not None:
+            self.reader.forget_types()
         for boundary in range(2 * self.templates.columns.size()):
             self.type_index.add(boundary)
-            self.types.push_back(WordType(0, NOT_SUMMED))
+            self.types.push_back(WordType(0, NOT_SUMMED, boundary % 2))
             self.atoms.resize(self.atoms.size() + self.templates.most_atoms, boundary % 2)
         return 0
 
@@ -108,8 +141,8 @@ cdef class TextInput(Input):
         cdef size_t cell, n_cells = (self.tokens.starts[index + 1] - first) * n_columns
         cdef size_t column, margin = MAX_OFFSET * n_columns
         cdef const Text* texts = self.tokens.texts.data() + first * n_columns
-        self.enter(index, first, 1, self.tokens.starts[index + 1] - first)
-        if self.types.size() > MAX_TYPES:
+        Input.select(self, index)
+        if self.types.size() > self.most_types:
             self.forget_types()
         self.window.resize(n_cells + 2 * margin)
         self.hashes.resize(n_cells)
@@ -129,6 +162,14 @@ cdef class TextInput(Input):
             while cell < n_cells:
                 self.window[margin + cell] = self.type_of(self.hashes[cell], texts[cell], column)
                 cell += n_columns
+        if self.reader is None:
+            return 0
+        self.reader.types.resize(self.n_sites + 2 * REACH)
+        for cell in range(self.reader.types.size()):
+            self.reader.types[cell] = self.types[
+                self.window[(MAX_OFFSET - REACH + cell) * n_columns]].read
+        self.reader.enter()
+        self.sure = self.reader.sure.data()
         return 0
 
     cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil:
@@ -141,13 +182,17 @@ cdef class TextInput(Input):
             type = find(self.type_index, key)
         cdef size_t at = self.types.size() * self.templates.most_atoms
         cdef Atom atom
-        self.word.read(text)
-        account(self, 16 * text.length)
+        cdef int read = 0
+        account(self, 1024 + 16 * text.length)
+        if self.reader is not None and column == 0:
+            read = self.reader.add_type(text)
+        if not self.templates.columns[column].atoms.empty():
+            self.word.read(text)
         self.atoms.resize(at + self.templates.most_atoms)
         for atom in self.templates.columns[column].atoms:
-            self.atoms[at] = hash_view(self.word.view(atom.transform, atom.size))
+            self.atoms[at] = hash_view(self.word.view(atom.transform, atom.size), 0)
             at += 1
-        self.types.push_back(WordType(<uint32_t>text_hash, NOT_SUMMED))
+        self.types.push_back(WordType(<uint32_t>text_hash, NOT_SUMMED, read))
         return self.type_index.add(key)
 
     cdef inline uint32_t key(self, const Template* pattern, int site) noexcept nogil:
@@ -165,8 +210,8 @@ cdef class TextInput(Input):
     cdef Features features(self, int site) noexcept nogil:
         cdef int i, n = self.templates.sites.size()
         for i in range(n):
-            self.ids[i] = find(self.feature_index, self.key(&self.templates.sites[i], site))
-        return Features(self.ids.data(), NULL, n)
+            self.site_keys[i] = self.key(&self.templates.sites[i], site)
+        return Features(self.site_keys.data(), NULL, n)
 
     cdef const uint32_t* edges(self, int site) noexcept nogil:
         cdef size_t i
@@ -174,24 +219,14 @@ cdef class TextInput(Input):
             self.edge_keys[i] = max(self.key(&self.templates.edges[i], site), NO_EDGE + 1U)
         return self.edge_keys.data()
 
-    cdef inline bint can_sum(self, Packed packed) noexcept nogil:
-        """Whether a site's score is sure to fit in 16 bits."""
-        return packed is not None and packed.largest * self.templates.sites.size() <= 0x7FFF
+    cdef void network_scores(self, int site, bint judged, float* out) noexcept nogil:
+        if self.reader is None:
+            Input.network_scores(self, site, judged, out)
+        else:
+            self.reader.score(site, judged, out)
 
-    cdef void score(self, Weights weights, int site, float* out) noexcept nogil:
-        cdef int i, n = self.templates.sites.size()
-        if not self.can_sum(weights.packed):
-            Input.score(self, weights, site, out)
-            return
-        for i in range(n):
-            self.lookups[i] = Lookup(self.key(&self.templates.sites[i], site), 0)
-            prefetch_key(weights.packed, self.lookups[i].key)
-        memset(self.steps.data(), 0, weights.stride * sizeof(int16_t))
-        weights.packed.add_to(self.steps.data(), self.lookups.data(), n)
-        kernels.to_scores(out, self.steps.data(), weights.packed.step, weights.stride)
-
-    cdef int score_all(self, Weights weights, float* out) except -1 nogil:
-        if self.summed is None or weights.packed is not self.summed:
+    cdef int score_all(self, WeightTable weights, float* out) except -1 nogil:
+        if weights is not self.summed:
             return Input.score_all(self, weights, out)
         cdef int column, site, n, end, first = 0, size = self.n_sites * weights.stride
         cdef size_t i
@@ -208,10 +243,10 @@ cdef class TextInput(Input):
             for column in range(self.tokens.n_columns):
                 if not self.templates.columns[column].local.empty():
                     self.add_local(column, first, end)
-            self.summed.add_to(self.steps.data(), self.lookups.data(), n)
+            self.summed.add_steps(self.steps.data(), self.lookups.data(), n)
             account(self, (end - first) * weights.stride)
             first = end
-        kernels.to_scores(out, self.steps.data(), self.summed.step, size)
+        kernels.add_scores(out, self.steps.data(), self.summed.step, size)
         return 0
 
     cdef int add_local(self, int column, int first, int end) except -1 nogil:
@@ -268,5 +303,5 @@ cdef class TextInput(Input):
                     self.types[type].sums + (column.last_offset - pattern.offset) * stride)
                 prefetch_key(self.summed, to_key(state))
                 n_lookups += 1
-        self.summed.add_to(self.sums.data(), self.local_lookups.data(), n_lookups)
+        self.summed.add_steps(self.sums.data(), self.local_lookups.data(), n_lookups)
         return 0

@@ -1,8 +1,5 @@
 # Between Python strings and the core.
 cimport cython
-from cpython.list cimport PyList_New, PyList_SET_ITEM
-from cpython.ref cimport Py_INCREF
-from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from cpython.unicode cimport PyUnicode_FromKindAndData
 from libc.stdint cimport uint32_t
 
@@ -10,9 +7,6 @@ from collections.abc import Mapping, Set
 from itertools import islice
 
 from outspace import limits
-
-cdef extern from "Python.h":
-    void PyObject_GC_UnTrack(void* container)
 
 cdef size_t MAX_SITES = limits.MAX_SITES
 
@@ -34,11 +28,6 @@ cdef str too_long():
     return f"a sentence has more than {MAX_SITES:,} tokens; split it"
 
 
-cdef inline void put(tuple to, Py_ssize_t at, item) noexcept:
-    Py_INCREF(item)
-    PyTuple_SET_ITEM(to, at, item)
-
-
 cdef inline uint32_t* copy_text(uint32_t* to, Text text) noexcept nogil:
     cdef size_t at
     for at in range(text.length):
@@ -48,40 +37,60 @@ cdef inline uint32_t* copy_text(uint32_t* to, Text text) noexcept nogil:
 
 @cython.final
 cdef class Tokens:
-    def __cinit__(self, int n_columns):
-        if n_columns < 1:
+    def __cinit__(self, int n_columns, lexicons=()):
+        """A lexicon is a function from a list of words to as many strings."""
+        self.n_columns, self.lexicons = n_columns, tuple(lexicons)
+        if n_columns <= len(self.lexicons):
             raise ValueError("a token has at least one column")
-        self.n_columns, self.owners = n_columns, []
-        self.starts.push_back(0)
+        self.clear()
 
-    cpdef clear(self):
+    cdef int clear(self) except -1:
         self.texts.clear()
-        self.starts.resize(1)
-        self.owners.clear()
+        self.starts.assign(1, 0)
+        self.owners = []
+        return 0
 
-    cpdef add(self, sentence):
+    cdef int add(self, sentence) except -1:
         """Append a sentence. A token is a str, or a tuple whose first columns are."""
         cdef tuple tokens = as_tuple(sentence)
-        cdef Py_ssize_t position, column
-        self.texts.resize(self.starts.back() * self.n_columns)  # after an error in the last call
+        cdef Py_ssize_t position, column, n_own = self.n_columns - len(self.lexicons)
+        self.texts.resize((self.starts.back() + len(tokens)) * self.n_columns)
+        cdef Text* texts = self.texts.data() + self.starts.back() * self.n_columns
         for position in range(len(tokens)):
             token = tokens[position]
-            if isinstance(token, str) and self.n_columns == 1:
-                self.texts.push_back(text_of(<str>token))
-            elif isinstance(token, tuple) and len(<tuple>token) >= self.n_columns:
-                for column in range(self.n_columns):
+            if isinstance(token, str) and n_own == 1:
+                texts[0] = text_of(<str>token)
+            elif isinstance(token, tuple) and len(<tuple>token) >= n_own:
+                for column in range(n_own):
                     cell = (<tuple>token)[column]
                     if not isinstance(cell, str):
                         raise TypeError(f"token {position} holds {cell!r:.60}, which is not a str")
-                    self.texts.push_back(text_of(<str>cell))
+                    texts[column] = text_of(<str>cell)
             elif isinstance(token, list):
                 # Another thread could empty a list while the core reads its strings.
                 return self.add([tuple(t) if isinstance(t, list) else t for t in tokens])
             else:
-                wanted = "a str" if self.n_columns == 1 else f"a tuple of {self.n_columns} columns"
+                wanted = "a str" if n_own == 1 else f"a tuple of {n_own} columns"
                 raise TypeError(f"token {position} is {token!r:.60}, but this model needs {wanted}")
+            texts += self.n_columns
+        if self.lexicons:
+            self.mark(tokens)
         self.owners.append(tokens)
         self.starts.push_back(self.starts.back() + len(tokens))
+        return 0
+
+    cdef int mark(self, tuple tokens) except -1:
+        cdef list words = [t if isinstance(t, str) else (<tuple>t)[0] for t in tokens]
+        cdef size_t cell, first = (self.starts.back() + 1) * self.n_columns - len(self.lexicons)
+        for lexicon in self.lexicons:
+            marks = lexicon(words)
+            self.owners.append(marks)
+            cell = first
+            for _, mark in zip(words, marks, strict=True):
+                self.texts[cell] = text_of(<str?>mark)
+                cell += self.n_columns
+            first += 1
+        return 0
 
     cdef int split(self, str text) except -1:
         """Make the batch the lines of `text`, with tokens between spaces and tabs."""
@@ -111,27 +120,6 @@ cdef class Tokens:
                     self.starts.push_back(self.texts.size())
         return 0
 
-    cdef list labelled(self, size_t index, const label_t* labels, tuple names):
-        cdef tuple tokens = self.owners[index], row
-        cdef list rows = PyList_New(len(tokens))
-        cdef Py_ssize_t position, column, width
-        cdef bint only_strings
-        for position in range(len(tokens)):
-            token = tokens[position]
-            width = len(<tuple>token) if isinstance(token, tuple) else 1
-            row = PyTuple_New(width + 1)
-            only_strings = True
-            for column in range(width):
-                cell = (<tuple>token)[column] if isinstance(token, tuple) else token
-                only_strings &= type(cell) is str
-                put(row, column, cell)
-            put(row, width, names[labels[position]])
-            if only_strings:  # It can be in no cycle, so spare the collector the visit.
-                PyObject_GC_UnTrack(<void*>row)
-            Py_INCREF(row)
-            PyList_SET_ITEM(rows, position, row)
-        return rows
-
     cdef str slashed(self, const label_t* labels, tuple names):
         cdef vector[Text] spelt
         cdef vector[uint32_t] characters
@@ -140,13 +128,13 @@ cdef class Tokens:
         for name in names:
             spelt.push_back(text_of(name))
         with nogil:
-            for token in range(self.texts.size()):
-                size += self.texts[token].length + spelt[labels[token]].length + 2
+            for token in range(self.starts.back()):
+                size += self.texts[token * self.n_columns].length + spelt[labels[token]].length + 2
             characters.resize(size)
             end = characters.data()
             for line in range(self.starts.size() - 1):
                 for token in range(self.starts[line], self.starts[line + 1]):
-                    end = copy_text(end, self.texts[token])
+                    end = copy_text(end, self.texts[token * self.n_columns])
                     end[0] = c"/"
                     end = copy_text(end + 1, spelt[labels[token]])
                     end[0] = c" "

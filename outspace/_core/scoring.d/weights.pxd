@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint16_t, uint32_t
+from libc.stdint cimport uint16_t, uint32_t
 
 cdef enum:
     DENSE = 0xFFFF
@@ -15,13 +15,10 @@ cdef struct Entry:
 
 
 @cython.final
-cdef class Weights:
-    # One contiguous row of label weights for each feature id. Most features are seen with a few
+cdef class Weights(WeightTable):
+    # Weights that learn: one contiguous row for each feature. Most features are seen with a few
     # labels, so a row starts as a list of entries and turns dense once that stops paying.
-    # An id without a row, ABSENT included, weighs nothing. Threads may share one that is not
-    # being updated.
-    cdef readonly int n_labels
-    cdef int stride
+    cdef readonly KeyIndex index  # numbers the keys; None if they are row numbers already
     cdef int sparse_limit  # the most entries in a sparse row
     cdef Table[Row] rows
     cdef Table[Entry] entries
@@ -31,24 +28,18 @@ cdef class Weights:
     # AdaGrad by rows: a step is divided by the root of 1 + decay * the row's squared steps so far.
     cdef public float decay
     cdef Table[float] wear
-    cdef readonly Packed packed  # the same weights by key, once they are final; or None
 
-    # out[stride] += each row times its value; `values` may be NULL for all ones.
-    cdef void add_to(self, float* out, const int32_t* ids, const float* values,
-                     int n) noexcept nogil
-    cdef int update(self, int id, label_t label, float step, float clock) except -1 nogil
     cdef int add(self, Row* row, label_t label, float step, float clock) except -1 nogil
     cdef int make_room(self, Row* row) except -1 nogil
 
 
-cdef inline void prefetch_row(Weights weights, int id) noexcept nogil:
-    if <size_t>id < weights.rows.size():
-        prefetch(&weights.rows[id])
+cdef inline size_t row_number(Weights weights, uint32_t key) noexcept nogil:
+    """It may lie past the last row."""
+    return key if weights.index is None else <uint32_t>find(weights.index, key)
 
 
-cdef inline void prefetch_weights(Weights weights, int id) noexcept nogil:
-    """The step after `prefetch_row`."""
-    if <size_t>id >= weights.rows.size():
+cdef inline void prefetch_weights(Weights weights, size_t id) noexcept nogil:
+    if id >= weights.rows.size():
         return
     cdef Row row = weights.rows[id]
     if row.count == DENSE:
@@ -57,8 +48,8 @@ cdef inline void prefetch_weights(Weights weights, int id) noexcept nogil:
         prefetch(weights.entries.data() + row.start)
 
 
-cdef inline float weight_of(Weights weights, int id, label_t label) noexcept nogil:
-    if <size_t>id >= weights.rows.size():
+cdef inline float weight_of(Weights weights, size_t id, label_t label) noexcept nogil:
+    if id >= weights.rows.size():
         return 0
     cdef Row row = weights.rows[id]
     if row.count == DENSE:

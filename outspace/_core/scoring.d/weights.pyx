@@ -9,11 +9,11 @@ cdef enum:
 
 
 @cython.final
-cdef class Weights:
-    def __cinit__(self, int n_labels):
+cdef class Weights(WeightTable):
+    def __cinit__(self, int n_labels, KeyIndex index=None):
         if not 0 < n_labels < DENSE:
             raise ValueError(f"cannot hold weights for {n_labels} labels")
-        self.n_labels = n_labels
+        self.n_labels, self.index = n_labels, index
         self.stride = padded(n_labels)
         self.sparse_limit = max(2, self.stride // 6)
 
@@ -22,13 +22,14 @@ cdef class Weights:
 
     @staticmethod
     def from_arrays(int n_labels, const uint16_t[::1] counts not None,
-                    const uint16_t[::1] labels not None, const float[::1] values not None):
+                    const uint16_t[::1] labels not None, const float[::1] values not None,
+                    KeyIndex index=None):
         """The inverse of `arrays`. Raises ValueError if they contradict each other."""
         if not np.sum(counts, dtype=np.int64) == labels.shape[0] == values.shape[0]:
             raise ValueError("the weights do not fill their rows")
         if np.max(labels, initial=0) >= n_labels or np.max(counts, initial=0) > n_labels:
             raise ValueError("a weight belongs to a label that does not exist")
-        cdef Weights self = Weights(n_labels)
+        cdef Weights self = Weights(n_labels, index)
         cdef Py_ssize_t id, i, at = 0, n_dense = 0, n_entries = 0
         cdef Row* row
         self.rows.resize(counts.shape[0])
@@ -75,14 +76,9 @@ cdef class Weights:
                     n += 1
         return counts, labels[:n].copy(), values[:n].copy()
 
-    def weight(self, int id, label_t label):
-        if not 0 <= label < self.n_labels:
-            raise IndexError(label)
-        return weight_of(self, id, label)
-
     def averaged(self, float clock):
         """A copy that holds each weight's mean from clock 0 until `clock`."""
-        cdef Weights mean = Weights(self.n_labels)
+        cdef Weights mean = Weights(self.n_labels, self.index)
         cdef size_t at
         cdef float per_tick = 1 / clock if clock else 0
         mean.rows, mean.entries, mean.dense = self.rows, self.entries, self.dense
@@ -91,10 +87,6 @@ cdef class Weights:
         for at in range(self.timed_dense.size()):
             mean.dense[at] -= self.timed_dense[at] * per_tick
         return mean
-
-    def pack(self, keys, float step):
-        """Declare the weights final. They are multiples of `step`, and `keys` name their rows."""
-        self.packed = Packed(self.n_labels, step, keys, *self.arrays())
 
     def shrink(self, float share, float clock):
         """Take `share` off every weight: a step of L2 regularization."""
@@ -108,7 +100,7 @@ cdef class Weights:
             self.timed_dense[at] -= share * self.dense[at] * clock
             self.dense[at] *= 1 - share
 
-    cdef void add_to(self, float* out, const int32_t* ids, const float* values,
+    cdef void add_to(self, float* out, const uint32_t* keys, const float* values,
                      int n) noexcept nogil:
         cdef const float* batch[DENSE_BATCH]
         cdef const float* weights
@@ -116,11 +108,18 @@ cdef class Weights:
         cdef int i, j, n_batched = 1
         cdef float value = 1
         cdef Row row
+        cdef size_t id
         batch[0] = out
+        if self.index is None:
+            for i in range(n):
+                prefetch(self.rows.data() + min(<size_t>keys[i], self.rows.size()))
+            for i in range(n):
+                prefetch_weights(self, keys[i])
         for i in range(n):
-            if <size_t>ids[i] >= self.rows.size():
+            id = row_number(self, keys[i])
+            if id >= self.rows.size():
                 continue
-            row = self.rows[ids[i]]
+            row = self.rows[id]
             if values:
                 value = values[i]
             if row.count != DENSE:
@@ -140,7 +139,22 @@ cdef class Weights:
         if n_batched > 1:
             kernels.sum_rows(out, batch, n_batched, self.stride)
 
-    cdef int update(self, int id, label_t label, float step, float clock) except -1 nogil:
+    cdef void fetch(self, const Term* terms, size_t n) noexcept nogil:
+        cdef size_t i
+        if self.index is not None:
+            for i in range(n):
+                prefetch_slot(self.index, terms[i].key)
+
+    cdef double total(self, const Term* terms, size_t n) noexcept nogil:
+        cdef double total = 0
+        cdef size_t i
+        for i in range(n):
+            total += terms[i].factor * weight_of(self, row_number(self, terms[i].key),
+                                                 terms[i].label)
+        return total
+
+    cdef int update(self, uint32_t key, label_t label, float step, float clock) except -1 nogil:
+        cdef int id = <int>key if self.index is None else self.index.add(key)
         if id < 0:
             return 0
         if <size_t>id >= self.wear.size():

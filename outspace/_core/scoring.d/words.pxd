@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libcpp.vector cimport vector
 
 # In the order of words.TRANSFORMS.
@@ -28,8 +28,13 @@ cdef extern from "Python.h" nogil:
 cdef class Word:
     # One token, with the Treebank's spellings and curly quotes made plain.
     cdef vector[uint32_t] plain, lower, scratch
+    cdef vector[uint8_t] folding  # for each character met so far, whether `fold` leaves it be
+    cdef str folded
 
     cdef int read(self, Text text) except -1 nogil
+    # As a network reads it: after `fold`, and with opening and closing quotes kept apart.
+    cdef int read_folded(self, Text text) except -1 nogil
+    cdef int is_folded(self, uint32_t character) except -1 nogil
     cdef Characters view(self, int transform, size_t size) noexcept nogil  # until the next call
 
 

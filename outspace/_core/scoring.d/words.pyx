@@ -7,6 +7,9 @@ from cpython.unicode cimport (
     PyUnicode_KIND,
 )
 
+import re
+import unicodedata
+
 
 # These only read constant tables, so they need no GIL.
 cdef extern from "Python.h" nogil:
@@ -20,6 +23,47 @@ TRANSFORMS = ("word", "lower", "norm", "prefix", "suffix", "shape")
 
 cdef enum:
     MAX_SHAPE = 12
+
+cdef enum:
+    UNMET, STAYS, CHANGES
+
+_PICTURE = "☺"
+_LOOKALIKES = {"«": "“", "»": "”", "‹": "‘", "›": "’", "´": "'", "ʼ": "'", "‐": "-", "‑": "-"}
+
+
+def fold(str word not None):
+    """One spelling for what means the same to a tagger. It is part of the model format.
+
+    Ligatures and other compatibility forms are resolved, invisible characters go, every currency
+    sign becomes $, and every run of emoji becomes one.
+    """
+    folded = unicodedata.normalize("NFKC", "".join([folded_character(each) for each in word]))
+    return re.sub(f"{_PICTURE}+", _PICTURE, folded) if _PICTURE in folded else folded
+
+
+cdef str folded_character(str character):
+    category = unicodedata.category(character)
+    if category == "Cf" or "\ufe00" <= character <= "\ufe0f":
+        return ""
+    if "\U0001f000" <= character <= "\U0001faff" or category == "So" and (
+        "\u2300" <= character <= "\u2bff"
+    ):
+        return _PICTURE
+    return "$" if category == "Sc" else _LOOKALIKES.get(character, character)
+
+
+cdef bint stays_alone(str character) except -1:
+    """Whether `fold` keeps it, whatever comes before. Marks and Korean letters may merge."""
+    merges = unicodedata.category(character)[0] == "M" or "\u1160" <= character <= "\u11ff"
+    return not merges and fold(character) == character != _PICTURE
+
+
+cdef inline uint32_t hash_view(Characters view, uint64_t kind) noexcept nogil:
+    cdef uint64_t state = 0x27220A95 + (kind << 32)
+    cdef size_t at
+    for at in range(view.length):
+        state = mix(state, view.data[at] + 1)
+    return to_key(state)
 
 
 def view(str token not None, str transform, size_t size=0):
@@ -89,6 +133,36 @@ cdef class Word:
         self.plain.resize(length)
         self.lower.resize(length)
         return 0
+
+    cdef int read_folded(self, Text text) except -1 nogil:
+        cdef uint32_t first
+        cdef size_t at
+        for at in range(text.length):
+            if not self.is_folded(PyUnicode_READ(text.kind, text.data, at)):
+                with gil:
+                    self.folded = fold(PyUnicode_FromKindAndData(text.kind, text.data, text.length))
+                    text = text_of(self.folded)
+                break
+        self.read(text)
+        if self.plain.size() == 1 and self.plain[0] in (c'"', c"'"):
+            first = PyUnicode_READ(text.kind, text.data, 0)
+            if first in (c"`", 0x2018, 0x201C):
+                first = 0x201C if self.plain[0] == c'"' else 0x2018
+            elif first in (c"'", 0x2019):
+                first = 0x201D if self.plain[0] == c'"' else <uint32_t>c"'"
+            self.plain[0] = self.lower[0] = first
+        return 0
+
+    cdef inline int is_folded(self, uint32_t character) except -1 nogil:
+        """Python is asked once for each character, so that most words need no GIL."""
+        if character < 128:
+            return True
+        if character >= self.folding.size():
+            self.folding.resize(character + 1, UNMET)
+        if self.folding[character] == UNMET:
+            with gil:
+                self.folding[character] = STAYS if stays_alone(chr(character)) else CHANGES
+        return self.folding[character] == STAYS
 
     cdef Characters view(self, int transform, size_t size) noexcept nogil:
         cdef size_t at, run = 0, kept = 0, length = self.plain.size()

@@ -1,5 +1,4 @@
 cimport cython
-from libcpp.vector cimport vector
 
 
 @cython.final
@@ -10,17 +9,5 @@ cdef class Decoder:
     cdef Space space
     cdef Search search
     cdef Level cascade
-    cdef vector[label_t] labels  # [S] of the whole batch
 
     cdef const label_t* decode(self, int index) except NULL nogil
-    cdef int decode_batch(self) except -1 nogil
-
-
-@cython.final
-cdef class TextDecoder:
-    cdef Decoder decoder
-    cdef TextInput source
-    cdef tuple names
-    cdef readonly size_t most_sites  # in one batch so far; scratch memory has grown to fit it
-
-    cdef int decode(self) except -1

@@ -1,8 +1,6 @@
-# Prediction, a batch at a time.
+# From an input to its answer.
 cimport cython
 from libc.stdint cimport int32_t
-
-import numpy as np
 
 
 @cython.final
@@ -22,14 +20,6 @@ cdef class Decoder:
         with nogil:
             labels = self.decode(index)
         return [labels[site] for site in range(self.source.n_sites)]
-
-    def outputs(self):
-        """[S] the labels of the whole batch."""
-        with nogil:
-            self.decode_batch()
-        if self.labels.empty():
-            return np.empty(0, np.int32)
-        return np.array(<label_t[:self.labels.size()]>self.labels.data())
 
     def loss(self, Scorer loss not None, const int32_t[::1] indices not None):
         """The sum of `loss` over the outputs for these inputs of the batch."""
@@ -60,54 +50,3 @@ cdef class Decoder:
         if self.search is not None:
             self.search.run()
         return self.space.state.current
-
-    cdef int decode_batch(self) except -1 nogil:
-        cdef const label_t* labels
-        cdef int index, site
-        self.labels.clear()
-        for index in range(self.source.n_inputs):
-            labels = self.decode(index)
-            for site in range(self.source.n_sites):
-                self.labels.push_back(labels[site])
-        return 0
-
-
-@cython.final
-cdef class TextDecoder:
-    """From strings to strings, with no array in between."""
-
-    def __cinit__(self, Decoder decoder not None, names):
-        self.decoder, self.source, self.names = decoder, decoder.source, tuple(names)
-        if len(self.names) != self.source.mask.n_labels:
-            raise ValueError("the names do not fit the labels")
-
-    def tag(self, sentence):
-        self.source.tokens.clear()
-        self.source.tokens.add(sentence)
-        self.decode()
-        return self.source.tokens.labelled(0, self.decoder.labels.data(), self.names)
-
-    def tag_sents(self, sentences):
-        cdef size_t index
-        self.source.load(sentences)
-        self.decode()
-        return [
-            self.source.tokens.labelled(
-                index, self.decoder.labels.data() + self.source.tokens.starts[index], self.names)
-            for index in range(<size_t>self.source.n_inputs)
-        ]
-
-    def tag_lines(self, str text not None, tuple names not None):
-        """Tag whole lines of tokens between blanks, and return them as word/NAME."""
-        if len(names) != len(self.names):
-            raise ValueError("the names do not fit the labels")
-        self.source.tokens.split(text)
-        self.decode()
-        return self.source.tokens.slashed(self.decoder.labels.data(), names)
-
-    cdef int decode(self) except -1:
-        self.source.refresh()
-        self.most_sites = max(self.most_sites, self.source.tokens.starts.back())
-        with nogil:
-            self.decoder.decode_batch()
-        return 0

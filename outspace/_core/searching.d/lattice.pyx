@@ -27,7 +27,7 @@ cdef class Lattice:
         self.first_arc.resize(n_sites + 1)
         for site in range(n_sites):
             for label in range(self.source.mask.n_labels):
-                if allowed_at(self.source.mask, site)[label] == 0:
+                if self.source.mask.rows[site][label] == 0:
                     self.arcs.push_back(Arc(site, site + 1, label, 0))
             self.first_arc[site + 1] = self.arcs.size()
             account(self.source, self.source.mask.n_labels)

@@ -46,7 +46,7 @@ cdef class ClassifierLearner(Learner):
         cdef label_t* history = copy_labels(&self.history, gold, self.example.n_sites)
         self.space.classifier.reset(False)
         for site in range(self.example.n_sites):
-            own = self.space.choose(site, history, &lead)
+            own = self.space.weigh(site, history, &lead)
             if (self.example.known[site] != NO_LABEL and scores[gold[site]] != -INFINITY
                     and (own != gold[site] or lead <= self.margin)):
                 scores[gold[site]] = -INFINITY

@@ -1,40 +1,82 @@
-# How much more the nearest output with another label would cost.
-from libcpp.vector cimport vector
+# The outputs next to an answer, from which confidence comes.
+cimport cython
+from libc.math cimport INFINITY
 
 import numpy as np
 
 
-def cost_gaps(Scorer cost not None, labels, *spaces):
-    """[T, K] the least extra cost of a move from `labels` that gives a site a label.
+@cython.final
+cdef class Rivals:
+    """The outputs are those that one move of either space leads to, from the labels on offer.
 
-    The moves are those of all the `spaces`, on the current input. A gap is 0 for the labels
-    given, and infinite where no move leads.
+    Scoring them all would take many times as long as the answer did. So `screen` first scores a
+    label by its site and the labels before it, and a gap above `reach` stands as that guess.
     """
-    gaps = np.full((cost.source.n_sites, cost.source.mask.n_labels), np.inf, np.float32)
-    cdef float[:, ::1] out = gaps
-    cdef vector[label_t] offered
-    cdef int site, changed
-    cdef label_t label
-    cdef float gap
-    cdef Space space
-    cost.reset()
-    for space in spaces:
-        if space is None or space.source is not cost.source:
+
+    def __cinit__(self, LimitedDiscrepancy space not None, Scorer cost not None,
+                  Potentials screen not None, float reach=INFINITY):
+        if not space.source is cost.source is screen.source:
             raise ValueError("the space and the cost look at different inputs")
-        space.restart(labels)
-        with nogil:
-            # A discrepancy would stop a move from running its course.
-            for site in range(space.source.n_sites):
-                space.pins[site] = 0
-                out[site, space.state.current[site]] = 0
-            cost.begin(space.state)
-            for site in range(space.source.n_sites):
-                space.offer(site, &offered)
-                for label in offered:
-                    if space.try_move(site, label):
-                        gap = cost.delta(space.state)
-                        for changed in space.state.changed:
-                            label = space.state.trial[changed]
-                            out[changed, label] = min(out[changed, label], gap)
-                    space.state.retract()
-    return gaps
+        self.space, self.cost, self.screen, self.reach = space, cost, screen, reach
+
+    def gaps_from(self, labels):
+        """[T, K] on the current input: 0 for the labels given, and infinite where no move leads."""
+        self.space.restart(labels)  # for its checks
+        cdef vector[label_t] output = [NO_LABEL, *labels]
+        self.measure(output.data() + 1)
+        gaps = np.frombuffer((<char*>self.gaps.data())[:self.gaps.size() * sizeof(float)], "f4")
+        return gaps.reshape(len(labels), self.screen.stride)[:, :self.cost.source.mask.n_labels]
+
+    cdef int measure(self, const label_t* labels) except -1 nogil:
+        cdef int site, n_sites = self.cost.source.n_sites, stride = self.screen.stride
+        cdef float* guesses
+        cdef float* gaps
+        cdef float own, nearest, reach = self.reach
+        cdef label_t label
+        self.cost.source.reset_mask()  # lifts a cascade's
+        self.space.begin()
+        self.screen.reset(False)
+        self.gaps.resize(<size_t>n_sites * stride)
+        self.guesses.resize(<size_t>n_sites * stride)
+        self.nearest.resize(n_sites)
+        for site in range(n_sites):
+            self.space.state.current[site] = self.space.state.trial[site] = labels[site]
+            guesses, gaps = &self.guesses[<size_t>site * stride], &self.gaps[<size_t>site * stride]
+            self.screen.label_scores(site, labels, guesses)
+            own = guesses[labels[site]]
+            guesses[labels[site]] = -INFINITY
+            self.nearest[site] = own - guesses[kernels.best_label(guesses, stride, &nearest)]
+            for label in range(stride):
+                guesses[label] = own - guesses[label]
+                gaps[label] = guesses[label] if guesses[label] > reach else INFINITY
+            gaps[labels[site]] = 0
+            account(self.cost.source, 16 * stride)
+        self.cost.reset()
+        self.cost.begin(self.space.state)
+        for site in range(n_sites):
+            if self.nearest[site] <= reach:
+                self.space.offer(site, &self.offered)
+                for label in self.offered:
+                    if self.guesses[<size_t>site * stride + label] <= reach:
+                        self.try_rival(site, label)
+        return 0
+
+    cdef int try_rival(self, int site, label_t label) except -1 nogil:
+        cdef bint is_well_formed = self.space.try_move(site, label)
+        cdef bint went_on = self.space.state.changed.size() > 1
+        if is_well_formed:
+            self.record()
+        self.space.state.retract()
+        if went_on and may_follow(self.cost.source.mask, label, self.space.state.trial[site + 1]):
+            self.space.state.change(site, label)
+            self.record()
+            self.space.state.retract()
+        return 0
+
+    cdef int record(self) except -1 nogil:
+        cdef float gap = self.cost.delta(self.space.state)
+        cdef size_t site, at
+        for site in self.space.state.changed:
+            at = site * self.screen.stride + self.space.state.trial[site]
+            self.gaps[at] = min(self.gaps[at], gap)
+        return 0

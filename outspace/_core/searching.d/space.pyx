@@ -53,9 +53,8 @@ cdef class Space:
                 n_known += 1
         return n_imitation, n_recurrent, n_known
 
-    cdef int start(self, const label_t* labels) except -1 nogil:
-        cdef int site, n_sites = self.source.n_sites, n_discrepancies = 0
-        cdef label_t label
+    cdef int begin(self) except -1 nogil:
+        cdef int n_sites = self.source.n_sites
         self.classifier.reset(True)
         self.state.resize()
         self.path.clear()
@@ -65,6 +64,12 @@ cdef class Space:
         self.ungated.clear()
         self.ungated.resize(n_sites)
         self.leads.resize(n_sites)
+        return 0
+
+    cdef int start(self, const label_t* labels) except -1 nogil:
+        cdef int site, n_sites = self.source.n_sites, n_discrepancies = 0
+        cdef label_t label
+        self.begin()
         for site in range(n_sites):
             label = self.choose(site, self.state.current, &self.leads[site])
             if labels and labels[site] != label:
@@ -72,7 +77,7 @@ cdef class Space:
                 self.pins[site], self.leads[site] = 1, 0
                 n_discrepancies += 1
             self.state.current[site] = self.state.trial[site] = label
-            if self.source.constrained:
+            if self.source.constrained and is_restricted(self.source.mask, site):
                 self.ungate_neighbours(site)
         account(self.source, <size_t>n_sites * self.classifier.stride)
         return n_discrepancies
@@ -81,10 +86,11 @@ cdef class Space:
         """Let search reconsider the sites around one where a constraint made the choice."""
         cdef float lead
         cdef int j
-        self.source.mask.restricted = False
+        cdef const float* allowed = self.source.mask.rows[site]
+        self.source.mask.rows[site] = unrestricted(self.source.mask, site)
         cdef label_t unconstrained = self.choose(site, self.state.current, &lead)
-        self.source.mask.restricted = True
-        if allowed_at(self.source.mask, site)[unconstrained] == 0:
+        self.source.mask.rows[site] = allowed
+        if allowed[unconstrained] == 0:
             return 0
         for j in range(self.source.layout.n_neighbours):
             if earlier_sites(self.source.layout, site)[j] != NO_SITE:
@@ -93,7 +99,21 @@ cdef class Space:
                 self.ungated[later_sites(self.source.layout, site)[j]] = True
         return 0
 
-    cdef label_t choose(self, int site, const label_t* labels, float* lead) noexcept nogil:
+    @cython.final
+    cdef inline bint is_sure(self, int site, const label_t* labels) noexcept nogil:
+        cdef label_t label = self.source.sure[site] if self.source.sure else NO_LABEL
+        return (label != NO_LABEL and self.source.mask.rows[site][label] == 0
+                and may_follow(self.source.mask, labels[site - 1], label))
+
+    @cython.final
+    cdef inline label_t choose(self, int site, const label_t* labels, float* lead) noexcept nogil:
+        if not self.is_sure(site, labels):
+            return self.weigh(site, labels, lead)
+        lead[0] = INFINITY
+        return self.source.sure[site]
+
+    @cython.final
+    cdef inline label_t weigh(self, int site, const label_t* labels, float* lead) noexcept nogil:
         self.classifier.label_scores(site, labels, self.scores.data())
         return kernels.best_label(self.scores.data(), self.classifier.stride, lead)
 
@@ -104,7 +124,11 @@ cdef class Space:
         out.clear()
         if self.pins[site] and not self.revisits:
             return 0
-        label = self.choose(site, self.state.current, &lead)
+        if (self.gate < INFINITY and not self.ungated[site]
+                and self.is_sure(site, self.state.current)
+                and self.state.current[site] == self.source.sure[site]):
+            return 0
+        label = self.weigh(site, self.state.current, &lead)
         floor = -INFINITY if self.ungated[site] else self.scores[label] - self.gate
         for _ in range(self.top_k):
             if self.scores[label] == -INFINITY:

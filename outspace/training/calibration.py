@@ -1,35 +1,25 @@
-"""Probabilities from cost gaps: a softmax, whose temperature is fitted on held-out data."""
+"""Fits the softmax that turns cost gaps into probabilities to held-out data."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outspace import spans
-from outspace._core.searching import cost_gaps
-from outspace.search.engine import SPACES, Engine
+from outspace.search.engine import RIVALS, Engine
 from outspace.search.labels import UNKNOWN, ChunkCoding, PlainCoding
 from outspace.search.model import Model
 
 CALIBRATION_SITES = 10_000
-_RIVALS = 6  # labels tried at a site
 _TEMPERATURES = 2 ** np.arange(-5, 3, 0.125)
+_REACHES = np.array([6, 9, 14, 20])  # in temperatures
+_LARGEST_SLIP = 0.002  # of a probability, on average, for the sake of a short reach
+_FEWEST_FOR_REACH = 1_000  # sites
 _POWERS = 2 ** np.arange(-2, 2.1, 0.125)
-
-
-def gaps_of(
-    engine: Engine, indices: Sequence[int]
-) -> Iterator[tuple[list[int], NDArray[np.float32]]]:
-    """Each input's answer, and [T, K] how many margins more each label would cost."""
-    decoder = engine.decoder()
-    spaces = [engine.new_space(kind, _RIVALS) for kind in SPACES]
-    for index in indices:
-        labels = decoder.output(index)
-        engine.source.open(index)  # lifts a cascade's mask
-        yield labels, cost_gaps(engine.cost, labels, *spaces) / np.float32(engine.model.margin)
 
 
 def probabilities(gaps: NDArray[np.float32], temperature: float) -> NDArray[np.float64]:
@@ -44,23 +34,32 @@ def probabilities(gaps: NDArray[np.float32], temperature: float) -> NDArray[np.f
     return shares
 
 
-def span_confidence(chosen: NDArray[np.float64], span: spans.Span, power: float) -> float:
-    """A span is as doubtful as its most doubtful label; `chosen` has each label's probability."""
-    return float(chosen[span.start : span.end].min() ** power)
-
-
 def calibrate(engine: Engine, coding: PlainCoding, gold: Mapping[int, NDArray[np.int32]]) -> Model:
-    """Fit the model's temperature and span power to the inputs whose gold labels are given."""
-    outputs, all_gaps = zip(*gaps_of(engine, list(gold)), strict=True)
+    """Fit the model's temperature, reach and span power to the inputs whose gold labels are given."""
+    decoder, margin = engine.decoder(), np.float32(engine.model.margin)
+    outputs = list(map(decoder.output, gold))
     labels, truth = np.concatenate(outputs), np.concatenate(list(gold.values()))
-    nearest = np.sort(np.concatenate(all_gaps), axis=1)[:, : 2 * _RIVALS].clip(min=0)
     known = truth != UNKNOWN
+
+    def nearest_within(reach: float) -> NDArray[np.float32]:
+        rivals, gaps = engine.rivals(reach), []
+        for index, output in zip(gold, outputs, strict=True):
+            engine.source.open(index)
+            gaps.append(np.sort(rivals.gaps_from(output), axis=1)[:, : 2 * RIVALS] / margin)
+        return np.concatenate(gaps)
 
     def chosen(temperature: float) -> NDArray[np.float64]:
         return probabilities(nearest, temperature)[:, 0]
 
+    def is_far_enough(reach: float) -> bool:
+        hasty = probabilities(nearest_within(reach), temperature)[:, 0]
+        return bool(np.abs(hasty - chosen(temperature)).mean() <= _LARGEST_SLIP)
+
+    nearest = nearest_within(math.inf)
     temperature = _best(_TEMPERATURES, lambda t: chosen(t)[known], (labels == truth)[known])
-    model = replace(engine.model, temperature=temperature)
+    reaches = _REACHES * temperature if len(labels) >= _FEWEST_FOR_REACH else ()
+    reach = float(next(filter(is_far_enough, reaches), math.inf))
+    model = replace(engine.model, temperature=temperature, reach=reach)
     if not isinstance(coding, ChunkCoding):
         return model
     sure, lows, right, start = chosen(temperature), [], [], 0
@@ -68,7 +67,7 @@ def calibrate(engine: Engine, coding: PlainCoding, gold: Mapping[int, NDArray[np
         if UNKNOWN not in numbers:
             true_spans = set(spans.decode(coding.decode(numbers.tolist())))
             for span in spans.decode(coding.decode(output)):
-                lows.append(span_confidence(sure[start:], span, 1))
+                lows.append(sure[start + span.start : start + span.end].min())
                 right.append(span in true_spans)
         start += len(output)
     if not lows:

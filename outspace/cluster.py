@@ -1,0 +1,41 @@
+"""Runs tasks on a Dask cluster, whose workers each receive a large argument only once."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+try:
+    import cloudpickle  # type: ignore[import-untyped]
+    import distributed
+    from dask.delayed import delayed
+except ImportError as error:
+    raise ImportError("this needs Dask: pip install 'outspace[dask]'") from error
+
+
+def shared(value: Any) -> Any:
+    """One task's result, which a worker fetches once for all the tasks that need it.
+
+    Unlike scattered data, it can be computed again when the workers that held it have died.
+    """
+    return delayed(pickle.loads, pure=True)(cloudpickle.dumps(value))
+
+
+def run_on(
+    address: str, function: Callable[..., Any], value: Any, tasks: Iterable[tuple[Any, ...]]
+) -> Iterator[tuple[int, Any]]:
+    """Call `function(value, *task)`. Yield each task's number with its future, once it is done."""
+    with distributed.Client(address, set_as_default=False) as client:  # type: ignore[no-untyped-call]
+        once = client.compute(shared(value))
+        numbers = {
+            client.submit(function, once, *task, pure=False): number
+            for number, task in enumerate(tasks)
+        }
+        for future in distributed.as_completed(list(numbers), client.loop):  # type: ignore[no-untyped-call]
+            yield numbers.pop(future), future
+
+
+def check_reachable(address: str) -> None:
+    """Raises OSError if no scheduler answers."""
+    distributed.Client(address, set_as_default=False).close()  # type: ignore[no-untyped-call]

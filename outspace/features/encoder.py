@@ -1,0 +1,90 @@
+"""What every encoder does, and what it gives the engine."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outspace._core.scoring import ExampleInput, Examples, Input, Layout, Mask, Packed
+from outspace.arrays import Arrays
+
+
+class Sites(NamedTuple):
+    """The hashed features of N inputs with S sites in all, each input row by row.
+
+    A site has one group of edge features for each neighbour it is paired with: the site to its
+    left and, in a grid, the site above. The cost joins them with the labels at both ends.
+    """
+
+    shapes: NDArray[np.int32]  # [N, 2] rows and columns; a sequence of T is (1, T)
+    starts: NDArray[np.int64]  # [S + 1] into keys and values
+    keys: NDArray[np.uint32]
+    values: NDArray[np.float32] | None  # None when every value is 1
+    edges: NDArray[np.uint32]  # [S, groups, features per group]; the last may be 0
+    n_late: int = 0  # the last features of every site, which the classifier does without
+    # A network's scores [S, 2, stride], without and with its judge, and its sure labels [S].
+    network: tuple[NDArray[np.int16], NDArray[np.int32]] | None = None
+
+    def early(self) -> Sites:
+        """Without the late features."""
+        late = self.starts[1:, None] - np.arange(1, self.n_late + 1)
+        return self._replace(
+            starts=self.starts - self.n_late * np.arange(len(self.starts)),
+            keys=np.delete(self.keys, late),
+            values=None if self.values is None else np.delete(self.values, late),
+            n_late=0,
+        )
+
+
+class Encoder(ABC):
+    """Turns inputs into features. Immutable once built, so threads may share it."""
+
+    format_name: ClassVar[str]  # in model files
+
+    @property
+    def n_columns(self) -> int | None:
+        """How many columns of a token it reads, if templates decide that."""
+        return None
+
+    @property
+    def n_summed(self) -> int:
+        """How many features of a site its Input may add up in 16 bits."""
+        return 1
+
+    @property
+    def n_late(self) -> int:
+        """How many features of a site only the cost sees."""
+        return 0
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The options that it holds, as a model file restores them."""
+        return {}
+
+    def prepared(self, inputs: Sequence[Any]) -> Sequence[Any]:
+        """The inputs as `encode` takes them: after the user's feature function, if any."""
+        return inputs
+
+    @abstractmethod
+    def encode(self, inputs: Sequence[Any], first: int = 0) -> Sites:
+        """Raise ValueError or TypeError for a malformed input, counting them from `first`."""
+
+    @abstractmethod
+    def names(self, item: Any) -> tuple[list[str], list[str]]:
+        """Readable names for `keys` and for the flattened `edges` of ``encode([item])``."""
+
+    @abstractmethod
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        """JSON and arrays from which the class's `from_state` rebuilds this encoder."""
+
+    def source(self, layout: Layout, mask: Mask, summed: Packed | None) -> Input:
+        """A cursor for `load`. `summed` are the weights that will score every site."""
+        return ExampleInput(layout, mask)
+
+    def load(self, source: Any, inputs: Sequence[Any], first: int) -> None:
+        """Make the user's inputs the batch of a `source`."""
+        source.load(Examples(self.encode(self.prepared(inputs), first)))

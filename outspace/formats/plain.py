@@ -1,0 +1,46 @@
+"""Unlabelled text, for a teacher to label."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from outspace.formats import streams
+from outspace.formats.lines import Block, errors_in, open_binary, read_blocks
+from outspace.formats.sentences import sentence_batches
+from outspace.options import Path
+
+INPUTS = ("paragraphs", "lines", "tokens", "text")
+
+
+def sentences_in(text: Path | Iterable[Any], input: str, encoding: str) -> Iterator[Sequence[str]]:
+    """Of a path, several paths, or token lists. None is empty."""
+    if input not in INPUTS:
+        raise ValueError(f"input must be one of {', '.join(INPUTS)}: {input!r}")
+    for number, item in enumerate([text] if isinstance(text, str | os.PathLike) else text):
+        if isinstance(item, str) and " " in item and not os.path.exists(item):  # noqa: PTH110
+            raise ValueError(
+                f"{item!r:.60} is no file; text is paths or lists of tokens, "
+                "which outspace.tokenize makes of a string"
+            )
+        if isinstance(item, str | os.PathLike):
+            yield from filter(None, _read(item, input, encoding))
+        elif not isinstance(item, Iterable) or not _are_words(words := list(item)):
+            raise TypeError(f"sentence {number} of the text is no list of str: {item!r:.60}")
+        elif words:
+            yield words
+
+
+def _are_words(tokens: list[Any]) -> bool:
+    return all(isinstance(token, str) for token in tokens)
+
+
+def _read(path: Path, input: str, encoding: str) -> Iterator[Sequence[str]]:
+    with open_binary(path) as stream, errors_in(path):
+        if input != "paragraphs":
+            batches = streams.read_batches(stream, input, encoding)
+        else:
+            lines = (each for block in read_blocks(stream, encoding) for each in block.numbered())
+            batches = (b for n, line in lines for b in sentence_batches([Block(n, f"{line}\n")]))
+        yield from (record.words for batch in batches for record in batch)

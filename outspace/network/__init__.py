@@ -1,0 +1,1 @@
+"""The taught network: its integer form, and how it is trained."""

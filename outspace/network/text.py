@@ -1,0 +1,65 @@
+"""Millions of words in little memory, and the labels to learn for them."""
+
+from __future__ import annotations
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Numbers = NDArray[np.int64]  # of sentences, or of sites
+
+
+class Text(NamedTuple):
+    words: list[str]  # each once
+    tokens: NDArray[np.int32]  # into words
+    starts: Numbers  # [sentences + 1] into tokens
+
+    @classmethod
+    def of(cls, sentences: Iterable[Sequence[str]]) -> Text:
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        tokens, starts = array("i"), array("q", [0])
+        for sentence in sentences:
+            tokens.extend(map(numbers.__getitem__, sentence))
+            starts.append(len(tokens))
+        return cls(list(numbers), np.array(tokens, np.int32), np.array(starts, np.int64))
+
+    @property
+    def lengths(self) -> Numbers:
+        return np.diff(self.starts)
+
+    def sentences(self, numbers: Iterable[int]) -> list[list[str]]:
+        spell, starts = self.words.__getitem__, self.starts
+        return [list(map(spell, self.tokens[starts[n] : starts[n + 1]].tolist())) for n in numbers]
+
+    def sites(self, numbers: Numbers) -> Numbers:
+        """Where the tokens of these sentences are."""
+        return ranges(self.starts[numbers], self.starts[numbers + 1])
+
+
+class Targets(NamedTuple):
+    """Probabilities of a few labels for each token of a Text; all 0 where nothing is known."""
+
+    labels: NDArray[np.int16]  # [tokens, few]
+    shares: NDArray[np.float16]
+
+    @classmethod
+    def certain(cls, numbers: NDArray[np.int32], width: int = 1) -> Targets:
+        """From one label for each token, which is negative if unknown."""
+        more = (0, 0), (0, width - 1)
+        labels, shares = numbers.clip(min=0).astype(np.int16), (numbers >= 0).astype(np.float16)
+        return cls(np.pad(labels[:, None], more), np.pad(shares[:, None], more))
+
+
+def ranges(starts: Numbers, ends: Numbers) -> Numbers:
+    """
+    >>> ranges(np.array([5, 0]), np.array([8, 2])).tolist()
+    [5, 6, 7, 0, 1]
+    """
+    lengths = ends - starts
+    joined: Numbers = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    return joined

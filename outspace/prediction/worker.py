@@ -1,0 +1,64 @@
+"""An engine that stays warm between calls."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+from outspace._core.searching import Answers
+from outspace.features.encoder import Encoder
+from outspace.options import Options
+from outspace.search.callbacks import WholeOutput, presenter, shaped
+from outspace.search.engine import Engine, frame
+from outspace.search.labels import PlainCoding
+from outspace.search.model import Model
+
+_WIDEST_BEAM = 1_000_000
+
+
+class Worker:
+    """All the scratch memory of one call, so any number of threads may share a model."""
+
+    def __init__(
+        self, model: Model, encoder: Encoder, coding: PlainCoding, options: Options
+    ) -> None:
+        self.model, self.coding = model, coding
+        self.inputs: list[Any] = []  # the batch
+        first, *later = model.parts.values()  # It scores every site, without `cost:` templates.
+        summed = first.packed[0] if later or not encoder.n_late else None
+        self.source = encoder.source(*frame(model), summed)
+        present = presenter(model.shape, coding, self.source, self.inputs)
+        self.whole = WholeOutput(model, options, self.source, present)
+        self.engine = Engine(model, options, self.source, self.whole.extra)
+        self.decoder = self.engine.decoder()
+        self.answers = Answers(self.decoder, coding.classes, *coding.spelling)
+        rivals = self.engine.rivals(model.reach)
+        self.answers.rate_by(rivals, model.temperature * model.margin)
+
+    def tagged(self) -> list[list[tuple[Any, ...]]]:
+        return self.answers.tagged(self.inputs, False)
+
+    def tagged_with_confidence(self) -> list[list[tuple[Any, ...]]]:
+        return self.answers.tagged(self.inputs, True)
+
+    def outputs(self) -> list[Any]:
+        """A list of labels for each sequence, or an array for each grid."""
+        return [self._shaped(*each) for each in enumerate(self.answers.labels())]
+
+    def nbest(self, n: int) -> list[tuple[Any, float]]:
+        """The first input's answer and the cheapest outputs around it, with their costs."""
+        answer = self.decoder.output(0)
+        self.source.open(0)  # lifts a cascade's mask
+        cost = self.engine.cost.score(answer)
+        found, width = {tuple(answer): 0.0}, min(n, _WIDEST_BEAM)
+        top_k = min(max(n, self.engine.options.top_k), self.model.n_labels)
+        # Nothing may come before the answer.
+        for gap, numbers in self.engine.outputs_near(answer, top_k, 2 * width, width, floor=0):
+            found.setdefault(tuple(numbers), gap)
+        return [
+            (self._shaped(0, self.coding.decode(numbers)), (cost + gap) / self.model.margin)
+            for numbers, gap in sorted(found.items(), key=operator.itemgetter(1))[:n]
+        ]
+
+    def _shaped(self, index: int, labels: list[Any]) -> Any:
+        return shaped(self.model.shape, labels, self.source.shape(index)[0])

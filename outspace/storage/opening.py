@@ -1,0 +1,44 @@
+"""Finds a model by its bundled name or its path."""
+
+from __future__ import annotations
+
+import os
+import pathlib
+from collections.abc import Mapping
+from typing import IO, Any
+
+from outspace.errors import ModelError
+from outspace.options import Path
+from outspace.prediction.predictor import Predictor
+from outspace.storage import schema
+
+BUNDLED = ("en-pos", "en-upos", "en-chunk", "en-ner")
+_FOLDER = pathlib.Path(__file__).parent.parent / "models"
+
+
+def open_predictor(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Predictor:
+    if isinstance(model, str | os.PathLike):
+        with _open(model) as file:
+            return _parse(file, functions, os.fspath(model))
+    if not hasattr(model, "read"):
+        raise TypeError(f"expected a model's name, path or binary file, not {type(model).__name__}")
+    return _parse(model, functions, "the model")
+
+
+def _parse(file: IO[bytes], functions: Mapping[str, Any], name: str) -> Predictor:
+    try:
+        return schema.parse(file, functions)
+    except ModelError as error:
+        raise ModelError(f"cannot load {name}: {error}") from None
+
+
+def _open(model: Path) -> IO[bytes]:
+    try:
+        return (_FOLDER / f"{model}.bin" if model in BUNDLED else pathlib.Path(model)).open("rb")
+    except FileNotFoundError:
+        raise ModelError(
+            f"cannot load {os.fspath(model)}: there is no such file, and the bundled models are "
+            + ", ".join(BUNDLED)
+        ) from None
+    except OSError as error:
+        raise ModelError(f"cannot load {os.fspath(model)}: {error.strerror}") from None

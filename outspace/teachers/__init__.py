@@ -1,0 +1,1 @@
+"""Slow models that label text for a network to learn from."""

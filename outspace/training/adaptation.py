@@ -1,0 +1,65 @@
+"""A taught network, trained further on the user's own labels."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from outspace.features.text import TextEncoder
+from outspace.network import fitting, vocabulary
+from outspace.network.layers import Network
+from outspace.network.rounding import thawed
+from outspace.network.text import Numbers, Targets, Text
+from outspace.options import Options
+from outspace.prediction.constraints import word_of
+from outspace.search.labels import PlainCoding
+from outspace.training.data import Labelled, count_columns
+from outspace.training.encoders import Encoding
+
+_FOLDS, _BLOCKS = 2, 20
+_NEW_WORDS = 20_000
+
+
+def fit(base: Network, options: Options, data: Labelled, coding: PlainCoding) -> Encoding:
+    """The linear parts must learn where the network errs, and it will not err on its own data.
+
+    So each half of the data is scored for them by a network that has learned the other half.
+    """
+    if callable(options.features):
+        raise ValueError("a base goes with templates, not a feature function")
+    n_columns = count_columns(data.inputs) or 1 if options.features else 1
+    TextEncoder.build(options, [], n_columns, base).encode(data.inputs)  # for their errors
+    text = Text.of([list(map(word_of, tokens)) for tokens in data.inputs])
+    targets, rng = Targets.certain(coding.encode(data.gold)), np.random.default_rng(options.seed)
+    new_keys = np.setdiff1d(vocabulary.choose(text, _NEW_WORDS).keys, base.keys)
+
+    def learned(sentences: Numbers) -> Network:
+        start = thawed(base).for_labels(len(coding.names))
+        rows = np.pad(start.rows, ((0, len(new_keys)), (0, 0)))
+        start = replace(start, keys=np.append(start.keys, new_keys), rows=rows)
+        schedule = _schedule(int(text.lengths[sentences].sum()), options)
+        return fitting.fit(start, text, targets, sentences, schedule, rng)
+
+    numbers = np.flatnonzero(text.lengths)
+    encoder = TextEncoder.build(options, [], n_columns, learned(numbers))
+    scores = encoder.encode(data.inputs).network
+    folds = np.arange(len(numbers)) * min(_BLOCKS, len(numbers)) // len(numbers) % _FOLDS
+    for fold in range(_FOLDS if len(numbers) > 1 else 0):
+        scored = numbers[folds == fold]
+        other = TextEncoder([], 1, network=learned(numbers[folds != fold]))
+        parts = other.encode(text.sentences(scored)).network
+        for whole, part in zip(scores or (), parts or (), strict=True):
+            whole[text.sites(scored)] = part
+    return Encoding(encoder, list(data.inputs), scores)
+
+
+def _schedule(n_words: int, options: Options) -> fitting.Schedule:
+    return fitting.Schedule(
+        epochs=options.epochs or int(np.clip(10 * (60_000 / n_words) ** 0.3, 3, 40)),
+        batch_sites=int(np.clip(2 * n_words**0.5, 64, 2048)),
+        rate=0.001,
+        row_rate=0.01,
+        label_rate=0.003,
+        dropout=0.3 if options.dropout is None else options.dropout,
+    )

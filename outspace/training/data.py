@@ -1,0 +1,51 @@
+"""Labelled inputs, as the front ends hand them over."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outspace.features.encoder import Sites
+from outspace.options import Options
+from outspace.search.labels import PlainCoding
+
+
+class Labelled(NamedTuple):
+    inputs: list[Any]  # as the user's functions take them
+    outputs: list[Any]  # likewise
+    encodable: list[Any]  # the inputs, perhaps with slow work already done
+    gold: list[Sequence[Any]]  # the labels row by row, None where unknown
+
+    def subset(self, indices: Sequence[int]) -> Labelled:
+        return Labelled(*([column[index] for index in indices] for column in self))
+
+    def followed_by(self, other: Labelled) -> Labelled:
+        return Labelled(*(own + more for own, more in zip(self, other, strict=True)))
+
+    def predictable(self, options: Options) -> list[Any]:
+        """The cheapest form of the inputs that a Predictor with these options can take."""
+        return self.inputs if options.judge_whole_outputs else self.encodable
+
+    def numbered(self, coding: PlainCoding, sites: Sites) -> NDArray[np.int32]:
+        """All gold labels in a row, once it is certain that they fit the inputs' `sites`."""
+        for index, shape in enumerate(map(tuple, sites.shapes.tolist())):
+            output, n_labels = self.outputs[index], len(self.gold[index])
+            if isinstance(output, np.ndarray) and shape != output.shape:
+                raise ValueError(  # A feature function may have turned the grid.
+                    f"grid {index}: its features' shape is {shape}, "
+                    f"but its labels' is {output.shape}"
+                )
+            if shape[0] * shape[1] != n_labels:
+                raise ValueError(
+                    f"sequence {index} has {shape[1]} positions, but {n_labels} labels"
+                )
+        return coding.encode(self.gold)
+
+
+def count_columns(sentences: list[Any]) -> int | None:
+    token = next(chain.from_iterable(sentences), None)
+    return None if token is None else len(token) if isinstance(token, tuple) else 1

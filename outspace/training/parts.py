@@ -1,0 +1,89 @@
+"""A part's weights in training, and their way to and from the finished form."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outspace._core.scoring import KeyIndex, Packed, Weights
+from outspace.search.cliques import Clique
+from outspace.search.model import Filter, Keys, Model, Part
+
+Cliques = tuple[Clique, ...]
+FloatRows = tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.float32]]
+
+_MOST_STEPS = 2**15 - 1
+_FEWEST_LEVELS, _MOST_LEVELS = 255, 4095  # for the largest weight of a feature
+_NEGLIGIBLE = 0.5  # of one perceptron update
+
+
+def blank(cliques: Cliques, n_labels: int) -> Part:
+    """Features come numbered in training; contexts are numbered as they are met."""
+    return Part.build(cliques, Weights(n_labels), Weights(n_labels, KeyIndex()))
+
+
+def learning(part: Part) -> tuple[Weights, Weights]:
+    sites, contexts = part.linear.site_weights, part.linear.context_weights
+    assert isinstance(sites, Weights) and isinstance(contexts, Weights)
+    return sites, contexts
+
+
+def copied(part: Part, cliques: Cliques) -> Part:
+    """The same weights, to be trained further, perhaps with more cliques."""
+    sites, contexts = learning(part)
+    keys = contexts.index.keys()
+    return _from_rows(cliques, sites.n_labels, sites.arrays(), contexts.arrays(), keys)
+
+
+def thawed(part: Part, features: Keys, cliques: Cliques, n_labels: int) -> Part:
+    """Likewise for a finished part, and perhaps with more labels."""
+    step = np.float32(part.packed[0].step)
+    sites, contexts = (
+        (counts, labels, steps * step) for counts, labels, steps in part.rows(features)
+    )
+    return _from_rows(cliques, n_labels, sites, contexts, part.context_keys)
+
+
+def _from_rows(
+    cliques: Cliques, n_labels: int, sites: FloatRows, contexts: FloatRows, keys: Keys
+) -> Part:
+    indexed = Weights.from_arrays(n_labels, *contexts, KeyIndex(keys))
+    return Part.build(cliques, Weights.from_arrays(n_labels, *sites), indexed)
+
+
+def finished(model: Model, n_summed: int) -> Model:
+    """Drop the weights that hardly matter, and round the rest to whole steps.
+
+    A step is a power of two, so sums of weights are exact in any order and on any CPU. It is
+    large enough for the sum of `n_summed` features to fit in 16 bits, if they are few enough.
+    """
+    levels = _MOST_STEPS // max(1, n_summed)
+    levels = _MOST_LEVELS if levels < _FEWEST_LEVELS else min(levels, _MOST_LEVELS)
+    used = np.zeros(len(model.features), dtype=bool)
+
+    def finish(part: Part) -> Part:
+        sites, contexts = (weights.arrays(_NEGLIGIBLE) for weights in learning(part))
+        used[: len(sites[0])] |= sites[0] > 0
+        site, context = (np.abs(values).max(initial=1) for *_, values in (sites, contexts))
+        step = 2.0 ** math.ceil(math.log2(max(site / levels, context / _MOST_STEPS)))
+
+        def packed(keys: Keys, counts: Any, labels: Any, values: Any) -> Packed:
+            steps = np.rint(values / step).astype(np.int16)
+            return Packed(model.n_labels, step, keys, counts, labels, steps)
+
+        keys = learning(part)[1].index.keys()[: len(contexts[0])]
+        tables = packed(model.features, *sites), packed(keys, *contexts)
+        return Part.build(part.cliques, *tables, keys[contexts[0] > 0])
+
+    model = replace(
+        model,
+        cost=finish(model.cost),
+        classifier=model.classifier and finish(model.classifier),
+        heuristic=model.heuristic and finish(model.heuristic),
+        filters=tuple(Filter(finish(part), alpha) for part, alpha in model.filters),
+    )
+    return replace(model, features=model.features[used])

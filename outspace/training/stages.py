@@ -1,0 +1,193 @@
+"""The parts of a model in the order of training, each with its learner and its held-out test."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple
+
+from outspace._core.scoring import ExampleInput, Linear
+from outspace._core.searching import (
+    Beam,
+    ChainLearner,
+    ClassifierLearner,
+    Cost,
+    FilterLearner,
+    Frontier,
+    ImitationRanker,
+    Learner,
+    Ranker,
+    Scorer,
+    Search,
+    SelectionRanker,
+    Sum,
+)
+from outspace.options import Options
+from outspace.search.callbacks import WholeOutput
+from outspace.search.cliques import cliques_of
+from outspace.search.engine import UNLIMITED, Engine
+from outspace.search.model import Filter, Model, Part
+from outspace.training import cascade
+from outspace.training.holdout import Indices
+from outspace.training.parts import Cliques
+
+Ranking = tuple[Linear, Scorer, Scorer, float, Search]  # what every Ranker takes
+
+_CLASSIFIER_MARGIN = 0.5  # of the cost's
+
+
+class Lesson(NamedTuple):
+    """What a stage builds its learner from."""
+
+    engine: Engine  # with the parts trained so far
+    part: Part
+    margin: float
+    loss: Callable[[], Scorer]
+    whole: WholeOutput  # learns the weights of the user's functions
+
+
+@dataclass(frozen=True)
+class Stage(ABC):
+    name: str  # of its part
+    cliques: Cliques
+    is_early: ClassVar[bool] = False  # It scores every site, so it does without `cost:` templates.
+
+    @abstractmethod
+    def learner(self, lesson: Lesson) -> Learner: ...
+
+    @abstractmethod
+    def placed(self, model: Model, part: Part) -> Model:
+        """With its trained part."""
+
+    def trial(self, model: Model, part: Part) -> tuple[Model, dict[str, Any]]:
+        """A model in which `part` has the last word, and the options that make it so."""
+        return replace(model, cost=part, heuristic=None), {}
+
+    def before_epoch(self, learner: Any, lesson: Lesson, epoch: int) -> None:  # noqa: B027
+        pass
+
+    def tuned(self, engine: Engine, held_out: Indices) -> Model:
+        """Choose what must be known before the next stage begins."""
+        return engine.model
+
+
+class ClassifierStage(Stage):
+    is_early = True
+
+    def learner(self, lesson: Lesson) -> Learner:
+        engine = lesson.engine
+        own = Engine(self.placed(engine.model, lesson.part), engine.options, engine.source)
+        return ClassifierLearner(own.space, lesson.margin * _CLASSIFIER_MARGIN)
+
+    def placed(self, model: Model, part: Part) -> Model:
+        return replace(model, classifier=part)
+
+    def trial(self, model: Model, part: Part) -> tuple[Model, dict[str, Any]]:
+        return self.placed(model, part), {"search": "none"}
+
+    def before_epoch(self, learner: Any, lesson: Lesson, epoch: int) -> None:
+        if lesson.engine.options.history == "own":
+            learner.own_history = 1 - 0.5 ** (epoch - 1)
+
+
+class CostStage(Stage):
+    """A scorer that guides the search."""
+
+    def learner(self, lesson: Lesson) -> Learner:
+        engine, part, margin, make_loss, whole = lesson
+        cost: Scorer = Cost(engine.potentials(part, judged=True))
+        if engine.extra is not None:
+            cost = Sum(cost, whole.scorer(self.name, lambda: part.linear.clock))
+        loss = make_loss()
+        ranking = (part.linear, cost, loss, margin, engine.search(cost))
+        return self._ranker(engine, ranking, cost, loss, Sum(cost, loss, -margin))
+
+    def _ranker(
+        self, engine: Engine, ranking: Ranking, cost: Scorer, loss: Scorer, augmented: Scorer
+    ) -> Learner:
+        if engine.options.learner != "imitation":
+            return Ranker(*ranking, engine.search(augmented))
+        width = engine.options.beam_width if engine.options.search == "beam" else 1
+        beam = Beam(Frontier(engine.space, loss, cost), UNLIMITED, width=width)
+        return ImitationRanker(beam, *ranking, engine.search(augmented))
+
+    def placed(self, model: Model, part: Part) -> Model:
+        return replace(model, cost=part)
+
+
+class HeuristicStage(CostStage):
+    def placed(self, model: Model, part: Part) -> Model:
+        return replace(model, heuristic=part)
+
+
+class SelectionStage(CostStage):
+    """HC-Search's cost, which picks among the outputs that the heuristic generates."""
+
+    def _ranker(
+        self, engine: Engine, ranking: Ranking, cost: Scorer, loss: Scorer, augmented: Scorer
+    ) -> Learner:
+        oracle, attacker = (engine.search(engine.guide, judge) for judge in (loss, augmented))
+        return SelectionRanker(oracle, *ranking, attacker)
+
+    def trial(self, model: Model, part: Part) -> tuple[Model, dict[str, Any]]:
+        return self.placed(model, part), {}
+
+
+class FilterStage(Stage):
+    is_early = True
+
+    def learner(self, lesson: Lesson) -> Learner:
+        engine = lesson.engine
+        level = engine.level(engine.potentials(lesson.part), lesson.part, cascade.TRAINING_ALPHA)
+        return FilterLearner(level, lesson.margin, cascade.WITNESSES)
+
+    def placed(self, model: Model, part: Part) -> Model:
+        return replace(model, filters=(*model.filters, Filter(part, 0)))
+
+    def trial(self, model: Model, part: Part) -> tuple[Model, dict[str, Any]]:
+        exact = {"method": "cascade", "loss": "hamming", "output_features": None, "penalties": None}
+        return replace(model, cost=part), exact
+
+    def before_epoch(self, learner: Any, lesson: Lesson, epoch: int) -> None:
+        lesson.part.linear.shrink(cascade.SHRINKAGE)
+
+    def tuned(self, engine: Engine, held_out: Indices) -> Model:
+        assert isinstance(engine.source, ExampleInput)
+        return cascade.choose_alpha(engine, engine.source, held_out)
+
+
+class LastLevelStage(Stage):
+    def learner(self, lesson: Lesson) -> Learner:
+        engine, part = lesson.engine, lesson.part
+        return ChainLearner(engine.level(engine.potentials(part, judged=True), part), lesson.margin)
+
+    def placed(self, model: Model, part: Part) -> Model:
+        return replace(model, cost=part)
+
+
+def plan(shape: str, options: Options, has_grammar: bool) -> list[Stage]:
+    orders = []
+    if "cascade" in (options.method, options.candidates):
+        orders = cascade.orders(shape, options, has_grammar)
+    last = cliques_of(
+        shape, orders.pop() if options.method == "cascade" else options.order, edges=True
+    )
+    filters: list[Stage] = [
+        FilterStage(f"filter{number}", cliques_of(shape, order, edges=True))
+        for number, order in enumerate(orders)
+    ]
+    if options.method == "cascade":
+        return [*filters, LastLevelStage("cost", last)]
+    history = options.classifier_order
+    if history is None:
+        history = min(options.order, 2 if shape == "chain" else 1)
+    classifier = ClassifierStage("classifier", cliques_of(shape, history, edges=False))
+    if options.method == "hc":
+        return [
+            *filters,
+            classifier,
+            HeuristicStage("heuristic", last),
+            SelectionStage("cost", last),
+        ]
+    return [*filters, classifier, CostStage("cost", last)]

@@ -1,0 +1,123 @@
+"""From a large labelled text to a Predictor with a network."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from outspace import metrics
+from outspace.features.numeric import name_key
+from outspace.features.text import TextEncoder
+from outspace.network import fitting
+from outspace.network.floats import FloatNetwork
+from outspace.network.layers import Network
+from outspace.network.rounding import thawed
+from outspace.network.text import Numbers, Targets, Text
+from outspace.network.vocabulary import Vocabulary
+from outspace.options import Options
+from outspace.prediction.predictor import Predictor
+from outspace.search.labels import PlainCoding
+from outspace.training.data import Labelled
+from outspace.training.encoders import Encoding
+from outspace.training.task import train_on
+
+FEWEST_SENTENCES = 20
+USUAL_OPTIONS = {"order": 1}
+# The hidden units and the judge's offsets. A chunk's ends depend on words farther off.
+_SHAPES = {"tagger": (128, (-1, 0, 1)), "chunker": (256, (-2, -1, 0, 1, 2))}
+_BLOCKS = 1_000
+_MOST_FOR_COST, _MOST_FOR_REPORT = 150_000, 100_000  # words
+_GOLD_SHARE, _GOLD_REPEATS = 0.15, (2, 4)
+_USES_TO_KNOW = 3  # in the text; one is enough in the gold data
+
+
+class Division(NamedTuple):
+    """Of the sentences. The cost must learn where the network still errs: on text new to it."""
+
+    network: Numbers
+    cost: Numbers
+    report: Numbers
+    gold: Numbers
+
+
+class Lessons(NamedTuple):
+    text: Text
+    targets: Targets
+    division: Division
+    unseen: Labelled  # the division's part for the cost
+
+
+def divide(text: Text, n_taught: int) -> Division:
+    """In whole blocks, since neighbours share their rare words. The rest of the text is gold."""
+    numbers, n_words = np.arange(n_taught), int(text.starts[n_taught])
+    blocks = numbers * min(_BLOCKS, n_taught) // n_taught
+    for_cost = blocks % max(10, min(n_words // _MOST_FOR_COST, _BLOCKS // 2)) == 3
+    for_report = (blocks % max(20, min(n_words // _MOST_FOR_REPORT, _BLOCKS)) == 7) & ~for_cost
+    gold = np.arange(n_taught, len(text.lengths))
+    return Division(numbers[~for_cost & ~for_report], numbers[for_cost], numbers[for_report], gold)
+
+
+def untrained(
+    kind: str, start: Vocabulary | Network, n_labels: int, units: int | None, seed: int
+) -> FloatNetwork:
+    if isinstance(start, Network):
+        return thawed(start).for_labels(n_labels)
+    n_hidden, judged = _SHAPES[kind]
+    return FloatNetwork.new(start, n_labels, units or n_hidden, judged, np.random.default_rng(seed))
+
+
+def train(
+    kind: str,
+    options: Options,
+    coding: PlainCoding,
+    network: FloatNetwork,
+    lessons: Lessons,
+    epochs: int | None,
+) -> Predictor:
+    text, targets, division, unseen = lessons
+    n_words, n_gold = (int(text.lengths[each].sum()) for each in (division.network, division.gold))
+    repeats = int(np.clip(_GOLD_SHARE * n_words / max(1, n_gold), *_GOLD_REPEATS))
+    sentences = np.append(division.network, np.tile(division.gold, repeats))
+    schedule = _schedule(n_words + repeats * n_gold, epochs)
+    rng = np.random.default_rng(options.seed)
+    finished = fitting.fit(network, text, targets, sentences, schedule, rng)
+    encoder = TextEncoder.build(options, [], 1, finished)
+    trained = train_on(kind, options, coding, Encoding(encoder, list(unseen.inputs)), unseen)
+    uses = np.bincount(text.tokens[text.sites(division.network)], minlength=len(text.words))
+    uses[text.tokens[text.sites(division.gold)]] = _USES_TO_KNOW
+    known = (name_key(text.words[at]) for at in np.flatnonzero(uses >= _USES_TO_KNOW))
+    return replace(trained, vocabulary=np.unique(np.fromiter(known, np.uint32)))
+
+
+def examination(student: Predictor, data: Labelled) -> dict[str, Any]:
+    """How far it agrees with the teacher's labels, with and without search, and how fast it is."""
+    start = time.perf_counter()
+    answers = student.outputs(data.inputs)
+    speed = sum(map(len, answers)) / (time.perf_counter() - start)
+    hasty = replace(student, options=replace(student.options, search="none")).outputs(data.inputs)
+    report: dict[str, Any] = {
+        "student_words_per_second": round(speed),
+        "agreement": metrics.token_scores(data.gold, answers).accuracy,
+        "agreement_without_search": metrics.token_scores(data.gold, hasty).accuracy,
+    }
+    if student.kind == "chunker":
+        scores = metrics.chunk_scores(data.gold, answers)
+        report["agreement_f1"] = scores.overall.f1
+        report["agreement_f1_without_search"] = metrics.chunk_scores(data.gold, hasty).overall.f1
+        report["agreement_f1_by_type"] = {kind: each.f1 for kind, each in scores.per_type.items()}
+    return report
+
+
+def _schedule(n_words: int, epochs: int | None) -> fitting.Schedule:
+    """A short text is passed over more often, in smaller batches, and with more noise."""
+    return fitting.Schedule(
+        epochs=epochs or int(np.clip(8 * (1e6 / n_words) ** 0.3, 4, 24)),
+        batch_sites=int(np.clip(n_words**0.5, 32, 2048)),
+        rate=0.003,
+        row_rate=0.02,
+        label_rate=0.003,
+        dropout=0.0 if n_words > 1e6 else 0.1,
+    )

@@ -1,0 +1,111 @@
+"""From labelled inputs and options to a Predictor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from outspace.errors import blaming
+from outspace.features.encoder import Encoder
+from outspace.features.numeric import name_key
+from outspace.network.layers import Network
+from outspace.options import TEXT_KINDS, Options, having, shape_of
+from outspace.prediction.columns import Column
+from outspace.prediction.constraints import check_dictionary, word_of
+from outspace.prediction.predictor import Predictor
+from outspace.search.labels import ChunkCoding, PlainCoding
+from outspace.training import adaptation, encoders, trainer
+from outspace.training.data import Labelled
+from outspace.training.parts import finished
+
+# The share of held-out loss that a narrower, faster gate may add.
+_GATE_TOLERANCE = 0.005
+_TAGGER_GATE_TOLERANCE = 0.03  # A tenth of a point of accuracy buys half the time.
+
+
+def train(
+    kind: str,
+    options: Options,
+    data: Labelled,
+    dev: Labelled | None = None,
+    previous: Predictor | None = None,
+    base: Network | None = None,
+) -> Predictor:
+    """Train from scratch, further from the weights of `previous`, or from a `base`."""
+    if not any(map(len, data.gold)):
+        raise ValueError("the training data is empty")
+    if dev is not None and not any(map(len, dev.gold)):
+        raise ValueError("the development data is empty")
+    coding = fit_coding(kind, options, data.gold, previous.coding if previous else None)
+    check_dictionary(options.tag_dictionary, coding)
+    if base is not None:
+        return train_on(kind, options, coding, adaptation.fit(base, options, data, coding), data, dev)
+    if previous is None:
+        return train_on(kind, options, coding, encoders.fit(kind, options, data, coding), data, dev)
+    for name in having("fixed"):
+        if getattr(options, name) != getattr(previous.options, name):
+            raise ValueError(f"further training cannot change {name}; leave it out")
+    encoding = encoders.carry_on(previous, data, coding)
+    trained = train_on(kind, options, coding, encoding, data, dev, previous)
+    vocabulary = np.union1d(previous.vocabulary, trained.vocabulary)
+    return replace(trained, vocabulary=vocabulary, credit=previous.credit)
+
+
+def train_on(
+    kind: str,
+    options: Options,
+    coding: PlainCoding,
+    encoding: encoders.Encoding,
+    data: Labelled,
+    dev: Labelled | None = None,
+    previous: Predictor | None = None,
+) -> Predictor:
+    """The same, once the labels and the encoder are settled."""
+    encoder, items, scores = encoding
+    everything = data
+    if dev is not None:
+        more = encoder.prepared(dev.encodable)
+        with blaming("development data"):  # Alone, so that errors count its inputs from 0.
+            dev.numbered(coding, encoder.encode(more))
+        everything, items = data.followed_by(dev), [*items, *more]
+    sites = encoder.encode(items)
+    if scores is not None and sites.network is not None:
+        for own, unbiased in zip(sites.network, scores, strict=True):
+            own[: len(unbiased)] = unbiased
+    del items
+    encoding.items.clear()  # A feature function's output can outweigh all else in training.
+    tolerance = _TAGGER_GATE_TOLERANCE if kind == "tagger" else _GATE_TOLERANCE
+    gold = everything.numbered(coding, sites)
+    task = trainer.Task(
+        shape_of(kind), coding, sites, gold, len(data.inputs), everything, tolerance
+    )
+    model = trainer.train(task, options, previous.model if previous else None)
+    trained = Predictor(kind, finished(model, encoder.n_summed), encoder, coding, options)
+    if kind not in TEXT_KINDS:
+        return trained
+    tokens = list(chain.from_iterable(data.inputs))
+    keys = np.unique(np.fromiter(map(name_key, set(map(word_of, tokens))), np.uint32))
+    return replace(trained, vocabulary=keys, reads=_columns_read(encoder, tokens))
+
+
+def fit_coding(
+    kind: str, options: Options, gold: Sequence[Sequence[Any]], previous: PlainCoding | None = None
+) -> PlainCoding:
+    if isinstance(previous, ChunkCoding):
+        return ChunkCoding.fit_chunks(gold, previous.marks_ends, previous)
+    if kind != "chunker" and options.loss != "f1":
+        return PlainCoding.fit(gold, previous.names if previous else ())
+    if previous is not None or shape_of(kind) != "chain":
+        raise ValueError('loss="f1" is for models of chunk tags')
+    # Marked ends are more accurate, but one flip cannot move them, and a gap hides them.
+    has_gaps = any(0 < labels.count(None) < len(labels) for labels in gold)
+    return ChunkCoding.fit_chunks(gold, options.space == "lds" and not has_gaps)
+
+
+def _columns_read(encoder: Encoder, tokens: list[Any]) -> tuple[Column | None, ...]:
+    places = range(1, encoder.n_columns or 1)
+    return tuple(Column.of([token[at] for token in tokens]) for at in places)
