@@ -1,91 +1,85 @@
-"""Running text to sentences, a line at a time."""
+"""Running text to sentences, as it arrives."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
 from outspace import limits
 from outspace.errors import FormatError
+from outspace.formats.breaks import CONTEXT, breaks_in, plain_text
 from outspace.formats.lines import Block, too_long
 from outspace.formats.record import Record
-from outspace.formats.tokenizer import TITLES, tokenize
-
-_STOP = re.compile(
-    r"""
-    (?<![.?!…।؟۔]) (?P<stop>[.?!…।؟۔]+)
-    (?P<closers>["')\]”’»]* (?:\ (?:''|[)”»]|-RRB-|:-?[()]))*) (?=\s|\Z)
-  | [。！？]+ [」』）”]*                    # These need no space after them.
-    """,
-    re.VERBOSE,
-)
-_NEXT_WORD = re.compile(r"\s*(\S{0,12})")
-_TITLES = frozenset(f"{title}." for title in TITLES.split())
-# Capitalised after an abbreviation, these start a sentence rather than continue a name.
-_OPENER = re.compile(r"(The|This|That|There|These|It|I|We|He|She|They|You|But|And|If|In|However)\b")
+from outspace.formats.tokenizer import tokenize
 
 
-def _ends_sentence(line: str, match: re.Match[str]) -> bool:
-    stop = match["stop"]
-    if stop is None:
-        return True
-    next_word = _NEXT_WORD.match(line, match.end())
-    following = next_word[1] if next_word else ""
-    if stop == "." and not match["closers"]:
-        last_token = tokenize(line[max(match.end() - 20, 0) : match.end()].split()[-1])[-1]
-        if last_token != ".":
-            return last_token not in _TITLES and _OPENER.match(following) is not None
-        return not (following[:1].isdigit() and line.endswith("No.", 0, match.end()))
-    if stop.startswith(("..", "…")):
-        return following[:1].isupper()
-    return not (match["closers"] and following[:1].islower())
+class _Splitter:
+    """Holds the unfinished sentence. Its last line is searched again once the next has come."""
 
+    def __init__(self, line: int) -> None:
+        self._line = line  # where the unfinished sentence starts
+        self._offset = 0  # characters before it
+        self._settled: list[str] = []  # its start, which no rule will see again
+        self._n_settled = 0  # characters
+        self._window = ""  # the rest of it, after some context
+        self._start = 0  # where that rest starts in the window
+        self._last_line = 0  # and where the last line does
 
-def _pieces(line: str) -> Iterator[tuple[str, bool]]:
-    """Cut a line and its line feed into pieces, saying of each whether it ends a sentence."""
-    start = 0
-    for match in _STOP.finditer(line):
-        if _ends_sentence(line, match):
-            yield line[start : match.end()], True
-            start = match.end()
-    yield line[start:] + "\n", not line.strip()
+    def add(self, lines: str) -> list[Record]:
+        """The sentences that these lines complete."""
+        text = self._window + lines
+        plain = plain_text(text)
+        records = []
+        start = self._start
+        for end in breaks_in(plain, start, self._last_line):
+            records += self._close(text[start:end])
+            start = end
+        last_line = plain.rfind("\n", 0, -1) + 1
+        kept = max(last_line - CONTEXT - 1, 0)  # `plain_text` looks one further back.
+        if start < kept:
+            self._settled.append(text[start:kept])
+            self._n_settled += kept - start
+        self._window, self._start = text[kept:], max(start - kept, 0)
+        self._last_line = last_line - kept
+        self._check_length(self._n_settled + len(self._window) - self._start)
+        return records
+
+    def finish(self) -> list[Record]:
+        return self._close(self._window[self._start :])
+
+    def _close(self, ending: str) -> list[Record]:
+        """The sentence that ends so, unless it has no words."""
+        text = "".join([*self._settled, ending])
+        self._settled, self._n_settled = [], 0
+        plain = plain_text(text)
+        first, end = len(plain) - len(plain.lstrip()), len(plain.rstrip())
+        self._line += text.count("\n", 0, first)
+        self._check_length(end - first)
+        record = Record(self._line, tokenize(plain), text[first:end], self._offset + first)
+        if len(record.words) > limits.MAX_SITES:
+            raise too_long(self._line)
+        self._line += text.count("\n", first)
+        self._offset += len(text)
+        return [record] if record.words else []
+
+    def _check_length(self, length: int) -> None:
+        if length > limits.MAX_LINE_LENGTH:
+            reason = f"the sentence is longer than {limits.MAX_LINE_LENGTH:,} characters"
+            raise FormatError(reason, line=self._line)
 
 
 def sentence_batches(blocks: Iterable[Block]) -> Iterator[list[Record]]:
     """Yield the sentences that each block completes.
 
-    A blank line always ends a sentence. No decision looks past the end of a line, so a sentence
-    that ends there is yielded at once, and the result does not depend on where blocks end.
+    A blank line always ends a sentence. One that ends with its line is yielded at once, unless
+    the next line could continue it, as after "etc.". Where blocks end makes no difference.
     """
-    pieces: list[str] = []
-    first_line = start = offset = 0
+    splitter = None
     for block in blocks:
-        batch = []
-        for number, line in block.numbered():
-            for piece, is_last in _pieces(line):
-                offset += len(piece)
-                if pieces:
-                    pieces.append(piece)
-                elif opening := piece.lstrip():
-                    pieces, first_line, start = [opening], number, offset - len(opening)
-                if pieces and offset - start > limits.MAX_LINE_LENGTH:
-                    reason = f"the sentence is longer than {limits.MAX_LINE_LENGTH:,} characters"
-                    raise FormatError(reason, line=first_line)
-                if pieces and is_last:
-                    batch.append(_record(pieces, first_line, start))
-                    pieces = []
-        if batch:
+        splitter = splitter or _Splitter(block.line)
+        if batch := splitter.add(block.text):
             yield batch
-    if pieces:
-        yield [_record(pieces, first_line, start)]
-
-
-def _record(pieces: list[str], line: int, start: int) -> Record:
-    text = "".join(pieces).rstrip()
-    words = tokenize(text)
-    if len(words) > limits.MAX_SITES:
-        raise too_long(line)
-    return Record(line, words, text, start)
+    if splitter and (batch := splitter.finish()):
+        yield batch
 
 
 def split_sentences(text: str) -> list[Record]:

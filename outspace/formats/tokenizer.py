@@ -8,54 +8,62 @@ which keeps the time linear.
 from __future__ import annotations
 
 import re
-import unicodedata
-from functools import lru_cache
 
+from outspace.formats.abbreviations import Kind, kind_of, owns_period
+from outspace.formats.characters import (
+    EMOTICON,
+    FLAG_HALF,
+    GLUE,
+    JOINER,
+    MARK,
+    SUPERSCRIPT,
+    plain_spaces,
+    shape_of,
+)
 from outspace.formats.record import locate
 
-# Abbreviations that stand before a name or a number, and so never end a sentence.
-TITLES = (
-    "Mr Mrs Ms Messrs Mmes Dr Drs Prof Rev Hon St Ste Mt Ft Gen Col Lt Maj Capt Sgt Cpl Adm Cmdr "
-    "Gov Sen Sens Rep Reps Pres Sr Sra Mme Mlle Vol Fig Nos Attn v vs cf approx"
-)
-_ABBREVIATIONS = (
-    "Inc Corp Co Cos Ltd Bros Jr Esq Ph Dept Univ Assn Ave Blvd Rd Sec "
-    "Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Mon Tue Tues Wed Thu Thur Thurs Fri "
-    "Ala Ariz Ark Calif Colo Conn Del Fla Ga Ill Ind Kan Ky La Mass Md Mich Minn Miss Mo Mont "
-    "Neb Nev Okla Ore Pa Tenn Tex Va Vt Wash Wis Wyo W.Va Ph.D etc al eg ie ext esp lb lbs oz yrs"
-)
-_KEEPS_PERIOD = frozenset(f"{TITLES} {_ABBREVIATIONS}".split())
-_INITIALS = re.compile(r"[A-HJ-Z]|[A-Za-z](?:\.[A-Za-z]){1,6}")
-
-# Patterns run over a chunk's shape, in which one character stands for each of these classes.
-_MARK = "\u0300"  # combining marks, skin tones, invisible format characters
-_JOINER = "\u200d"
-_FLAG_HALF = "\U0001f1e6"
-
-_LETTERS = rf"\w[\w{_MARK}{_JOINER}]*"
-_INSIDE_WORD = r"""
-    [-'&@] | \\[/*]                       # well-known, O'Neill, AT&T, the Treebank's 1\/2
-  | (?<=\d)[,:/](?=\d)                    # 1,000 and 7:45 and 9/11
-  | \.- | (?<![a-z]{2})\. | \.(?![A-Z][a-z]|I\b)  # U.S.-made, example.com, but not end.Next
-  | \.(?=[\w.]{1,40}@)                    # Mary.Jones@example.com
-  | (?<=\b\w)/(?=\w\b)                    # b/c
+# Patterns run over a chunk's shape.
+_IN_URL = rf"[\w{MARK}/#$%&+=@~^|\\-]"
+_URL = rf"""
+    (?: [A-Za-z][A-Za-z\d+]{{1,15}}:// | (?i:mailto:|www\.)
+      | (?: (?:\w[\w-]{{0,62}}\.){{1,5}}[a-z]{{2,12}} | \d{{1,3}}(?:\.\d{{1,3}}){{3}} | localhost )
+        (?=/|:\d|\?\w+=) )
+    (?: [.,;:!?'*]* (?: {_IN_URL} | [(\[{{] (?:{_IN_URL}|[.,:!'])* [)\]}}](?!\() ) )+
+"""
+_EMAIL = r"\w[\w+%='-]{0,63} (?:\.[\w+%='-]{1,63}){0,4} @ [\w-]{1,63} (?:\.\w[\w-]*)+"
+_LETTERS = rf"\w[\w{MARK}{JOINER}]*"
+_BEFORE_WORD = r"""
+    (?<![\w.]) (?: [#@](?=[A-Za-z]) | \.(?=\d) )
+  | (?<![^("“/]) \.(?=[a-z]{2}|[A-Z]{2}|Net\b)      # .pdf, .NET
+"""
+_INSIDE_WORD = rf"""
+    [-'&@] | [{GLUE}] | \\[/*]                      # well-known, O'Neill, AT&T, the Treebank's 1\/2
+  | (?<=\d)[,:/](?=\d)                              # 1,000 and 7:45 and 9/11
+  | (?<=[A-Za-z]) (?: \$(?=[A-Za-z]) | (?:\+\+|\#)- | \+\+(?=\d) )  # Ke$ha, C#-like, C++17
+  | \.-                                             # U.S.-made
+  | (?! \.{SUPERSCRIPT} | (?<=[a-z]{{4}})\.\d\d?(?![\w.])           # footnotes
+      | (?<=[a-z\d]{{2}})\.(?:[A-Z][a-z]|I\b) ) \.  # example.com, but not end.Next
+  | (?<=\b\w)/(?=\w\b(?![+\#]))                     # b/c
+"""
+_AFTER_WORD = r"""
+    (?: (?<=[A-Za-z])\+\+? | (?<=\b[A-Za-z])\# ) (?![\w+\#])  # C++, A+, F#
 """
 _TOKEN = re.compile(
     rf"""
-    (?i:https?://|ftp://|mailto:|www\.) [^<>"]* [^<>".,;:!?)\]']
+    (?=[^/:?]{{0,80}}[/:?]|(?i:www)) {_URL}
+  | (?=[^@]{{1,80}}@) {_EMAIL}
   | -[LR][RCS]B-
-  | [A-Z]{{1,3}}\$                        # US$
+  | [A-Z]{{1,3}}\$(?![A-Za-z])                      # US$
   | '(?i:s|m|d|ll|re|ve|em|til|n'?|\d\ds?)(?!\w)
-  | [:;=]-?[()DP](?![\w()])               # emoticons
-  | (?P<word> (?:(?<![\w.])(?:[#@](?=[A-Za-z])|\.(?=\d)))?
-              {_LETTERS} (?:(?:{_INSIDE_WORD}){_LETTERS})* )
+  | {EMOTICON}
+  | (?P<word> (?:{_BEFORE_WORD})? {_LETTERS} (?:(?:{_INSIDE_WORD}){_LETTERS})* (?:{_AFTER_WORD})? )
   | [.?!]+ | `` | '' | [-=*+~<>]{{2,}} | \${{2,}}
-  | {_FLAG_HALF}{{2}}
-  | . (?:{_MARK}|{_JOINER}\W?)*           # anything else, with all that makes it one emoji
+  | {FLAG_HALF}{{2}}
+  | . (?:{MARK}|{JOINER}\W?)*                       # anything else, with all that makes it one emoji
     """,
     re.VERBOSE | re.DOTALL,
 )
-_CLITIC = re.compile(r"(?i)(?<=\w)(?:n't|'(?:s|m|d|ll|re|ve))\Z")
+_CLITIC = re.compile(rf"(?i)(?<=[\w{MARK}])(?:n't|'(?:s|m|d|ll|re|ve))\Z")
 # Words that are two, spelled without an apostrophe, and where to cut them.
 _FUSED = {
     spell(first + second): len(first)
@@ -70,62 +78,59 @@ _FUSED = {
     for first in firsts.split()
     for spell in (str.lower, str.capitalize, str.upper)
 }
+FUSED_WORDS = frozenset(_FUSED)
 
-# A line is taken as tokenized if its last mark stands apart and nothing else gives it away.
-_TOKENIZED_ENDINGS = frozenset([".", "?", "!", "''", "-RRB-"])
-_UNTOKENIZED = re.compile(
+# A line is taken as tokenized if its last mark stands apart, and a treebank could hold each chunk.
+TOKENIZED_ENDINGS = frozenset([".", "?", "!", "''", "-RRB-"])
+_TREEBANK_WORD = re.compile(
     r"""
-    [,;:?!()"“”'’.]                       # Finding the mark first is much the fastest way.
-    (?: (?<=\w[,;:?!)"”]) \s
-      | (?<=[("“]) \w
-      | (?<=[a-z]n['’]) t
-      | (?<=[a-z]['’]) (?:s|m|d|ll|re|ve)\b
-      | (?<=[a-z]{6}\.) \s )
+    (?! .*[a-z]{6}\.\Z | .*[a-z]{2}\.[A-Z][a-z]{2} )
+    (?: '?\w+ (?: (?:[-./&'+]|[.%']-|\.[&/]|\\[/*]|(?<=\d)[,:]) \w+ )* (?:[-.]|(?<!s)')? | [-\\*`'.]+ )
     """,
     re.VERBOSE,
 )
 
-_MOST_REMEMBERED = 50_000
+# Stands between a word and its period until the words around them have been seen.
+_IN_DOUBT = "\t"
+_CONTEXT = 24  # characters
+_MOST_REMEMBERED = 100_000
 _LONGEST_REMEMBERED = 32
 
 
-@lru_cache(maxsize=8192)
-def _shape(character: str) -> str:
-    if character in "’‐‑":
-        return "'" if character == "’" else "-"
-    if _FLAG_HALF <= character <= "\U0001f1ff":
-        return _FLAG_HALF
-    is_skin_tone = "\U0001f3fb" <= character <= "\U0001f3ff"
-    if is_skin_tone or unicodedata.category(character) in ("Mn", "Mc", "Me", "Cf"):
-        return _JOINER if character == _JOINER else _MARK
-    return character
-
-
-def _split_chunk(chunk: str) -> list[str]:
-    shape = chunk if chunk.isascii() else "".join(map(_shape, chunk))
+def _split_chunk(chunk: str) -> str:
+    shape = shape_of(chunk)
     tokens = []
     start = 0
     while match := _TOKEN.match(shape, start):
         end = match.end()
-        if word := match["word"]:
-            if shape.startswith(".", end) and _is_abbreviation(word, shape[end + 1 : end + 2]):
-                end += 1
-            elif cut := _clitic_start(word):
-                tokens.append(chunk[start : start + cut])
-                start += cut
-        tokens.append(chunk[start:end])
+        if not (word := match["word"]):
+            tokens.append(chunk[start:end])
+        elif shape[end : end + 1] == "." != shape[end + 1 : end + 2] and (kind := kind_of(word)):
+            tokens.append(_with_period(chunk[start:end], kind))
+            end += 1
+        else:
+            tokens += _without_clitics(chunk[start:end], word)
         start = end
-    return tokens
+    return " ".join(tokens)
 
 
-def _is_abbreviation(word: str, after_period: str = "") -> bool:
-    last_part = word.rpartition("-")[2]  # non-U.S.
-    return after_period != "." and bool(word in _KEEPS_PERIOD or _INITIALS.fullmatch(last_part))
+def _with_period(word: str, kind: Kind | None) -> str:
+    if kind is None:
+        return f"{word} ."
+    return f"{word}{_IN_DOUBT}." if kind in (Kind.LETTER, Kind.DOUBTFUL) else f"{word}."
 
 
-def _clitic_start(word: str) -> int:
-    match = _CLITIC.search(word, max(len(word) - 3, 0))
-    return match.start() if match else _FUSED.get(word, 0)
+def _without_clitics(word: str, shape: str) -> list[str]:
+    """The word's stem, then each clitic."""
+    parts = []
+    end = len(word)
+    while clitic := _CLITIC.search(shape, max(end - 3, 0), end):
+        parts.append(word[clitic.start() : end])
+        end = clitic.start()
+    if cut := _FUSED.get(shape):
+        parts.append(word[cut:])
+        end = cut
+    return [word[:end], *reversed(parts)]
 
 
 class _Splits(dict[str, str]):
@@ -133,13 +138,19 @@ class _Splits(dict[str, str]):
 
     def __missing__(self, chunk: str) -> str:
         word, mark = chunk[:-1], chunk[-1]
-        # Most new chunks are a plain word, perhaps with a comma or stop, and need no pattern.
-        if chunk.isalnum() and chunk not in _FUSED:
+        # Most new chunks are a plain word, perhaps with one mark beside it, and need no pattern.
+        if "ʼ" in chunk or chunk in _FUSED or word in _FUSED:  # Unicode calls that one a letter.
+            split = _split_chunk(chunk)
+        elif chunk.isalnum():
             split = chunk
-        elif mark in ",." and word.isalpha() and word not in _FUSED and not _is_abbreviation(word):
-            split = f"{word} {mark}"
+        elif mark in ',.;:)?!"' and word.isalnum():
+            split = _with_period(word, kind_of(word)) if mark == "." else f"{word} {mark}"
+        elif chunk[0] in '("' and (word := chunk[1:]).isalnum() and word not in _FUSED:
+            split = f"{chunk[0]} {word}"
+        elif chunk.replace("-", "", 1).isalnum() and "-" not in (chunk[0], mark):
+            split = chunk
         else:
-            split = " ".join(_split_chunk(chunk))
+            split = _split_chunk(chunk)
         if len(chunk) <= _LONGEST_REMEMBERED:
             if len(self) >= _MOST_REMEMBERED:
                 self.clear()
@@ -147,19 +158,52 @@ class _Splits(dict[str, str]):
         return split
 
 
-_recent_splits = _Splits()
+recent_splits = _Splits()
+
+
+def _is_tokenized(chunks: list[str]) -> bool:
+    if not chunks or chunks[-1] not in TOKENIZED_ENDINGS:
+        return False
+    is_shouted = all(chunk == chunk.upper() for chunk in chunks)
+    return all(
+        recent_splits[chunk] == chunk
+        # The Treebank leaves the possessive on a headline's capitals.
+        or _is_treebank_word(chunk if is_shouted else chunk.removesuffix("'S"))
+        for chunk in chunks
+    )
+
+
+def _is_treebank_word(chunk: str) -> bool:
+    if len(chunk) > 2 * _LONGEST_REMEMBERED:
+        return False
+    shape = shape_of(chunk)
+    return _TREEBANK_WORD.fullmatch(shape) is not None and not _CLITIC.search(shape.rstrip("."))
+
+
+def _settle_periods(tokens: str) -> str:
+    """Join each period that is in doubt to its word, or part them."""
+
+    def settle(doubt: re.Match[str]) -> str:
+        at = doubt.start()
+        left = tokens[max(at - _CONTEXT, 0) : at].replace(_IN_DOUBT, "")
+        after = tokens[at + len("\t. ") : at + _CONTEXT].replace(_IN_DOUBT, "")
+        before, space, word = left.rpartition(" ")
+        return "" if owns_period(before + space, word, after) else " "
+
+    return re.sub(_IN_DOUBT, settle, tokens)
 
 
 def spaced(text: str) -> str:
     """The tokens of a sentence, with one space between each two."""
-    chunks = text.split()
-    if chunks and chunks[-1] in _TOKENIZED_ENDINGS and not _UNTOKENIZED.search(text):
+    chunks = plain_spaces(text).split()
+    if _is_tokenized(chunks):
         return " ".join(chunks)
-    return " ".join(map(_recent_splits.__getitem__, chunks))
+    tokens = " ".join(map(recent_splits.__getitem__, chunks))
+    return _settle_periods(tokens) if _IN_DOUBT in tokens else tokens
 
 
 def tokenize(text: str) -> list[str]:
-    """Split a sentence into tokens. Together they hold all its characters but whitespace.
+    """Split a sentence into tokens. Together they hold all its visible characters.
 
     >>> tokenize("Dr. Lee's well-known cat (age 3.5) can't swim.")[:9]
     ['Dr.', 'Lee', "'s", 'well-known', 'cat', '(', 'age', '3.5', ')']

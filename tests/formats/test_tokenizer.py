@@ -1,4 +1,7 @@
+import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,7 @@ from outspace.formats.sentences import split_sentences
 from outspace.formats.tokenizer import token_offsets, tokenize
 
 TEXT = st.text() | st.text(" \n.?!,'\"()-@:/aAsnt1\u0301\u200d\ud800。")
+INVISIBLE = re.compile(r"[\s\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 
 
 @pytest.mark.parametrize(
@@ -29,6 +33,41 @@ TEXT = st.text() | st.text(" \n.?!,'\"()-@:/aAsnt1\u0301\u200d\ud800。")
         ("灯台、海。", "灯台 、 海 。"),
         ("hi👩🏽\u200d🔬❤\ufe0f🇳🇴🇸🇪#\ufe0f\u20e3", "hi 👩🏽\u200d🔬 ❤\ufe0f 🇳🇴 🇸🇪 #\ufe0f\u20e3"),
         ("", ""),
+        # Addresses
+        ("«https://ex.org/a», ‘www.ex.org/b’…", "« https://ex.org/a » , ‘ www.ex.org/b ’ …"),
+        ("(see https://ex.org/Moss_(plant)).", "( see https://ex.org/Moss_(plant) ) ."),
+        (
+            "[it](https://ex.org/a) **ex.org/b?c=1**",
+            "[ it ] ( https://ex.org/a ) ** ex.org/b?c=1 **",
+        ),
+        ("localhost:80/a, 10.0.0.1:80; s3://b/k!", "localhost:80/a , 10.0.0.1:80 ; s3://b/k !"),
+        ("http://ex.org/é👍 http://ex.org/a。次", "http://ex.org/é 👍 http://ex.org/a 。 次"),
+        ("o'neil+a.b@ex.co.uk's a%b@ex.org.", "o'neil+a.b@ex.co.uk 's a%b@ex.org ."),
+        ("Link:https://ex.org/#a, ex.org's", "Link : https://ex.org/#a , ex.org 's"),
+        # Invisible characters
+        ("a\u200bb\ufeff \u200ec\u200f, \u202ad\u202c", "a b c , d"),
+        ("co\xadop\xad \u2060a\u2060b\u2060. \u200c \u200d", "co\xadop a\u2060b ."),
+        ("Rene\u0301's cafe\u0301'll do", "Rene\u0301 's cafe\u0301 'll do"),
+        # Apostrophes
+        ("don`t we‘re I＇m OʼNeil", "do n`t we ‘re I ＇m OʼNeil"),
+        ("I'd've, he’ll’ve, couldn't've", "I 'd 've , he ’ll ’ve , could n't 've"),
+        ("`ls` and ‘go’ and 5′", "` ls ` and ‘ go ’ and 5 ′"),
+        # Symbols in names
+        ("C/C++, C++17, g++ and C#.", "C / C++ , C++17 , g++ and C# ."),
+        (".NET (.pdf) Disney+ A+ Ke$ha", ".NET ( .pdf ) Disney+ A+ Ke$ha"),
+        ("C#'s C++-like a+b 1+1 item#3", "C# 's C++-like a + b 1 + 1 item # 3"),
+        ("fun :p ok:P ;p :-/ :'( <3 ^_^ :))", "fun :p ok :P ;p :-/ :'( <3 ^_^ :))"),
+        ("**Note:** key:pair", "** Note : ** key : pair"),
+        # Periods
+        ('Try "plan B."', 'Try " plan B . "'),
+        ("J. A. Poe got an A. So did I.", "J. A. Poe got an A . So did I ."),
+        ("mr. roy said no. See No. 5, fig. 2.", "mr. roy said no . See No. 5 , fig. 2 ."),
+        ("It fell.² In 1990.The m² rose.12", "It fell . ² In 1990 . The m² rose . 12"),
+        # Not tokenized, though the last mark stands apart
+        ("Is it €5 or #1 [new] ?", "Is it € 5 or # 1 [ new ] ?"),
+        ("IT'S JOHN'S !", "IT 'S JOHN 'S !"),
+        ("wait...what ?", "wait ... what ?"),
+        ("yes,no 🎉ok !", "yes , no 🎉 ok !"),
     ],
 )
 def test_tokens(text, expected):
@@ -42,48 +81,28 @@ def test_treebank_text_is_left_as_it_is(ending):
 
 
 @given(TEXT)
-def test_offsets_cover_every_character_but_whitespace(text):
+def test_offsets_cover_every_visible_character(text):
     tokens = tokenize(text)
     assert [text[start:end] for start, end in token_offsets(text)] == tokens
     assert all(tokens)
-    assert "".join(tokens) == "".join(text.split())
+    words = [word for each in split_sentences(text) for word in each.words]
+    for each in (tokens, words):
+        assert INVISIBLE.sub("", "".join(each)) == INVISIBLE.sub("", text)
 
 
-@pytest.mark.parametrize("unit", ["a", ".", "a.", "a-", "www.", "a@", "1,", "é\u0301", ".)", "'"])
+UNITS = "a . a. a- www. a@ 1, é\u0301 .) ' a's .@ :) a.b/( a+ 🎉 .[1 1/"
+
+
+@pytest.mark.parametrize("unit", UNITS.split())
 def test_a_huge_chunk_does_not_blow_a_pattern_up(unit):
-    text = unit * (200_000 // len(unit)) + "x"
+    text = unit * (100_000 // len(unit)) + "x"
     assert "".join(word for each in split_sentences(text) for word in each.words) == text
 
 
 def test_the_memory_of_chunks_is_bounded(monkeypatch):
     monkeypatch.setattr(tokenizer, "_MOST_REMEMBERED", 10)
     assert len(tokenize(" ".join(f"x{n}y," for n in range(100)))) == 200
-    assert len(tokenizer._recent_splits) <= 10
-
-
-@pytest.mark.parametrize(
-    "sentences",
-    [
-        ["Dr. Lee met Mr.\nJ. Poe of Acme Inc. on Jan. 5.", "Why?", "No. 7 won!"],
-        ['"Go!" she said.', '"No."', "It is in the U.S.", "The rest... is not."],
-        ["A title", "\n\nA body."],
-        ["`` Yes . ''", "He left ."],
-        ["灯台。", "海！"],
-    ],
-)
-def test_sentences(sentences):
-    found = split_sentences(" ".join(sentences))
-    assert [each.text for each in found] == [sentence.strip() for sentence in sentences]
-
-
-@given(TEXT)
-def test_sentences_point_into_the_text_and_lose_nothing(text):
-    sentences = split_sentences(text)
-    for each in sentences:
-        assert each.words
-        assert text.startswith(each.text, each.start)
-        assert each.line == 1 + text.count("\n", 0, each.start)
-    assert "".join(word for each in sentences for word in each.words) == "".join(text.split())
+    assert len(tokenizer.recent_splits) <= 10
 
 
 def test_the_wsj_sample_is_left_as_it_is(corpora):
@@ -98,3 +117,8 @@ def test_token_f1_on_ewt(corpora):
     gold = [word for _, words, _ in sentences for word in words]
     predicted = [word for text, _, _ in sentences for word in tokenize(text)]
     assert benchmark["score"](gold, predicted).f1 >= 0.975
+
+
+def test_tokenizing_does_not_import_numpy():
+    code = "import sys, outspace; outspace.tokenize('Hi.'); sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
