@@ -9,8 +9,8 @@ from functools import lru_cache
 
 class Kind(Enum):
     LEADING = auto()  # stands before a name or an example, so ends no sentence: Mr., e.g.
-    NAMING = auto()  # often part of a name, so a capital after it says little: U.S., Jan.
-    CLOSING = auto()  # ends a name, which a job title may follow: Inc., Jr.
+    NAMING = auto()  # often part of a name, so a capital after it says little: U.S., St.
+    CLOSING = auto()  # ends a name, which only another name may follow: Inc., Calif.
     TRAILING = auto()  # a capital after it starts a sentence: etc., p.m., oz.
     LETTER = auto()  # an initial, or a label as in "vitamin D."
     DOUBTFUL = auto()  # may as well be a whole word: no., fig., max.
@@ -20,19 +20,19 @@ class Kind(Enum):
 _ANY_CASE = {
     Kind.LEADING: """mr mrs messrs mmes mme mlle mx drs prof capt sgt cpl lt lieut cmdr supt msgr
         sra attn vs cf approx e.g i.e eg ie viz incl excl esp a.k.a p.s""",
-    Kind.NAMING: """dr st ste mt sr dept univ assn asst govt natl intl mfg pvt pty
-        feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri ph.d w.va""",
-    Kind.CLOSING: "inc corp ltd bros jr esq ave blvd rd",
+    Kind.NAMING: "dr st ste mt sr dept univ assn asst govt natl intl mfg pvt pty ph.d w.va",
+    Kind.CLOSING: """inc corp ltd bros jr esq ave blvd rd
+        feb apr jun jul aug sep sept oct nov dec tue tues thu thur thurs fri""",
     Kind.TRAILING: "etc a.m p.m ext ft lb lbs oz yrs tbsp tsp ibid",
 }
 # These are doubtful in any other case.
 _AS_SPELLED = {
     Kind.LEADING: """Ms Rev Hon Gen Col Maj Adm Brig Det Insp Fr Amb Atty Gov Sen Sens Rep Reps Pres
         Vol Fig Nos v""",
-    Kind.NAMING: """Ft Ph Sec Jan Mar Mon Wed Co Ala Ariz Ark Calif Colo Conn Del Fla Ga Ill Ind Kan
-        Ky La Mass Md Mich Minn Miss Mo Mont Neb Nev Okla Ore Pa Tenn Tex Va Vt Wash Wis Wyo
-        Acad Assoc Biol Chem Conf Dist Div Exec Inst Int Med Phys Proc Sci Soc Treas""",
-    Kind.CLOSING: "Cos al",
+    Kind.NAMING: """Ft Ph Sec Miss Acad Assoc Biol Chem Conf Dist Div Exec Inst Int Med Phys Proc
+        Sci""",
+    Kind.CLOSING: """Co Cos al Jan Mar Mon Wed Ala Ariz Ark Calif Colo Conn Del Fla Ga Ill Ind Kan
+        Ky La Mass Md Mich Minn Mo Mont Neb Nev Okla Ore Pa Tenn Tex Va Vt Wash Wis Wyo""",
 }
 _DOUBTFUL = """no figs eq eqs eqn ref refs tab art para sect chap app vols ed eds ver op ex suppl
     thm lem cor prop def alg b c d p r ca circ abt est max min mins avg secs mos yr yd yds in mi cu
@@ -44,6 +44,7 @@ _KINDS = {
     **{word: kind for kind, words in _ANY_CASE.items() for word in words.split()},
 }
 _SPELLINGS = {word: kind for kind, words in _AS_SPELLED.items() for word in words.split()}
+LISTED = frozenset(_KINDS)  # in lower case
 _SHAPES = re.compile(
     r"""
     (?P<LETTER> [A-ZÀ-ÖØ-ÞА-Я] )
@@ -56,17 +57,17 @@ _SHAPES = re.compile(
 _LONGEST = 13
 
 # Capitalised, these start a sentence rather than continue a name.
-_OPENING_WORDS = """a an the this that these those there here it its i we he she they you my our his her
-    their your me but and or so yet if when while where why how what who which whether although
-    though because since unless until as after before during in on at by for from with without to of
-    about among despite according however then now also still thus therefore meanwhile instead later
-    today yesterday tomorrow nevertheless moreover otherwise perhaps maybe sometimes often never
-    always even only just once again please thanks thank let do does did is are was were has have
-    had can could would should not no yes some many most much more all both each every any few
-    several such other others another one two three nobody nothing none everyone everybody
-    everything someone something anyone anything anyway neither either people finally
+_OPENING_WORDS = """a an the this that these those there here it its i we he she they you my our
+    his her their your me but and or so yet if when while where why how what who which whether
+    although though because since unless until as after before during in on at by for from with
+    without to of about among despite according however then now also still thus therefore
+    meanwhile instead later today yesterday tomorrow nevertheless moreover otherwise perhaps maybe
+    sometimes often never always even only just once again please thanks thank let do does did is
+    are was were has have had can could would should not no yes some many most much more all both
+    each every any few several such other others another one two three nobody nothing none everyone
+    everybody everything someone something anyone anything anyway neither either people finally
     unfortunately fortunately luckily actually usually eventually currently recently under over
-    through between within like unlike mr mrs"""
+    through between within like unlike except following see mr mrs"""
 _OPENERS = frozenset(_OPENING_WORDS.split())
 _WORD = re.compile(r"""["'“‘(\[*_]*([^\W\d_]+)(\.?)""")
 # What a letter labels when it is no initial.
@@ -78,7 +79,7 @@ _LABELLED = re.compile(
     | °\s*\Z"""
 )
 _LINK = re.compile(r"(?:of|and|or|to|in|on|at|for|by|from|with|about|one|two|three|is|are|was)\b")
-_LABEL = re.compile(r"[A-Z]\d|[IVX]{2,}\b")  # fig. S1, ch. IV
+_LABEL = re.compile(r"[A-Z]\d|[IVX]{2,}\b|[B-HJ-Z]\b(?!-|\. [A-Z])")  # fig. S1, ch. IV, apt. C
 
 
 def kind_of(word: str) -> Kind | None:

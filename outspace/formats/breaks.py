@@ -12,7 +12,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from outspace.formats.abbreviations import starts_with_opener
+from outspace.formats.abbreviations import LISTED, starts_with_opener
 from outspace.formats.characters import EMOJI, EMOTICON, SUPERSCRIPTS, plain_spaces
 from outspace.formats.stops import (
     ITEM_NUMBER,
@@ -29,17 +29,23 @@ CONTEXT = 160  # characters that a rule sees before its mark
 _STOPS = ".?!…।؟۔"
 _PICTURE = rf"(?: [{EMOJI}][\ufe0f\u200d]* | {EMOTICON} )"
 _FOOTNOTE = rf"""
-    \ ?\[\^?\d[\d,–\ -]{{0,15}}\](?!\() | \[[\w\ ^?]{{1,24}}\] | [{SUPERSCRIPTS}†‡][,⁻–]?
+    \ ?\[\^?\d[\d,–\ -]{{0,15}}\](?!\() (?::\d{{1,4}})? | \[[\w\ ^?]{{1,24}}\] | \(\d\d?\)
+  | [{SUPERSCRIPTS}†‡][,⁻–]?
 """
 # What stays with a sentence after its stop.
 _TAIL = rf"""
     (?<=[a-z]{{4}}\.) \d\d? (?:[,–-]\d\d?){{0,8}} (?=\ +[A-Z]|\ *\n)  # a footnote in plain digits
-  | (?: ["')\]}}”’»*_`] | ~~ | </\w{{1,8}}> | {_FOOTNOTE} | \ (?:''|[)”»]|-RRB-) | \ ?{_PICTURE} )*
+  | (?: \]\([^\s()]{{1,200}}\) | ["')\]}}”’»*_`] | ~~ | </\w{{1,8}}> | {_FOOTNOTE}
+      | \ (?:''|[)”»]|-RRB-) | \ ?{_PICTURE} )*
 """
+# Most sentences end in a long word that is no abbreviation, and need no rule.
+_ABBREVIATED = "|".join(sorted(re.escape(word[-5:]) for word in LISTED if len(word) >= 5))
+_PLAIN_STOP = rf"(?<=[a-z]{{5}}\.) (?<!(?:{_ABBREVIATED})\.) (?: \n+ | (?=\ [A-Z][a-z\ ]) )"
 _MARK = re.compile(
     rf"""
-    [{_STOPS}。！？\n\u2029,:;=@/*_~{EMOJI}-]  # Finding one character first is much the fastest way.
+    [{_STOPS}。！？\n\u2029,:;=@/*_~{EMOJI}-]  # Finding one character first is fastest.
     (?: (?<=,) (?<=egards,|cerely,|Thanks,|Cheers,|wishes,|nk\ you,) (?P<farewell> (?=\s) )
+      | (?P<plain_stop> {_PLAIN_STOP} )
       | (?<=[{_STOPS}]) (?P<stop> [{_STOPS}]* (?:\ [.?!]+(?![\w.?!]))* (?P<tail>{_TAIL}) )
       | (?<=\n) (?: (?P<paragraph> [^\S\n]*\n ) | (?P<line>) )
       | (?<!,)
@@ -81,7 +87,7 @@ def breaks_in(text: str, start: int = 0, position: int = 0) -> Iterator[int]:
         if end <= start:
             continue
         kind = mark.lastgroup or ""
-        if kind in ("paragraph", "wide_stop"):
+        if kind in ("plain_stop", "paragraph", "wide_stop"):
             yield (start := end)
             continue
         before = text[at - CONTEXT if at - CONTEXT > start else start : at]

@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 
 from outspace._core.scoring import split_chunks, word_offsets
 from outspace.formats.breaks import breaks_in, plain_text
-from outspace.formats.tokenizer import FUSED_WORDS, TOKENIZED_ENDINGS, recent_splits, tokenize
+from outspace.formats.tokenizer import (
+    CLOSING_MARKS,
+    FUSED_WORDS,
+    TOKENIZED_ENDINGS,
+    recent_splits,
+    tokenize,
+)
 
 
 class Segments(NamedTuple):
@@ -43,6 +49,7 @@ def segment(text: str, sentences: bool = True) -> Segments:
 
 def _tokens(sentence: str) -> list[str]:
     """What `tokenize` gives, by a compiled loop if each chunk can be split on its own."""
-    tokens = split_chunks(sentence, recent_splits, FUSED_WORDS)
-    could_be_tokenized = tokens and sentence.rsplit(None, 1)[-1] in TOKENIZED_ENDINGS
-    return tokenize(sentence) if tokens is None or could_be_tokenized else tokens
+    tokens = split_chunks(sentence, recent_splits, FUSED_WORDS, CLOSING_MARKS)
+    if tokens is None or (tokens and sentence.rsplit(None, 1)[-1] in TOKENIZED_ENDINGS):
+        return tokenize(sentence)
+    return tokens

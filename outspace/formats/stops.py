@@ -147,4 +147,4 @@ def _exclamation_closes(before: str, mark: re.Match[str], after: str) -> bool:
     earlier = last_chunk(before.removesuffix(word).rstrip())
     if earlier.isalpha() and mark[0] == "!":
         return bool(after) and not after[0].islower()
-    return ends_line(mark) or not after[:1].islower() or starts_with_opener(after)
+    return ends_line(mark) or not continues_phrase(after)

@@ -34,7 +34,7 @@ _EMAIL = r"\w[\w+%='-]{0,63} (?:\.[\w+%='-]{1,63}){0,4} @ [\w-]{1,63} (?:\.\w[\w
 _LETTERS = rf"\w[\w{MARK}{JOINER}]*"
 _BEFORE_WORD = r"""
     (?<![\w.]) (?: [#@](?=[A-Za-z]) | \.(?=\d) )
-  | (?<![^("“/]) \.(?=[a-z]{2}|[A-Z]{2}|Net\b)      # .pdf, .NET
+  | (?<![^("“/]) \.(?=[a-z]{2,4}\b|[A-Z]{2,4}\b|Net\b)  # .pdf, .NET
 """
 _INSIDE_WORD = rf"""
     [-'&@] | [{GLUE}] | \\[/*]                      # well-known, O'Neill, AT&T, the Treebank's 1\/2
@@ -59,7 +59,7 @@ _TOKEN = re.compile(
   | (?P<word> (?:{_BEFORE_WORD})? {_LETTERS} (?:(?:{_INSIDE_WORD}){_LETTERS})* (?:{_AFTER_WORD})? )
   | [.?!]+ | `` | '' | [-=*+~<>]{{2,}} | \${{2,}}
   | {FLAG_HALF}{{2}}
-  | . (?:{MARK}|{JOINER}\W?)*                       # anything else, with all that makes it one emoji
+  | . (?:{MARK}|{JOINER}\W?)*                       # anything else, or all of one emoji
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -79,13 +79,15 @@ _FUSED = {
     for spell in (str.lower, str.capitalize, str.upper)
 }
 FUSED_WORDS = frozenset(_FUSED)
+CLOSING_MARKS = ',;:)?!"'  # After a plain word, each is a token in any context.
 
 # A line is taken as tokenized if its last mark stands apart, and a treebank could hold each chunk.
 TOKENIZED_ENDINGS = frozenset([".", "?", "!", "''", "-RRB-"])
 _TREEBANK_WORD = re.compile(
     r"""
     (?! .*[a-z]{6}\.\Z | .*[a-z]{2}\.[A-Z][a-z]{2} )
-    (?: '?\w+ (?: (?:[-./&'+]|[.%']-|\.[&/]|\\[/*]|(?<=\d)[,:]) \w+ )* (?:[-.]|(?<!s)')? | [-\\*`'.]+ )
+    (?: '?\w+ (?: (?:[-./&'+]|[.%']-|\.[&/]|\\[/*]|(?<=\d)[,:]) \w+ )* (?:[-.]|(?<!s)')?
+      | [-\\*`'.]+ )
     """,
     re.VERBOSE,
 )
@@ -143,8 +145,10 @@ class _Splits(dict[str, str]):
             split = _split_chunk(chunk)
         elif chunk.isalnum():
             split = chunk
-        elif mark in ',.;:)?!"' and word.isalnum():
-            split = _with_period(word, kind_of(word)) if mark == "." else f"{word} {mark}"
+        elif mark in CLOSING_MARKS and word.isalnum():
+            split = f"{word} {mark}"
+        elif mark == "." and word.isalnum():
+            split = _with_period(word, kind_of(word))
         elif chunk[0] in '("' and (word := chunk[1:]).isalnum() and word not in _FUSED:
             split = f"{chunk[0]} {word}"
         elif chunk.replace("-", "", 1).isalnum() and "-" not in (chunk[0], mark):
@@ -175,6 +179,8 @@ def _is_tokenized(chunks: list[str]) -> bool:
 
 def _is_treebank_word(chunk: str) -> bool:
     if len(chunk) > 2 * _LONGEST_REMEMBERED:
+        return False
+    if chunk.endswith(".") and chunk.islower() and not kind_of(chunk[:-1]):
         return False
     shape = shape_of(chunk)
     return _TREEBANK_WORD.fullmatch(shape) is not None and not _CLITIC.search(shape.rstrip("."))

@@ -58,17 +58,19 @@ KINDS = {
         "Brill Corp. Chairman Al Roy quit the U.S. Senate.",
         "We need plan B.| Money is short.| So am I.| Ask J. A. Poe or John F. Roy.",
         "He lives on Elm St.| She lives near St. Anne's.",
+        "We met in Jan.| Snow fell on Acme Co. Ltd. in Reno, Nev.| Business stopped.",
         "It weighs 5 lbs.| Shipping is free.",
     ],
     "footnote": [
         "It fell.[a]| It rose.[citation needed]| It stayed.[2, 3]| It went. [7]| Nobody knew.",
         'He called it "odd."[^1]| Rates fell.²³| Costs rose.†| Few noticed.12,13| So it goes.',
-        "It is made by Brill Inc.[3]| Sales are low.",
+        "It is made by Brill Inc.[3]| Sales are low.(4)| Costs are not.[5]:12| So it goes.",
     ],
     "markdown": [
         "*Really?*| Yes.| _Never again._| Run `make.`| <b>Stop.</b>| Go.",
         "# Setup|\nInstall it.|\n## 2. Use|\nrun it",
         "Needs:|\n- flour|\n- two eggs|\n* salt",
+        "[Read this.](https://example.org)| Then go.",
         "Results|\nThe yield rose.",
     ],
     "missing space": [

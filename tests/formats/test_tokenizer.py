@@ -66,6 +66,7 @@ INVISIBLE = re.compile(r"[\s\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2
         # Not tokenized, though the last mark stands apart
         ("Is it €5 or #1 [new] ?", "Is it € 5 or # 1 [ new ] ?"),
         ("IT'S JOHN'S !", "IT 'S JOHN 'S !"),
+        ("ok. bye !", "ok . bye !"),
         ("wait...what ?", "wait ... what ?"),
         ("yes,no 🎉ok !", "yes , no 🎉 ok !"),
     ],

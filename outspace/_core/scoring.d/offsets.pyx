@@ -1,45 +1,46 @@
 # The tokenizer's loops over a long text. Its rules stay in Python.
+from cpython.unicode cimport PyUnicode_Substring
 from libc.stdint cimport int64_t
 
 import numpy as np
 
 
-cdef inline bint is_ascii_alnum(Py_UCS4 character) noexcept:
-    return u"a" <= character <= u"z" or u"A" <= character <= u"Z" or u"0" <= character <= u"9"
+cdef inline bint is_ascii_alnum(unsigned int code) noexcept:
+    return ((code | 32) - c"a" < 26u) | (code - c"0" < 10u)
 
 
-def split_chunks(str text not None, splits, frozenset irregular not None):
+def split_chunks(str text not None, splits, frozenset irregular not None, str marks not None):
     """Cut `text` at whitespace, and each chunk where `splits[chunk]` has spaces.
 
-    ASCII letters and digits, perhaps before a comma, need no look-up unless they are `irregular`.
-    Returns None if a split holds other whitespace, which stands for a doubt.
+    ASCII letters and digits, perhaps before one of `marks`, need no look-up unless they are
+    `irregular`. Returns None if a split holds other whitespace, which stands for a doubt.
     """
     cdef list words = []
-    cdef str word
-    cdef Py_UCS4 character
+    cdef Py_UCS4 last = 0, character
     cdef Py_ssize_t start, plain_end, at = 0, length = len(text)
+    cdef Text whole = text_of(text)
     while at < length:
         start = at
-        while at < length and is_ascii_alnum(text[at]):
+        while at < length and is_ascii_alnum(PyUnicode_READ(whole.kind, whole.data, at)):
             at += 1
         plain_end = at
         while at < length:
-            character = text[at]
+            character = <Py_UCS4>PyUnicode_READ(whole.kind, whole.data, at)
             if character.isspace():
                 break
+            last = character
             at += 1
-        if at == start:
-            at += 1
-            continue
-        if plain_end > start and plain_end == at - (text[at - 1] == u","):
-            word = text[start:plain_end]
+        if plain_end > start and (at == plain_end or (at == plain_end + 1 and last in marks)):
+            word = PyUnicode_Substring(text, start, plain_end)
             if word not in irregular:
                 words.append(word)
-                if at > plain_end:
-                    words.append(",")
-                continue
-        if not append_parts(words, splits[text[start:at]]):
+                start = plain_end
+                if at > start:
+                    words.append(last)
+                    start = at
+        if at > start and not append_parts(words, splits[PyUnicode_Substring(text, start, at)]):
             return None
+        at += 1
     return words
 
 
