@@ -31,7 +31,7 @@ _INVISIBLE_SPACE = re.compile(
     (?: (?<=[{_SEPARATORS}])
       # The others separate only where they have nothing to join.
       | (?<=[{GLUE}]) (?! (?<=[\w\u0300-\u036f].) \w )
-      | (?<=[{_JOINERS}]) (?<![^\s!-/:-@{_SEPARATORS}{GLUE}{_JOINERS}].) )
+      | (?<=[{_JOINERS}]) (?<![^\s!-/:-@。！？」』）”{_SEPARATORS}{GLUE}{_JOINERS}].) )
     """,
     re.VERBOSE,
 )

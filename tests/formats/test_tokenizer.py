@@ -47,6 +47,7 @@ INVISIBLE = re.compile(r"[\s\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2
         # Invisible characters
         ("a\u200bb\ufeff \u200ec\u200f, \u202ad\u202c", "a b c , d"),
         ("co\xadop\xad \u2060a\u2060b\u2060. \u200c \u200d", "co\xadop a\u2060b ."),
+        ("灯台。\u200d海", "灯台 。 海"),
         ("Rene\u0301's cafe\u0301'll do", "Rene\u0301 's cafe\u0301 'll do"),
         # Apostrophes
         ("don`t we‘re I＇m OʼNeil", "do n`t we ‘re I ＇m OʼNeil"),
