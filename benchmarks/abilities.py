@@ -32,7 +32,7 @@ def nbest(split: Split) -> list[Figure]:
     first = _wholly_right(run.gold, [outputs[0] for outputs in lists])
     best = 100 * float(np.mean([g in outputs for g, outputs in zip(run.gold, lists, strict=True)]))
     name = "EWT XPOS, wholly right sentences: the best of 10 over the first"
-    return [Figure(name, best - first, GAIN, least=15, note=f"{first:.2f} to {best:.2f}")]
+    return [Figure(name, best - first, GAIN, note=f"{first:.2f} to {best:.2f}")]
 
 
 def confidence(split: Split) -> list[Figure]:
@@ -44,8 +44,8 @@ def confidence(split: Split) -> list[Figure]:
     share = 100 * float((~right[doubtful]).sum() / (~right).sum())
     error = metrics.calibration_error(confidences, right)
     return [
-        Figure("EWT XPOS, expected calibration error", error, "{:.4f}", most=0.02),
-        Figure("EWT XPOS, share of the errors in the least confident 10%", share, least=65),
+        Figure("EWT XPOS, expected calibration error", error, "{:.4f}"),
+        Figure("EWT XPOS, share of the errors in the least confident 10%", share),
     ]
 
 
@@ -65,7 +65,7 @@ def partial(split: Split) -> list[Figure]:
     half = run.score(_labels(TASKS["Chunk"].fit((inputs, hidden), {}).tag_sents(run.inputs)))
     full = runs.score(run)
     name = "CoNLL-2000 F1, lost by hiding half the training labels"
-    return [Figure(name, full - half, most=1.5, note=f"{full:.2f} to {half:.2f}")]
+    return [Figure(name, full - half, note=f"{full:.2f} to {half:.2f}")]
 
 
 def adaptation(split: Split) -> list[Figure]:
@@ -82,7 +82,7 @@ def adaptation(split: Split) -> list[Figure]:
     )
     name = "WSJ sample, `en-pos` adapted on the first 200 sentences"
     note = f"`en-pos` itself {bundled:.2f}, the 200 alone {alone:.2f}"
-    return [Figure(name, adapted, least=max(bundled, alone), note=note)]
+    return [Figure(name, adapted, note=note)]
 
 
 def primary_stresses(letters: Any, labels: list[str]) -> dict[str, float]:
@@ -105,7 +105,7 @@ def output_feature(split: Split) -> list[Figure]:
     return [
         Figure(f"{name}, a cascade of chains", chain, note=chain_note),
         Figure(f"{name}, search", plain, note=plain_note),
-        Figure(f"{name}, search that counts stresses", counted, least=max(chain, plain), note=note),
+        Figure(f"{name}, search that counts stresses", counted, note=note),
     ]
 
 

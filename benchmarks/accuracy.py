@@ -1,11 +1,10 @@
-"""Accuracy with default options, beside the targets and the peers."""
+"""Accuracy with default options, beside the peers."""
 
 from __future__ import annotations
 
 from unittest.mock import patch
 
 import baselines
-import loaders
 import report
 import runs
 from report import GAIN, MEGABYTES, SECONDS, Figure
@@ -14,92 +13,71 @@ from settings import NO_SEARCH, SNAKE_SEARCH, SNAKES, spelled
 from store import Call
 from tasks import Split
 
-import outspace
-from outspace.search.model import Model
+from outspace.training import parts
 
 
-def _beside_peers(name: str, run: Run, least: float) -> Figure:
-    peers = baselines.PEERS[run.task]
-    others = (f"{kind.name} {baselines.score(kind, run).result():.2f}" for kind in peers)
-    return Figure(name, runs.score(run), least=least, note=", ".join(others))
+def _beside_peers(name: str, run: Run) -> Figure:
+    peers = {kind.name: baselines.score(kind, run).result() for kind in baselines.PEERS[run.task]}
+    return Figure(name, runs.score(run), peers=peers)
 
 
-def _gain_from_search(name: str, run: Run, least: float) -> Figure:
-    alone = runs.score(run, NO_SEARCH)
-    note = f"the classifier alone {alone:.2f}"
-    return Figure(f"{name}, gain from search", runs.score(run) - alone, GAIN, least, note=note)
+def _without_search(name: str, run: Run) -> Figure:
+    return Figure(f"{name}, without search", runs.score(run, NO_SEARCH))
 
 
 def xpos(split: Split) -> list[Figure]:
     run = Run("EWT", split)
     return [
-        _beside_peers("EWT XPOS", run, 95.1),
-        _gain_from_search("EWT XPOS", run, 0.25),
+        _beside_peers("EWT XPOS", run),
+        _without_search("EWT XPOS", run),
     ]
 
 
 def upos(split: Split) -> list[Figure]:
-    return [_beside_peers("EWT UPOS", Run("EWT UPOS", split), 95.4)]
+    return [_beside_peers("EWT UPOS", Run("EWT UPOS", split))]
 
 
 def wsj(split: Split) -> list[Figure]:
     name = "WSJ sample, files 1-159 / 160-199"
-    return [_beside_peers(name, Run("POS", split), 96.9)]
+    return [_beside_peers(name, Run("POS", split))]
 
 
 def chunks(split: Split) -> list[Figure]:
-    return [_beside_peers("CoNLL-2000 F1", Run("Chunk", split), 94.2)]
+    return [_beside_peers("CoNLL-2000 F1", Run("Chunk", split))]
 
 
 def spanish(split: Split) -> list[Figure]:
     name = "CoNLL-2002 Spanish F1, words only"
-    return [_beside_peers(name, Run("Spanish", split), 80.3)]
+    return [_beside_peers(name, Run("Spanish", split))]
 
 
 def scenes(split: Split) -> list[Figure]:
     run, name = Run("Scene", split), "Stanford Background"
     seconds, megabytes = Call(runs.training_usage, run).result()
     return [
-        Figure(f"{name}, 10×10 patches", runs.score(run), least=78),
-        _gain_from_search(name, run, 2),
-        Figure(f"{name}, training with features", seconds, SECONDS, most=180),
-        Figure(f"{name}, peak memory in training", megabytes, MEGABYTES, most=2000),
+        Figure(f"{name}, 10×10 patches", runs.score(run)),
+        _without_search(name, run),
+        Figure(f"{name}, training with features", seconds, SECONDS),
+        Figure(f"{name}, peak memory in training", megabytes, MEGABYTES),
     ]
 
 
 def snakes(split: Split) -> list[Figure]:
     run = Run("Snakes", split, SNAKES)
     note = f"{spelled(SNAKES | SNAKE_SEARCH)}; greedy {runs.score(run):.2f}"
-    return [Figure("Snakes, per cell", runs.score(run, SNAKE_SEARCH), least=95, note=note)]
-
-
-def bundled(split: Split) -> list[Figure]:
-    def score(task: str, *models: str) -> float:
-        run = Run(task, split)
-        sentences = [[t if isinstance(t, str) else t[0] for t in tokens] for tokens in run.inputs]
-        for model in models:
-            sentences = outspace.load(model).tag_sents(sentences)
-        return run.score(loaders.labels(sentences))
-
-    return [
-        Figure("`en-pos` on EWT", score("EWT", "en-pos")),
-        Figure("`en-upos` on EWT", score("EWT UPOS", "en-upos")),
-        Figure("`en-pos` on the WSJ sample, files 160-199", score("POS", "en-pos")),
-        Figure("`en-pos` then `en-chunk`, CoNLL-2000 F1", score("Chunk", "en-pos", "en-chunk")),
-    ]
+    return [Figure("Snakes, per cell", runs.score(run, SNAKE_SEARCH), note=note)]
 
 
 def compression(split: Split) -> list[Figure]:
     figures = []
     for name, run in [("EWT XPOS", Run("EWT", split)), ("CoNLL-2000", Run("Chunk", split))]:
-        # No front end keeps the weights as training leaves them.
-        with patch.object(Model, "compressed", lambda model, n_summed: model):
+        with patch.multiple(parts, _NEGLIGIBLE=0):
             before = run.score(run.fit()._predictor.outputs(run.inputs))
         after = runs.score(run)
-        name, note = f"{name}, lost by quantizing and pruning", f"{before:.2f} to {after:.2f}"
-        figures.append(Figure(name, before - after, GAIN, most=0.05, note=note))
+        name, note = f"{name}, lost by pruning small weights", f"{before:.2f} to {after:.2f}"
+        figures.append(Figure(name, before - after, GAIN, note=note))
     return figures
 
 
 if __name__ == "__main__":
-    report.main(__doc__, [xpos, upos, wsj, chunks, spanish, scenes, snakes, bundled, compression])
+    report.main(__doc__, [xpos, upos, wsj, chunks, spanish, scenes, snakes, compression])

@@ -6,12 +6,12 @@ import statistics
 
 import report
 import store
-from peers import Crfsuite, Nltk, Peer, Rustling, Spacy, VowpalWabbit
+from peers import Crfsuite, Nltk, Peer, Rustling, VowpalWabbit
 from runs import Run
 from store import Call
 from tasks import TASKS
 
-_KINDS = {kind.name: kind for kind in (Crfsuite, Nltk, Rustling, VowpalWabbit, Spacy)}
+_KINDS = {kind.name: kind for kind in (Crfsuite, Nltk, Rustling, VowpalWabbit)}
 PEERS: dict[str, list[type[Peer]]] = {
     "EWT": [kind for kind in _KINDS.values() if kind.installed()],
     "EWT UPOS": [Crfsuite],

@@ -1,4 +1,4 @@
-"""The benchmarks' two pictures."""
+"""The benchmarks' pictures."""
 
 from __future__ import annotations
 
@@ -43,6 +43,19 @@ def speed(ours: Mapping[str, Point], peers: Mapping[str, Point], ceiling: float)
     low, high = axes.get_ylim()
     axes.set_ylim(low, high + 0.2 * (high - low))
     figure.legend(frameon=False, loc="outside upper center", ncols=3)
+    return figure
+
+
+def learning_curves(panels: Mapping[str, Mapping[str, Sequence[Point]]]) -> Figure:
+    """A panel for each data set, with F1 against sentences for each learner."""
+    figure = Figure(figsize=(12, 6), dpi=100, layout="constrained")
+    for number, (name, curves) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(2, -(-len(panels) // 2), number)
+        for (learner, points), style in zip(curves.items(), ("o-", "s--", "^:"), strict=True):
+            axes.plot(*zip(*points, strict=True), style, markersize=4, label=learner)
+        axes.set(title=name, xlabel="Training sentences", ylabel="F1 (%)", ylim=(0, 90))
+        _tidy(axes)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
 
 

@@ -18,11 +18,10 @@ import loaders
 import report
 import timing
 from distributed import LocalCluster
-from report import Figure
+from report import RATE, Figure
 from tasks import Split
 
 _FILES, _COPIES, _ROUNDS = 16, 6, 3  # A file holds that many copies of CoNLL-2000's training text.
-_RATE = "{:,.0f} tokens/s"
 
 
 @contextmanager
@@ -56,14 +55,19 @@ def throughput(split: Split) -> list[Figure]:
             if same != outputs:
                 raise RuntimeError(f"the output {way} differs from the local one")
             return (
-                f"{times['locally'] / times[way]:.2f}× local; {n_tokens:,} tokens, {_FILES} files"
+                f"{times['locally'] / times[way]:.2g}× local; {n_tokens:,} tokens, {_FILES} files"
             )
 
         ways = {"locally": [], "on one Dask worker": one, "on two Dask workers": two}
         passes = {way: partial(run, way, flags) for way, flags in ways.items()}
         times = timing.interleaved(passes, 1 if split == "quick" else _ROUNDS)
         return [
-            Figure(f"`outspace-tag --out-dir` {way}", n_tokens / times[way], _RATE, note=note(way))
+            Figure(
+                f"`outspace-tag --out-dir` {way}, tokens a second",
+                n_tokens / times[way],
+                RATE,
+                note=note(way),
+            )
             for way in ways
         ]
 

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import gzip
 import os
+import random
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -14,7 +16,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from outspace.formats import read
+from outspace import read
+from outspace.formats.sentences import split_sentences
 
 Sentences = list[list[tuple[str, ...]]]
 Examples = tuple[list[Any], list[Any]]
@@ -58,6 +61,37 @@ def conll2002(split: Literal["train", "dev", "test"]) -> Sentences:
     suffix = {"train": "train", "dev": "testa", "test": "testb"}[split]
     sentences = read(corpus(f"conll2002/esp.{suffix}"), "conll")
     return [[(token[0], token[-1]) for token in sentence] for sentence in sentences]
+
+
+def entities(*names: str) -> Sentences:
+    """(word, entity tag), from files of the folder of English entities."""
+    sentences = (sentence for name in names for sentence in read(corpus(f"entities/{name}")))
+    return [[(token[0], token[-1]) for token in sentence] for sentence in sentences]
+
+
+def paragraphs(n_words: int) -> list[str]:
+    """A fixed random sample of the unlabelled English text."""
+    lines = []
+    for path in sorted(corpus("english-text").glob("*.txt.gz")):
+        with gzip.open(path, "rt", encoding="utf-8") as file:
+            lines += file
+    random.Random(1).shuffle(lines)
+    return first([line.rstrip("\n") for line in lines], n_words, lambda line: line.count(" ") + 1)
+
+
+def plain_sentences(n_tokens: int) -> list[list[str]]:
+    records = (record for each in paragraphs(n_tokens) for record in split_sentences(each))
+    return first((record.words for record in records), n_tokens)
+
+
+def first(items: Iterable[Any], total: int, size: Callable[[Any], int] = len) -> list[Any]:
+    """As many as it takes for their sizes to reach `total`."""
+    taken = []
+    for item in items:
+        taken.append(item)
+        if (total := total - size(item)) <= 0:
+            break
+    return taken
 
 
 def words(sentences: Sentences) -> list[list[str]]:

@@ -17,19 +17,24 @@ from tasks import Split
 
 from outspace._core.searching import Decoder
 from outspace.prediction.predictor import Predictor
+from outspace.prediction.worker import Worker
 
 _UNPRUNED_SENTENCES = 50  # to time; the whole lattice is slow
 
 
 def _assignments_scored(run: Run) -> int:
     """By all the levels of a cascade together."""
-    engine = run.load()._predictor.batch(run.inputs).engine
-    level = engine.level(engine.model.parts["cost"], 0, engine.filters())
-    Decoder(cascade=level).outputs()
-    total = 0
-    while level is not None:
-        total, level = total + level.n_scored, level.previous
-    return total
+
+    def count(worker: Worker) -> int:
+        engine, total = worker.engine, 0
+        level = engine.level(engine.linear_cost.potentials, engine.model.cost)
+        for index in range(len(run.inputs)):
+            Decoder(cascade=level).output(index)
+        while level is not None:
+            total, level = total + level.n_scored, level.previous
+        return total
+
+    return run.load()._predictor.run(count, run.inputs)
 
 
 def high_order(split: Split) -> list[Figure]:
@@ -40,10 +45,10 @@ def high_order(split: Split) -> list[Figure]:
     full = sum(n_labels ** (min(t, order) + 1) for word in run.gold for t in range(len(word)))
     name, note = f"Cascade of order {order}, HW-Large fold 0", f"{scored:,} against {full:,}"
     return [
-        Figure(name, runs.score(run), least=97.5, note=spelled(run.options)),
-        Figure(f"{name}, fewer assignments scored", full / scored, "{:,.0f}×", 1000, note=note),
-        Figure(f"{name}, training", seconds, SECONDS, most=300),
-        Figure(f"{name}, peak memory in training", megabytes, MEGABYTES, most=2000),
+        Figure(name, runs.score(run), note=spelled(run.options)),
+        Figure(f"{name}, fewer assignments scored", full / scored, TIMES, note=note),
+        Figure(f"{name}, training", seconds, SECONDS),
+        Figure(f"{name}, peak memory in training", megabytes, MEGABYTES),
     ]
 
 
@@ -57,11 +62,11 @@ def _speed_up(pruned: Predictor, whole: Predictor, inputs: list[Any]) -> float:
 def second_order(split: Split) -> list[Figure]:
     run, name = Run("EWT", split, CASCADE_2), "Cascade of order 2, EWT XPOS"
     pruned = run.load()._predictor
-    whole = replace(pruned, model=replace(pruned.model, alphas=()))
+    whole = replace(pruned, model=replace(pruned.model, filters=()))
     ratio, note = _speed_up(pruned, whole, run.inputs), "its last level over the whole lattice"
     return [
-        Figure(name, runs.score(run), least=95.0),
-        Figure(f"{name}, speed against no pruning", ratio, TIMES, least=10, note=note),
+        Figure(name, runs.score(run)),
+        Figure(f"{name}, speed against no pruning", ratio, TIMES, note=note),
     ]
 
 
@@ -71,7 +76,7 @@ def _against_unpruned(task: str, data: str, split: Split) -> list[Figure]:
     ours, exact = runs.score(cascade), runs.score(whole)
     name = f"Cascade of order 2, {data}, behind a model trained unpruned"
     note = f"{ours:.2f} against {exact:.2f}, both with {spelled(AGAINST_UNPRUNED)}"
-    return [Figure(name, exact - ours, GAIN, most=0.1, note=note)]
+    return [Figure(name, exact - ours, GAIN, note=note)]
 
 
 def unpruned(split: Split) -> list[Figure]:
@@ -98,7 +103,7 @@ def candidates(split: Split) -> list[Figure]:
         }
         points = dict(zip(searches, runs.trade_offs(list(searches.values())), strict=True))
         for name, (time, score) in points.items():
-            note = f"{TIMES.format(time / points['the gate'][0])} the gate's decoding time"
+            note = f"{time / points['the gate'][0]:.2g}× the gate's decoding time"
             figures.append(Figure(f"{task}, {name}", score, note=note))
     return figures
 

@@ -214,7 +214,7 @@ class VowpalWabbit(Peer):
 class Spacy(Peer):
     """The tagger of spaCy's small English pipeline, as its makers trained it."""
 
-    name, package = "spaCy", "en_core_web_sm"
+    name, package = "spaCy small", "en_core_web_sm"
     caveat = "trained by its makers on other data"
 
     def fit(self, inputs: Sequence[Any], labels: Labels, *, retrain: bool = False) -> Peer:

@@ -1,10 +1,10 @@
-"""Figures beside their targets, in Markdown, and the command line that selects them."""
+"""Figures beside those of peers, in Markdown, and the command line that selects them."""
 
 from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -20,26 +20,20 @@ class Figure(NamedTuple):
     name: str
     value: float
     form: str = "{:.2f}"
-    least: float | None = None
-    most: float | None = None
     note: str = ""
+    peers: Mapping[str, float] = {}
 
-    @property
-    def cells(self) -> list[str]:
-        target = verdict = ""
-        if self.least is not None:
-            target, verdict = f"≥ {self.form.format(self.least)}", _met(self.value >= self.least)
-        if self.most is not None:
-            target, verdict = f"≤ {self.form.format(self.most)}", _met(self.value <= self.most)
-        return [self.name, self.form.format(self.value), target, verdict, self.note]
+    def shown(self, value: float | None) -> str:
+        if value is None:
+            return ""
+        if self.form in (TIMES, RATE):  # Timings move by a tenth between runs.
+            value = float(f"{value:.2g}")
+        return self.form.format(value)
 
 
 Item = Callable[[Split], list[Figure]]
-TIMES, SECONDS, MEGABYTES, GAIN = "{:,.2f}×", "{:,.1f} s", "{:,.0f} MB", "{:+.2f}"
-
-
-def _met(is_met: bool) -> str:
-    return "yes" if is_met else "**no**"
+TIMES, RATE = "{:,g}×", "{:,.0f}"
+SECONDS, MEGABYTES, GAIN = "{:,.0f} s", "{:,.0f} MB", "{:+.2f}"
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -47,8 +41,19 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(c.replace('|', '&#124;') for c in line)} |" for line in lines)
 
 
-def figure_table(figures: Iterable[Figure]) -> str:
-    return markdown(["", "Measured", "Target", "Met", "Notes"], (each.cells for each in figures))
+def figure_table(figures: Sequence[Figure]) -> str:
+    """Each peer gets a column."""
+    peers = list(dict.fromkeys(name for figure in figures for name in figure.peers))
+    notes = any(figure.note for figure in figures)
+    rows = (
+        [
+            each.name,
+            *map(each.shown, [each.value, *map(each.peers.get, peers)]),
+            *[each.note] * notes,
+        ]
+        for each in figures
+    )
+    return markdown(["", "outspace", *peers, *["Notes"] * notes], rows)
 
 
 def destination(name: str, split: Split) -> Path:
@@ -121,9 +126,10 @@ def main(
     wanted = given.names or [name for name, item in named.items() if item in items]
     succeeded = store.finish([[calls[n]] for n in wanted if n not in given.skip], given.jobs)
 
-    done = [call for call in calls.values() if call.is_done]
-    print(figure_table(Figure(*row) for call in done for row in call.result()))
-    print(f"\nMeasured on {timing.hardware()}.")
+    for name, call in calls.items():
+        if call.is_done:
+            print(f"{name}\n\n{figure_table([Figure(*row) for row in call.result()])}\n")
+    print(f"Measured on {timing.hardware()}.")
     if missing := [name for name, call in calls.items() if not call.is_done]:
         print(f"Not measured: {', '.join(missing)}.")
     end(given.split, succeeded)

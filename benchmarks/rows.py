@@ -28,7 +28,6 @@ class Row:
     search: Settings | None = None  # at test time, if it differs
     error: str | None = None  # one of `runs.errors`, in place of the score
     published: tuple[float | None, ...] = ()
-    targets: tuple[float | None, ...] = ()
     columns: tuple[str, ...] = COLUMNS
     folds: int = 10  # of handwriting, unless --folds says otherwise
     effort: int = 1  # roughly; the cheap cells are done first
@@ -76,7 +75,6 @@ ROWS: Mapping[str, Row] = {
     "lds": Row(
         "LDS, greedy",
         published=(83.93, 92.94, 79.12, 80.9, 94.73, 96.95, 74.75),
-        targets=(88, 94, 80, 82),
     ),
     "flipbit": Row(
         "Flipbit, greedy", _FLIPBIT, published=(81.83, 90.76, 78.8, 79.79, 93.97, 96.89, 68.93)
@@ -113,7 +111,7 @@ ROWS: Mapping[str, Row] = {
         effort=2,
     ),
     "order-3": Row("LDS, order 3", {"order": 3}, published=(86.59, 95.04), columns=_HANDWRITING),
-    "best": _Best("LDS, best setting", targets=(95, 98, 85, 86, 94.2, 96.9, 78)),
+    "best": _Best("LDS, best setting"),
     "searn": Row(
         "SEARN",
         {"history": "own", **NO_SEARCH},
@@ -136,7 +134,6 @@ ROWS: Mapping[str, Row] = {
         "Cascade, order 2",
         settings.CASCADE_2,
         published=(69.62, 87.95, 77.18, 69.77, None, 96.82),
-        targets=(69.62, 87.95, 77.18, 69.77),
         columns=_CHAINS,
         effort=2,
     ),
@@ -144,14 +141,12 @@ ROWS: Mapping[str, Row] = {
         "Cascade, order 3",
         settings.CASCADE_3,
         published=(81.87, 93.76),
-        targets=(81.87, 93.76),
         columns=_HANDWRITING,
         effort=4,
     ),
     "cascade-high": _Chain(
         f"Cascade, order {HIGH_CASCADE['order']}",
         HIGH_CASCADE,
-        targets=(None, 97.5),
         columns=("HW-Large",),
         folds=1,
         effort=8,

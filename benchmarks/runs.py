@@ -17,9 +17,12 @@ from settings import Settings, quick
 from store import Call
 from tasks import TASKS, Split
 
-import outspace.training.trainer  # now, so that no timing includes it
+import outspace.training.task  # now, so that no timing includes it
 from outspace.options import DEFAULTS
 from outspace.prediction.predictor import Predictor
+from outspace.prediction.worker import Worker
+from outspace.training.data import Labelled
+from outspace.training.diagnosis import search_errors
 
 
 class Run(NamedTuple):
@@ -93,19 +96,22 @@ def score(run: Run, search: Settings | None = None) -> float:
 
 def errors(run: Run) -> dict[str, float]:
     """What `search_errors` gives, in per cent, and the classifier's accuracy on gold history."""
-    shares = run.load()._predictor.search_errors(run.inputs, run.gold)
+    data = Labelled(run.inputs, run.gold, run.inputs, run.gold)
+    shares = search_errors(run.load()._predictor, data)
     shares["gold_history"] = 1 - shares["imitation_error"]
     return {name: 100 * share for name, share in shares.items()}
 
 
 def decoding(predictor: Predictor, inputs: list[Any]) -> timing.Pass:
-    """Labelling inputs whose features are looked up already.
+    """Labelling inputs that are encoded already; text is encoded as it is labelled.
 
     It counts processor time, which another job beside it disturbs less.
     """
-    return lambda: timing.seconds(
-        predictor.batch(inputs).engine.decoder().outputs, time.process_time
-    )
+
+    def timed(worker: Worker) -> float:
+        return timing.seconds(worker.answers.labels, time.process_time)
+
+    return lambda: predictor.run(timed, inputs)
 
 
 def trade_offs(searches: Sequence[tuple[Run, Settings]]) -> list[tuple[float, float]]:

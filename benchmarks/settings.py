@@ -15,7 +15,7 @@ PAPER: dict[str, Settings] = {
     "Scene": {"order": 2, "classifier_order": 1},
 }
 
-# The row of the best setting. The targets of Chunk, POS and Scene are for the defaults.
+# The row of the best setting. Chunk, POS and Scene keep the defaults.
 BEST: dict[str, Settings] = {
     "HW-Small": {"order": 3, "classifier_order": 3},
     "HW-Large": {"order": 3, "classifier_order": 3},

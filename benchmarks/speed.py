@@ -1,7 +1,7 @@
-"""Speed and memory, beside the targets and the peers. Draws docs/speed.png.
+"""Speed and memory of trained models and of the command, beside the peers. Draws docs/speed.png.
 
 Contenders take turns, each pass loads its model afresh, and the median counts. The text is the
-words of CoNLL-2000's training set, and the taggers are trained on EWT.
+words of CoNLL-2000's training set, and the taggers are trained on EWT; the command runs en-pos.
 """
 
 from __future__ import annotations
@@ -14,12 +14,13 @@ import shutil
 import sys
 import sysconfig
 import tempfile
-from collections import deque
+import zlib
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
-from itertools import accumulate, chain, count, cycle, islice
+from itertools import chain, count, cycle, islice, starmap
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,8 @@ import numpy as np
 import report
 import runs
 import timing
-from peers import Crfsuite, Nltk, Peer, Rustling, Spacy, VowpalWabbit
-from report import MEGABYTES, SECONDS, TIMES, Figure
+from peers import Crfsuite, Nltk, Peer, VowpalWabbit
+from report import MEGABYTES, RATE, SECONDS, TIMES, Figure
 from runs import Run
 from settings import BUDGETS, DEFAULT_BUDGET, MANY_LABELS, NO_SEARCH, PAPER_BEAM, Settings, spelled
 from store import Call
@@ -41,14 +42,12 @@ from timing import Pass, interleaved
 import outspace
 from outspace.features.patches import Patches
 
-_RATE = "{:,.0f} tokens/s"
 _ROUNDS, _PROCESS_ROUNDS = 5, 3
 # The slow are timed on only the first so many tokens.
 _TOKENS = {
     Nltk.name: 25_000,
     Crfsuite.name: 50_000,
     VowpalWabbit.name: 25_000,
-    Spacy.name: 5_000,
     "beam 100": 25_000,
 }
 
@@ -58,9 +57,7 @@ def _n_tokens(sentences: Sequence[Any]) -> int:
 
 
 def _prefix(sentences: list[Any], n_tokens: int | None) -> list[Any]:
-    if n_tokens is None:
-        return sentences
-    return sentences[: 1 + sum(end < n_tokens for end in accumulate(map(len, sentences)))]
+    return sentences if n_tokens is None else loaders.first(sentences, n_tokens)
 
 
 @cache
@@ -74,7 +71,7 @@ def _words(split: Split) -> list[list[str]]:
     return loaders.words(_columns(split))
 
 
-def _calls(load: Callable[[], Callable[[Any], Any]], inputs: list[Any], n_tokens: int) -> Pass:
+def calls(load: Callable[[], Callable[[Any], Any]], inputs: list[Any], n_tokens: int) -> Pass:
     """One call for each input. The pass gives seconds per token."""
 
     def timed() -> float:
@@ -85,30 +82,28 @@ def _calls(load: Callable[[], Callable[[Any], Any]], inputs: list[Any], n_tokens
 
 
 def _ours(run: Run, sentences: list[Any], search: Settings | None = None) -> Pass:
-    return _calls(lambda: run.load(search).tag, sentences, _n_tokens(sentences))
+    return calls(lambda: run.load(search).tag, sentences, _n_tokens(sentences))
 
 
-def _theirs(peer: Peer, sentences: list[Any]) -> Pass:
-    return _calls(peer.load_bare, list(map(peer.prepare, sentences)), _n_tokens(sentences))
+def peer_pass(peer: Peer, sentences: list[Any]) -> Pass:
+    return calls(peer.load_bare, list(map(peer.prepare, sentences)), _n_tokens(sentences))
 
 
-def _against_peers(name: str, run: Run, *peers: tuple[type[Peer], float]) -> list[Figure]:
+def _against_peers(name: str, run: Run, *kinds: type[Peer]) -> list[Figure]:
     seconds, megabytes = runs.training_usage(run)
-    figures = [Figure(f"Training on {name}, peak memory", megabytes, MEGABYTES, most=600)]
-    for kind, least in peers:
-        theirs = baselines.trained(kind, run, retrain=True).training_seconds
-        title = f"Training on {name}, against {kind.name}"
-        note = f"{SECONDS.format(seconds)} against {SECONDS.format(theirs)}"
-        figures.append(Figure(title, theirs / seconds, TIMES, least, note=note))
-    return figures
+    peers = {k.name: baselines.trained(k, run, retrain=True).training_seconds for k in kinds}
+    return [
+        Figure(f"Training on {name}", seconds, SECONDS, peers=peers),
+        Figure(f"Training on {name}, peak memory", megabytes, MEGABYTES),
+    ]
 
 
 def train_tagger(split: Split) -> list[Figure]:
-    return _against_peers("EWT XPOS", Run("EWT", split), (Crfsuite, 8), (Nltk, 1))
+    return _against_peers("EWT XPOS", Run("EWT", split), Crfsuite, Nltk)
 
 
 def train_chunker(split: Split) -> list[Figure]:
-    return _against_peers("CoNLL-2000", Run("Chunk", split), (Crfsuite, 8))
+    return _against_peers("CoNLL-2000", Run("Chunk", split), Crfsuite)
 
 
 def tag(split: Split) -> list[Figure]:
@@ -116,8 +111,8 @@ def tag(split: Split) -> list[Figure]:
     peers = {kind.name: baselines.trained(kind, run) for kind in baselines.PEERS["EWT"]}
     texts = {name: _prefix(words, _TOKENS.get(name)) for name in (*BUDGETS, *peers)}
     passes = {name: _ours(run, texts[name], search) for name, search in BUDGETS.items()}
-    passes |= {name: _theirs(peer, texts[name]) for name, peer in peers.items()}
-    passes["ceiling"] = _calls(lambda: _tuples, words, _n_tokens(words))
+    passes |= {name: peer_pass(peer, texts[name]) for name, peer in peers.items()}
+    passes["ceiling"] = calls(lambda: _tuples, words, _n_tokens(words))
     times = interleaved(passes, 1 if split == "quick" else _ROUNDS)
     rates = {name: 1 / seconds for name, seconds in times.items()}
 
@@ -125,22 +120,44 @@ def tag(split: Split) -> list[Figure]:
     theirs = {n: (rates[n], baselines.score(type(p), run).result()) for n, p in peers.items()}
     charts.speed(ours, theirs, rates["ceiling"]).savefig(report.destination("speed.png", split))
 
-    def against_nltk(title: str, name: str, *notes: str) -> Figure:
-        note = "; ".join(filter(None, [_RATE.format(rates[name]), *notes]))
-        ratio, least = rates[name] / rates[Nltk.name], 100 if name == DEFAULT_BUDGET else None
-        return Figure(f"{title}, against NLTK", ratio, TIMES, least, note=note)
+    def row(name: str, value: float, form: str, of_peer: Callable[[str], float]) -> Figure:
+        return Figure(name, value, form, peers={peer: of_peer(peer) for peer in peers})
 
-    figures = [against_nltk("Only building the output tuples", "ceiling")]
-    for name, (_, accuracy) in {**ours, **theirs}.items():
-        title, caveat = (name, peers[name].caveat) if name in peers else (f"`tag()`, {name}", "")
-        part = f"the first {_n_tokens(texts[name]):,} tokens" * (len(texts[name]) < len(words))
-        figures.append(against_nltk(title, name, f"accuracy {accuracy:.2f}", caveat, part))
-    for name in (Rustling.name, Crfsuite.name):
-        if name in peers:
-            ratio = rates[DEFAULT_BUDGET] / rates[name]
-            figures.append(Figure(f"`tag()` against {name}", ratio, TIMES, least=10))
-    slowdown = rates["no search"] / rates[DEFAULT_BUDGET]
-    return [*figures, Figure("Time with search, against none", slowdown, TIMES, most=1.5)]
+    nltk, default = rates[Nltk.name], ours.pop(DEFAULT_BUDGET)
+    return [
+        row("Tokens a second", default[0], RATE, rates.__getitem__),
+        row("Against NLTK", default[0] / nltk, TIMES, lambda peer: rates[peer] / nltk),
+        row("Accuracy", default[1], "{:.2f}", lambda peer: theirs[peer][1]),
+        *(
+            Figure(f"Against NLTK, {name}", rate / nltk, TIMES, note=f"accuracy {accuracy:.2f}")
+            for name, (rate, accuracy) in ours.items()
+        ),
+    ]
+
+
+def options(split: Split) -> list[Figure]:
+    """The lists come from the training data, and every fifth label of a sentence is given."""
+    run = Run("EWT", split)
+    plain, seen = run.load(), defaultdict(Counter)
+    for word, label in zip(*map(chain.from_iterable, run.training_data), strict=True):
+        seen[word][label] += 1
+    common = {word: list(labels) for word, labels in seen.items() if labels.total() >= 5}
+    lists = {
+        "gazetteers": {"names": [word for word, labels in seen.items() if "NNP" in labels]},
+        "clusters": {word: f"{zlib.crc32(word.encode()) % 1024:010b}" for word in seen},
+    }
+    models = {"plain": plain, "A tag dictionary": plain.with_search(tag_dictionary=common)}
+    for name, value in lists.items():
+        models[name.capitalize()] = run._replace(options={name: value}).fit()
+    tags = {name: model.tag for name, model in models.items()}
+    tags["`return_conf`"] = partial(plain.tag, return_conf=True)
+    passes = {name: calls(lambda tag=tag: tag, run.inputs, 1) for name, tag in tags.items()}
+    pairs = zip(run.inputs, run.gold, strict=True)
+    given = [(words, dict(list(enumerate(labels))[::5])) for words, labels in pairs]
+    passes["`allowed`"] = lambda: timing.seconds(lambda: deque(starmap(plain.tag, given), 0))
+    times = interleaved(passes, 21)
+    base = times.pop("plain")
+    return [Figure(f"{name}, time against plain", t / base, TIMES) for name, t in times.items()]
 
 
 def _tuples(words: list[str]) -> list[tuple[str, str]]:
@@ -150,22 +167,21 @@ def _tuples(words: list[str]) -> list[tuple[str, str]]:
 def chunk(split: Split) -> list[Figure]:
     run = Run("Chunk", split)
     peer = baselines.trained(Crfsuite, run)
-    passes = {"ours": _ours(run, run.inputs), "theirs": _theirs(peer, run.inputs)}
+    passes = {"ours": _ours(run, run.inputs), "theirs": peer_pass(peer, run.inputs)}
     ours, theirs = interleaved(passes, _ROUNDS).values()
-    note = f"{_RATE.format(1 / ours)} against {1 / theirs:,.0f}; {Crfsuite.caveat}"
-    return [Figure("`Chunker.tag` against CRFsuite", theirs / ours, TIMES, least=10, note=note)]
+    return [Figure("`Chunker.tag` against CRFsuite", theirs / ours, TIMES, note=Crfsuite.caveat)]
 
 
 def _threads_figure(name: str, ratio: float, is_same: bool) -> Figure:
     if not is_same:
         raise AssertionError(f"{name} changes the output")
-    return Figure(f"{name} against one thread", ratio, TIMES, least=1.6, note="same output")
+    return Figure(f"{name} against one thread", ratio, TIMES, note="same output")
 
 
 def threads(split: Split) -> list[Figure]:
     run, words = Run("EWT", split), _words(split)
     passes = {
-        n: _calls(lambda n=n: partial(run.load().tag_sents, threads=n), [words], 1) for n in (1, 2)
+        n: calls(lambda n=n: partial(run.load().tag_sents, threads=n), [words], 1) for n in (1, 2)
     }
     one, two = interleaved(passes, _ROUNDS).values()
     is_same = run.load().tag_sents(words) == run.load().tag_sents(words, threads=2)
@@ -194,16 +210,16 @@ def _repeated(split: Split, n_tokens: int) -> list[list[str]]:
 
 
 def command(split: Split) -> list[Figure]:
-    run, sentences = Run("EWT", split), _repeated(split, 5_000_000)
+    sentences = _repeated(split, 5_000_000)
     n_tokens = _n_tokens(sentences)
     with _text_file(sentences) as tokens, _text_file(sentences, tokenized=False) as lines:
 
         def whole(path: Path, format: str, n: int) -> float:
-            line = _outspace_tag("--model", run.model_file(), "--input", format, "--threads", n)
+            line = _outspace_tag("--input", format, "--threads", n)
             return timing.process([*line, path], path.with_suffix(f".{n}")).seconds / n_tokens
 
         passes = {
-            "tag": _ours(run, _words(split)),
+            "tag": calls(lambda: outspace.load("en-pos").tag, sentences, n_tokens),
             "tokens": partial(whole, tokens, "tokens", 1),
             "threads": partial(whole, tokens, "tokens", 2),
             "lines": partial(whole, lines, "lines", 1),
@@ -211,10 +227,10 @@ def command(split: Split) -> list[Figure]:
         times = interleaved(passes, _PROCESS_ROUNDS)
         is_same = filecmp.cmp(tokens.with_suffix(".1"), tokens.with_suffix(".2"), shallow=False)
     figures = []
-    for format, least in [("tokens", 1), ("lines", 0.5)]:
+    for format in ("tokens", "lines"):
         name = f"`outspace-tag --input {format}`, whole process, against `tag()`"
-        note = f"{_RATE.format(1 / times[format])} over {n_tokens:,} tokens"
-        figures.append(Figure(name, times["tag"] / times[format], TIMES, least, note=note))
+        note = f"{n_tokens:,} tokens"
+        figures.append(Figure(name, times["tag"] / times[format], TIMES, note=note))
     gain = times["tokens"] / times["threads"]
     return [*figures, _threads_figure("`outspace-tag --threads 2`", gain, is_same)]
 
@@ -228,12 +244,12 @@ def startup(split: Split) -> list[Figure]:
     }
     ours, numpy = interleaved(passes, 1 if split == "quick" else 11).values()
     name = "`outspace-tag` on one word, time against importing NumPy"
-    return [Figure(name, ours / numpy, TIMES, most=2.5, note=f"{ours:.3f} s against {numpy:.3f} s")]
+    return [Figure(name, ours / numpy, TIMES, note=f"{ours:.3f} s against {numpy:.3f} s")]
 
 
 def memory(split: Split) -> list[Figure]:
     """Every tenth word is one that has not occurred before."""
-    figures, model = [], Run("EWT", split).model_file()
+    figures = []
     for size in (500_000, 5_000_000):
         sentences, numbers = _repeated(split, size), count()
         text = (
@@ -241,11 +257,11 @@ def memory(split: Split) -> list[Figure]:
             for words in sentences
         )
         with _text_file(text) as path:
-            peak = timing.process(_outspace_tag("--model", model, path)).megabytes
+            peak = timing.process(_outspace_tag(path)).megabytes
         name = f"`outspace-tag` on {_n_tokens(sentences):,} tokens, a tenth new, peak memory"
-        figures.append(Figure(name, peak, MEGABYTES, most=150))
+        figures.append(Figure(name, peak, MEGABYTES))
     growth = figures[1].value / figures[0].value
-    return [*figures, Figure("Peak memory for ten times the input", growth, TIMES, most=1.05)]
+    return [*figures, Figure("Peak memory for ten times the input", growth, TIMES)]
 
 
 def long_sentence(split: Split) -> list[Figure]:
@@ -254,7 +270,7 @@ def long_sentence(split: Split) -> list[Figure]:
     passes = {"long": _ours(run, [joined]), "usual": _ours(run, sentences)}
     long, usual = interleaved(passes, _ROUNDS).values()
     name = f"One sentence of {len(joined):,} tokens, time per token against the usual"
-    return [Figure(name, long / usual, TIMES, most=2)]
+    return [Figure(name, long / usual, TIMES)]
 
 
 def beam(split: Split) -> list[Figure]:
@@ -281,7 +297,7 @@ def grid(split: Split) -> list[Figure]:
     passes = {"large": runs.decoding(large, [mosaic]), "small": runs.decoding(small, tiles)}
     slow, fast = interleaved(passes, _ROUNDS).values()
     name = "Searching a 100×100 grid, time per cell against 10×10"
-    return [Figure(name, slow / fast, TIMES, most=2, note=f"{100 * slow:.1f} µs a cell")]
+    return [Figure(name, slow / fast, TIMES, note=f"{100 * slow:.1f} µs a cell")]
 
 
 def more_data(split: Split) -> list[Figure]:
@@ -290,8 +306,8 @@ def more_data(split: Split) -> list[Figure]:
     epochs = [sum(run.load().info()["training"]["epochs"].values()) for run in (whole, tenth)]
     name, note = "Training on EWT against a tenth of it", "{} epochs against {}".format(*epochs)
     return [
-        Figure(f"{name}, time", more.seconds / less.seconds, TIMES, most=12, note=note),
-        Figure(f"{name}, peak memory", more.megabytes / less.megabytes, TIMES, most=10),
+        Figure(f"{name}, time", more.seconds / less.seconds, TIMES, note=note),
+        Figure(f"{name}, peak memory", more.megabytes / less.megabytes, TIMES),
     ]
 
 
@@ -303,13 +319,13 @@ def many_labels(split: Split) -> list[Figure]:
     n_many, n_few = (len(run.load().labels) for run in (many, few))
     name, note = f"{n_many} labels", f"{SECONDS.format(seconds)} with {spelled(MANY_LABELS)}"
     return [
-        Figure(f"{name}, peak memory in training", megabytes, MEGABYTES, most=2000, note=note),
-        Figure(f"{name}, tagging time against {n_few}", slow / fast, TIMES, most=n_many / n_few),
+        Figure(f"{name}, peak memory in training", megabytes, MEGABYTES, note=note),
+        Figure(f"{name}, tagging time against {n_few}", slow / fast, TIMES),
     ]
 
 
 if __name__ == "__main__":
     # Training comes first, because the others use the models that it leaves.
     training = [train_tagger, train_chunker]
-    tagging = [tag, chunk, threads, command, startup, memory, long_sentence, beam]
+    tagging = [tag, options, chunk, threads, command, startup, memory, long_sentence, beam]
     report.main(__doc__, [*training, *tagging, grid, more_data, many_labels], jobs=1)

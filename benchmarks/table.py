@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, product
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import charts
@@ -13,7 +13,6 @@ import report
 import runs
 import store
 import timing
-from report import Figure
 from rows import COLUMNS, ROWS, Row
 from runs import Run
 from settings import ANYTIME, BEST, PAPER, spelled
@@ -65,10 +64,6 @@ NLTK's WSJ sample, in place of the full WSJ. |
 - Generation loss remains even if the best output that the search saw is picked, and selection loss
   is the rest of the error. For Chunk, these rows and the row on gold history count the model's own
   labels, which may mark chunk ends, and are not F1.
-
-## Targets
-
-{targets}
 """
 
 _ANYTIME = """
@@ -115,10 +110,8 @@ class Cell(NamedTuple):
         return ", ".join(notes)
 
     def rank(self, fold: int) -> float:
-        """Cells with a target come first, but the later folds of costly ones wait their turn."""
-        effort = self.row.effort * _EFFORT.get(self.column, 1)
-        has_target = self.among(self.row.targets) is not None
-        return effort * (0.1 + fold) / 5 if has_target else effort * (1 + fold) ** 2
+        """Cheap cells come first, and later folds wait their turn."""
+        return self.row.effort * _EFFORT.get(self.column, 1) * (1 + fold) ** 2
 
     def __str__(self) -> str:
         if self.column not in self.row.columns:
@@ -139,27 +132,10 @@ def _plan(cells: Iterable[Cell], folds: int | None) -> list[list[Call]]:
     return [groups[model] for model in sorted(groups, key=lambda model: min(ranks[model]))]
 
 
-def _targets(cells: Iterable[Cell]) -> Iterator[Figure]:
-    for cell in cells:
-        values, least = cell.values().values(), cell.among(cell.row.targets)
-        if values and least is not None:
-            name, note = f"{cell.row.title}: {cell.column}", cell.shortcuts(len(values))
-            yield Figure(name, statistics.mean(values), least=least, note=note)
-
-
 def _spaces(column: str, split: Split) -> tuple[Cell, Cell]:
     """LDS and Flipbit, trained equally long."""
     flipbit = Cell.found(_SPACES["Flipbit"], column, split)
     return flipbit._replace(row=_SPACES["LDS"]), flipbit
-
-
-def _leads(split: Split) -> Iterator[Figure]:
-    for column in ("HW-Small", "HW-Large"):
-        lds, flipbit = _spaces(column, split)
-        ahead, behind = lds.values(), flipbit.values()
-        if gains := [ahead[fold] - behind[fold] for fold in ahead.keys() & behind.keys()]:
-            name, note = f"LDS ahead of Flipbit: {column}", lds.shortcuts(len(gains))
-            yield Figure(name, statistics.mean(gains), report.GAIN, least=0, note=note)
 
 
 def _curves(split: Split) -> dict[str, dict[str, list[charts.Point]]]:
@@ -180,7 +156,6 @@ def _page(split: Split) -> str:
     return _PAGE.format(
         table=report.markdown(["", *COLUMNS], ([r[0].row.title, *map(str, r)] for r in rows)),
         settings=report.markdown(["Column", *kinds], options),
-        targets=report.figure_table([*_targets(chain.from_iterable(rows)), *_leads(split)]),
     )
 
 

@@ -17,7 +17,6 @@ from outspace import metrics
 from outspace.features import patches, presets
 from outspace.features.text import TextEncoder
 from outspace.formats import images
-from outspace.options import Options
 
 # What to score on. Quick is a small slice of the training and development data.
 Split = Literal["test", "dev", "quick"]
@@ -128,7 +127,7 @@ class SceneTask(GridTask):
 
 @lru_cache
 def _encoder(preset: str, n_columns: int) -> TextEncoder:
-    return TextEncoder.build(Options(), preset, n_columns)
+    return TextEncoder(presets.preset(preset, n_columns), n_columns)
 
 
 def _held_out(examples: Examples) -> tuple[Examples, Examples]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from outspace.grid import GridLabeler
     from outspace.labeler import SequenceLabeler
     from outspace.loading import load
-    from outspace.pipelines import pipeline
+    from outspace.pipelines import annotate, pipeline
     from outspace.spans import Span
     from outspace.tagger import Tagger
     from outspace.teaching import teach
@@ -27,6 +27,7 @@ __all__ = [
     "SequenceLabeler",
     "Span",
     "Tagger",
+    "annotate",
     "load",
     "pipeline",
     "read",
@@ -43,6 +44,7 @@ _HOMES = {
     "SequenceLabeler": "labeler",
     "Span": "spans",
     "Tagger": "tagger",
+    "annotate": "pipelines",
     "load": "loading",
     "pipeline": "pipelines",
     "read": "formats.corpus",

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from outspace import spans
 from outspace._core.scoring import as_tuple
-from outspace.frontends import trees
+from outspace.errors import blaming
+from outspace.formats.splitting import Splitting
+from outspace.frontends import strings, trees
 from outspace.frontends.base import check_many
 from outspace.frontends.nltk_methods import Sentences, Token
 from outspace.frontends.text import TextFrontEnd
+from outspace.options import Options
 from outspace.prediction.constraints import Allowed
 from outspace.search.labels import ChunkCoding
 from outspace.training.data import Labelled
@@ -18,11 +22,13 @@ from outspace.training.data import Labelled
 if TYPE_CHECKING:
     from nltk import Tree
 
+Self = TypeVar("Self", bound="Chunker")
+
 
 class Chunker(TextFrontEnd):
     """Finds labelled spans. It answers in the scheme it was trained on, always well formed.
 
-    Wherever it takes labelled sentences, they may be NLTK's chunk trees.
+    Wherever it takes labelled sentences, they may be NLTK's chunk trees, or texts with spans.
 
     >>> chunker = Chunker().train([[("New", "B-LOC"), ("York", "I-LOC"), ("sleeps", "O")]])
     >>> chunker.spans(["New", "York", "sleeps"])
@@ -30,6 +36,25 @@ class Chunker(TextFrontEnd):
     """
 
     _kind = "chunker"
+
+    def train(
+        self: Self, sentences: Sentences, dev: Sentences | None = None, *, resume: bool = False
+    ) -> Self:
+        """As for a Tagger, or from texts with spans, and then the model saves how it splits text.
+
+        A text is (text, [(start, end, label)]), or spaCy's (text, {"entities": [...]}).
+        """
+        items = list(_checked(sentences))
+        if resume or not _are_texts(items):
+            return super().train(items, dev, resume=resume)
+        examples = strings.examples_of(items)
+        splitting = strings.coarsest(examples, Options(**self._params))
+        with blaming("development data"):
+            dev = None if dev is None else _tokenized(dev, splitting, spans.Scheme())
+        super().train(strings.labelled(examples, splitting, spans.Scheme()), dev)
+        chosen: Any = {"tokenizer": splitting.tokenizer, "split_sentences": splitting.sentences}
+        self._adopt(replace(self._predictor, options=replace(self._predictor.options, **chosen)))
+        return self
 
     def spans(
         self, tokens: Iterable[Token], allowed: Allowed = None, return_conf: bool = False
@@ -80,13 +105,19 @@ class Chunker(TextFrontEnd):
 
         return chunk_scores(*self._compare(gold)).overall.f1
 
+    def _score(self, gold: Sentences) -> float:
+        return self.f1(gold)
+
     def _rows(self, sentence: Any) -> Sequence[Any]:
         if trees.is_tree(sentence):
             return trees.rows(sentence, spans.Scheme())
         return super()._rows(sentence)
 
     def _labelled(self, sentences: Sentences, n_columns: int | None) -> Labelled:
-        return super()._labelled(_checked(sentences), n_columns)
+        trained = self._trained
+        splitting = Splitting.of(trained.options if trained else Options(**self._params))
+        scheme = getattr(trained and trained.coding, "scheme", spans.Scheme())
+        return super()._labelled(_tokenized(sentences, splitting, scheme), n_columns)
 
     def _compare(self, gold: Sentences) -> tuple[list[Sequence[Any]], list[list[Any]]]:
         """A tree has no scheme of its own, so it is spelt in the model's."""
@@ -96,6 +127,17 @@ class Chunker(TextFrontEnd):
             trees.rows(sentence, coding.scheme) if trees.is_tree(sentence) else sentence
             for sentence in _checked(gold)
         )
+
+
+def _are_texts(items: list[Any]) -> bool:
+    return bool(items) and strings.is_example(items[0]) and not trees.is_tree(items[0])
+
+
+def _tokenized(sentences: Sentences, splitting: Splitting, scheme: spans.Scheme) -> list[Any]:
+    items = list(_checked(sentences))
+    if not _are_texts(items):
+        return items
+    return strings.labelled(strings.examples_of(items), splitting, scheme)
 
 
 def _checked(sentences: Sentences) -> Sentences:

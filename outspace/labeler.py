@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from outspace.frontends.estimator import Estimator
+from outspace.prediction import weights
 from outspace.prediction.constraints import Allowed
 from outspace.training.data import Labelled
 
@@ -21,6 +22,7 @@ class SequenceLabeler(Estimator):
     """
 
     _kind = "sequence"
+    _feature_names: frozenset[str] = frozenset()
 
     def predict_marginals(
         self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None
@@ -39,6 +41,29 @@ class SequenceLabeler(Estimator):
     def predict_marginals_single(self, xseq: Any) -> list[dict[Any, float]]:
         """For each position of one sequence, the probability of every label."""
         return self.predict_marginals([xseq])[0]
+
+    @property
+    def state_features_(self) -> dict[tuple[str, Any], float]:
+        """The cost's weight, in margins, for each named feature and label; positive favours it."""
+        self._require_fit("state_features_")
+        if not self._feature_names:
+            raise AttributeError(
+                "state_features_ needs the names of features, which a matrix lacks and a model "
+                "file does not hold; a pickle does"
+            )
+        return weights.of_features(self._predictor, sorted(self._feature_names))
+
+    @property
+    def transition_features_(self) -> dict[tuple[Any, Any], float]:
+        """Likewise for each label and the next."""
+        self._require_fit("transition_features_")
+        return weights.of_transitions(self._predictor)
+
+    def _train(self, data: Labelled, dev: Labelled | None, resume: bool) -> None:
+        super()._train(data, dev, resume)
+        encoder = self._predictor.encoder
+        seen: frozenset[str] = getattr(getattr(encoder, "inner", encoder), "seen", frozenset())
+        self._feature_names = seen | self._feature_names if resume else seen
 
     def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
         gold: list[Any] = []

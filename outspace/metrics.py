@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -79,6 +80,12 @@ class ChunkScores:
     per_type: dict[str, Score]
 
 
+class ChunkError(NamedTuple):
+    kind: str  # missed, spurious, mistyped or boundary
+    gold: Span | None
+    predicted: Span | None
+
+
 def token_scores(gold: Gold, predicted: Predicted) -> TokenScores:
     """Compare labels one by one, skipping tokens whose gold label is None.
 
@@ -131,6 +138,27 @@ def chunk_scores(gold: Gold, predicted: Predicted) -> ChunkScores:
         for kind in sorted(in_gold | in_prediction)
     }
     return ChunkScores(Score(in_gold.total(), in_prediction.total(), in_both.total()), per_type)
+
+
+def chunk_errors(gold: Sequence[str | None], predicted: Sequence[str]) -> list[ChunkError]:
+    """What `chunk_scores` counts as wrong in one sentence. Chunks that overlap are paired.
+
+    >>> [error.kind for error in chunk_errors(["B-X", "I-X", "B-Y"], ["B-X", "O", "O"])]
+    ['boundary', 'missed']
+    """
+    true = _judgeable(["O" if label is None else label for label in gold], gold)
+    guessed = _judgeable(predicted, gold)
+    guess_at = {at: span for span in guessed - true for at in range(span.start, span.end)}
+    errors = []
+    for span in true - guessed:
+        rivals = {guess_at[at] for at in range(span.start, span.end) if at in guess_at}
+        errors += [
+            ChunkError("mistyped" if rival[:2] == span[:2] else "boundary", span, rival)
+            for rival in rivals
+        ] or [ChunkError("missed", span, None)]
+    unpaired = guessed - true - {error.predicted for error in errors}
+    errors += [ChunkError("spurious", None, span) for span in unpaired]
+    return sorted(errors, key=lambda error: list(filter(None, error[1:])))
 
 
 def _judgeable(labels: Sequence[str], gold: Sequence[str | None]) -> set[Span]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -17,6 +18,7 @@ Path = str | os.PathLike[str]
 OutputFunction = Callable[[Any, Any], float | Mapping[str, float]]
 
 
+TOKENIZERS = ("english", "runs", "characters")  # coarsest first
 TEXT_KINDS = ("tagger", "chunker")
 CHAIN_KINDS = (*TEXT_KINDS, "sequence")
 KINDS = (*CHAIN_KINDS, "grid")  # of front end, as model files name them
@@ -29,8 +31,7 @@ def _option(default: Any, text: str, **rules: Any) -> Any:
     `search`: no weight depends on it, so `with_search` may change it;
     `fixed`: further training cannot change it;
     `code`: it holds nothing but functions, which neither a file nor a flag can give;
-    `lexicon`: the encoder saves it;
-    `since`: the format version that first has it.
+    `lexicon`: the encoder saves it.
     """
     return field(default=default, metadata={"help": text, "only": KINDS, **rules})
 
@@ -87,16 +88,14 @@ class Options:
         least=0,
         search=True,
     )
-    recall: float = _option(
+    eagerness: float = _option(
         0.0,
-        "in prediction, multiply the odds of being in a chunk by e to this power: above 0 finds "
-        "more chunks, below 0 only the surer ones",
+        "trades precision for recall: above 0 finds more chunks, below 0 only the surer ones",
         kind=float,
         least=-100,
         most=100,
         search=True,
         only=("chunker",),
-        since=2,
     )
     candidates: str = _option(
         "gate",
@@ -160,12 +159,23 @@ class Options:
         None,
         "a taught model to start from, such as en-pos or en-ner; it makes little data go far",
         only=TEXT_KINDS,
-        since=2,
     )
     features: Path | Sequence[str] | Callable[..., Any] | None = _option(
         None,
         "a preset (pos, chunk, ner), templates or their file, or a function of (tokens, i)",
         fixed=True,
+    )
+    tokenizer: str | None = _option(
+        None,
+        "how text is cut: english, runs (of letters or digits), characters, or a pattern that "
+        "matches a token; by default english, or the coarsest that fits the training spans",
+        only=TEXT_KINDS,
+    )
+    split_sentences: bool | None = _option(
+        None,
+        "whether text is cut into sentences; by default it is, unless the training spans cross "
+        "their ends or cover most of the text",
+        only=TEXT_KINDS,
     )
     gazetteers: Mapping[str, Iterable[str]] | None = _option(
         None,
@@ -206,13 +216,16 @@ class Options:
             if value is None and option.default is None:
                 continue
             if "kind" in option.metadata:
-                object.__setattr__(self, option.name, checked_number(option.name, value, option.metadata))
+                object.__setattr__(
+                    self, option.name, checked_number(option.name, value, option.metadata)
+                )
             choices = option.metadata.get("choices")
             if choices and value not in choices and not (option.name == "loss" and callable(value)):
                 raise ValueError(f"{option.name} must be one of {', '.join(choices)}: {value!r}")
         self._check_functions()
         self._check_cascade()
         self._check_lists()
+        self._check_splitting()
 
     @property
     def judge_whole_outputs(self) -> bool:
@@ -236,7 +249,9 @@ class Options:
             if not isinstance(self.grid, tuple | list) or len(self.grid) != 2:
                 raise TypeError(f"grid must be (rows, columns): {self.grid!r}")
             rules = {"kind": int, "least": 1, "most": limits.MAX_SITES}
-            object.__setattr__(self, "grid", tuple(checked_number("grid", n, rules) for n in self.grid))
+            object.__setattr__(
+                self, "grid", tuple(checked_number("grid", n, rules) for n in self.grid)
+            )
         if self.tag_dictionary is not None:
             dictionary = {}
             for word, labels in self.tag_dictionary.items():
@@ -244,6 +259,24 @@ class Options:
                     raise TypeError(f"the tag dictionary must give words their labels: {word!r}")
                 dictionary[word] = [labels] if isinstance(labels, str) else sorted(labels, key=str)
             object.__setattr__(self, "tag_dictionary", dict(sorted(dictionary.items())))
+
+    def _check_splitting(self) -> None:
+        if not isinstance(self.split_sentences, bool | None):
+            raise TypeError(f"split_sentences must be True or False: {self.split_sentences!r}")
+        pattern: Any = self.tokenizer
+        if isinstance(pattern, re.Pattern) and pattern == re.compile(pattern.pattern):
+            object.__setattr__(self, "tokenizer", pattern := pattern.pattern)
+        if pattern is None or pattern in TOKENIZERS:
+            return
+        if not isinstance(pattern, str) or not pattern or pattern.isalpha():
+            raise ValueError(
+                f"tokenizer must be {', '.join(TOKENIZERS)} or a pattern, with any flags inside "
+                f"it: {pattern!r}"
+            )
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"the tokenizer's pattern is malformed: {error}") from None
 
     def _check_cascade(self) -> None:
         if self.method == "cascade" and (callable(self.loss) or self.judge_whole_outputs):

@@ -1,52 +1,50 @@
-"""From raw text to chunks, in one call."""
+"""From raw text to chunks, or to everything, in one call."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import Any
 
-from outspace import spans
-from outspace.chunker import Chunker
-from outspace.formats.sentences import split_sentences
-from outspace.frontends.base import FrontEnd, chain_of
+from outspace.annotation.annotator import Annotator, sentences_of
+from outspace.annotation.document import Chunk, Document, Layer, as_marked
+from outspace.formats.splitting import Splitting
+from outspace.frontends.base import FrontEnd, chain_of, kind_of, predictor_of
 from outspace.frontends.text import TextFrontEnd
 from outspace.loading import load
 from outspace.options import Path
+from outspace.spans import Span
 
+__all__ = ["Chunk", "Pipeline", "annotate", "pipeline"]
 
-class Chunk(NamedTuple):
-    """`text` is the input from character `start` up to but not including `end`."""
-
-    start: int
-    end: int
-    label: str
-    text: str
+ENGLISH_MODELS = ("en-pos", "en-upos", "en-chunk", "en-ner")
 
 
 class Pipeline:
     """Splits text into sentences and tokens, and lets each model add a column for later ones."""
+
+    _annotator: Annotator | None = None
 
     def __init__(self, models: Sequence[TextFrontEnd]) -> None:
         self.models = list(models)
 
     def __call__(self, text: str) -> list[Chunk]:
         """The last model's chunks; or, if it is a tagger, each token with its tag."""
-        if not isinstance(text, str):
-            raise TypeError(f"expected text as a str, not {type(text).__name__}")
-        records = split_sentences(text)
-        labelled = chain_of(self.models).labels([record.words for record in records])
-        chunks = []
-        for record, columns in zip(records, labelled, strict=True):
-            origin, offsets = record.start or 0, record.offsets() or []
-            for first, after, label in self._spans(columns[-1]):
-                start, end = origin + offsets[first][0], origin + offsets[after - 1][1]
-                chunks.append(Chunk(start, end, label, text[start:end]))
-        return chunks
+        last = self.models[-1]
+        segments = Splitting.of(predictor_of(last).options).segment(_checked(text))
+        inputs, _ = chain_of(self.models).last_inputs(sentences_of(segments))
+        layer = Layer(segments, predictor_of(last).outputs(inputs))
+        return layer.chunks(text, as_marked if kind_of(last) == "chunker" else _each_token)
 
-    def _spans(self, labels: list[str]) -> list[spans.Span]:
-        if isinstance(self.models[-1], Chunker):
-            return spans.decode(labels)
-        return [spans.Span(at, at + 1, label) for at, label in enumerate(labels)]
+    def annotate(self, text: str) -> Document:
+        """Sentences and tokens, with the tags, lemmas, phrases and entities the models give."""
+        predictors, annotator = list(map(predictor_of, self.models)), self._annotator
+        if annotator is None or annotator.predictors != predictors:
+            self._annotator = annotator = Annotator(predictors)
+        return annotator(_checked(text))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_annotator"}
 
 
 def pipeline(*models: Path | TextFrontEnd) -> Pipeline:
@@ -63,3 +61,27 @@ def pipeline(*models: Path | TextFrontEnd) -> Pipeline:
         readers.append(model)
     chain_of(readers).check_words_suffice()
     return Pipeline(readers)
+
+
+def annotate(text: str) -> Document:
+    """The sentences, tokens, tags, lemmas, phrases and entities of English text.
+
+    >>> annotate("Ada Byron met the mice in Lima.").entities[0]
+    Chunk(start=0, end=9, label='PERSON', text='Ada Byron')
+    """
+    return _english().annotate(text)
+
+
+@cache
+def _english() -> Pipeline:
+    return pipeline(*ENGLISH_MODELS)
+
+
+def _checked(text: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"expected text as a str, not {type(text).__name__}")
+    return text
+
+
+def _each_token(words: Any, labels: list[str]) -> list[Span]:
+    return [Span(at, at + 1, label) for at, label in enumerate(labels)]

@@ -9,7 +9,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from outspace.frontends.base import FrontEnd, base_network, examples_for, inputs_for, kind_of, predictor_of
+from outspace.frontends.base import (
+    FrontEnd,
+    base_network,
+    examples_for,
+    inputs_for,
+    kind_of,
+    predictor_of,
+)
 from outspace.options import Options, Position
 from outspace.training.data import Labelled
 from outspace.training.task import train

@@ -59,8 +59,7 @@ def teach(
     if units is not None and (units % 32 or units > 2048):
         raise ValueError(f"units must be a multiple of 32, up to 2048: {units}")
     settings = Options(**Chunker(**student.USUAL_OPTIONS | options).get_params())
-    if callable(settings.features):
-        raise ValueError("a network goes with templates, not a feature function")
+    student.check(settings)
     base = base_network(settings)
     if base is not None and (vectors is not None or units is not None):
         raise ValueError("a base brings its own vectors and units; leave those out")

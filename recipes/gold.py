@@ -28,6 +28,7 @@ class Word(NamedTuple):
 
 
 Sentence = list[Word]
+Change = Callable[[Sentence], Sentence]
 
 
 def treebank(corpora: Path, cache: Path) -> list[Sentence]:
@@ -84,10 +85,8 @@ def column(sentences: Iterable[Sentence], task: str) -> list[list[tuple[str, str
     return [sentence for sentence in pairs if any(label for _, label in sentence)]
 
 
-def sometimes(
-    change: Callable[[Sentence], Sentence], share: float, sentences: list[Sentence], seed: int = 0
-) -> list[Sentence]:
-    rng = random.Random(f"{change.__name__} {seed}")
+def sometimes(change: Change, share: float, sentences: list[Sentence]) -> list[Sentence]:
+    rng = random.Random(f"{change.__name__} 0")
     return [change(sentence) if rng.random() < share else sentence for sentence in sentences]
 
 

@@ -2,7 +2,8 @@
 
 import gzip
 import random
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from outspace.formats.sentences import split_sentences
@@ -17,6 +18,8 @@ _WEIGHTS = {
     "wikipedia": 0.7,
     "schema-guided-dialogue": 0.7,
 }
+_SPLIT_SHARE = 0.45
+_PREFIXES = {"anti", "co", "e", "ex", "mid", "multi", "non", "post", "pre", "pro", "re", "semi"}
 _LONGEST = 100  # tokens; a longer sentence is mostly a list
 
 
@@ -34,3 +37,17 @@ def sentences(corpora: Path, n_tokens: int) -> Iterator[list[str]]:
                 n_tokens -= len(sentence.words)
         if n_tokens <= 0:
             return
+
+
+def in_both_tokenizations(sentences: Iterable[list[str]]) -> Iterator[list[str]]:
+    """EWT and spaCy split most words at hyphens; NLTK and outspace do not."""
+    rng = random.Random(0)
+    for words in sentences:
+        if rng.random() < _SPLIT_SHARE:
+            words = [part for word in words for part in _parts(word)]
+        yield words
+
+
+def _parts(word: str) -> list[str]:
+    is_compound = re.fullmatch(r"\w+(-\w+)+", word) and word.split("-")[0].lower() not in _PREFIXES
+    return re.split("(-)", word) if is_compound else [word]

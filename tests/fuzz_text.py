@@ -11,6 +11,7 @@ from saved import write as saved
 import outspace
 from outspace.features import presets, templates
 from outspace.formats import streams
+from outspace.formats.characters import plain_spaces
 from outspace.formats.corpus import FORMATS, format_of
 from outspace.formats.sentences import split_sentences
 from outspace.formats.tokenizer import token_offsets
@@ -147,7 +148,7 @@ def tokenizer(rng, folder):
         pieces = IN_PROSE + [chr(rng.randrange(rng.choice([0x3000, 0x110000]))) for _ in range(9)]
         text = "".join(rng.choices(pieces, k=rng.randrange(20)))
     tokens = outspace.tokenize(text)
-    assert "".join(tokens) == "".join(text.split()) and all(tokens)
+    assert "".join(tokens) == "".join(plain_spaces(text).split()) and all(tokens)
     assert [text[start:end] for start, end in token_offsets(text)] == tokens
     records = split_sentences(text)
     assert "".join(word for record in records for word in record.words) == "".join(tokens)

@@ -5,11 +5,14 @@ Every output is decoded and scored from scratch, and a cascade lists all outputs
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby, product
 from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
 
 OUTSIDE = UNKNOWN = -1
 
@@ -289,3 +292,67 @@ def template_key(template, sentence, site):
 
     seed, parts = template
     return hashed(seed, [atom(*part) for part in parts])
+
+
+PICTURE = "☺"
+
+
+def folded(word):
+    """One spelling for what a network is to read alike."""
+
+    def replacement(character):
+        category, code = unicodedata.category(character), ord(character)
+        if category == "Cf" or 0xFE00 <= code <= 0xFE0F:
+            return ""
+        if 0x1F000 <= code <= 0x1FAFF or (category == "So" and 0x2300 <= code <= 0x2BFF):
+            return PICTURE
+        lookalikes = dict(zip("«»‹›´ʼ‐‑", "“”‘’''--", strict=True))
+        return "$" if category == "Sc" else lookalikes.get(character, character)
+
+    word = unicodedata.normalize("NFKC", "".join(map(replacement, word)))
+    return re.sub(f"{PICTURE}+", PICTURE, word)
+
+
+def word_keys(word):
+    """Those of its nine views, and then that of the word as written."""
+    word = folded(word)
+    views = [("norm", 0), ("shape", 2), *(("suffix", size) for size in (1, 2, 3, 4))]
+    views += [*(("prefix", size) for size in (1, 2, 3)), ("word", 0)]
+    seen = [view(word, *each) for each in views]
+    if seen[-1] in ('"', "'"):  # Opening and closing quotes stay apart.
+        marks = dict.fromkeys("`‘“", "“‘") | dict.fromkeys("'’", "”'")
+        seen = [marks[word[0]][seen[-1] == "'"] if word[0] in marks else word[0]] * len(views)
+    return [
+        hashed(0x27220A95 + (kind << 32), [ord(character) + 1 for character in text])
+        for kind, text in enumerate(seen, 1)
+    ]
+
+
+def network_scores(network, sentence):
+    """For each word: its scores in steps, those with the judge's, and its sure label or -1."""
+    rows = dict(zip(network.keys.tolist(), network.rows.astype(int) - 128, strict=True))
+    sure = dict(zip(network.sure_keys.tolist(), network.sure_labels.tolist(), strict=True))
+
+    def layer(name, inputs):
+        weights, biases, factors = (each.astype(int) for each in network.layers[name])
+        return (weights @ inputs + biases) * factors >> 16
+
+    def vector(site):
+        keys = word_keys(sentence[site])[:-1] if 0 <= site < len(sentence) else [int(site > 0)]
+        summed = sum((rows[key] for key in keys if key in rows), 0 * rows[0])
+        inner = layer("inner", (summed + 128).clip(0, 255)).clip(0, 255)
+        return (layer("outer", inner) + summed + 128).clip(0, 255)
+
+    def hidden(site):
+        terms = (layer("spread", vector(site + at - 2)).reshape(5, -1)[at] for at in range(5))
+        total = sum(term.clip(-128, 127) for term in terms)
+        return total.clip(0, 255) * (0 <= site < len(sentence))
+
+    answers = []
+    for site, word in enumerate(sentence):
+        judged = quick = layer("output", hidden(site)) + layer("own", vector(site))
+        if len(quick) > 1 and max(quick) - sorted(quick)[-2] < network.doubt:
+            around = np.concatenate([hidden(site + offset) for offset in network.judged])
+            judged = quick + layer("verdict", layer("judge", around).clip(0, 255))
+        answers.append((quick.tolist(), judged.tolist(), sure.get(word_keys(word)[-1], -1)))
+    return answers

@@ -7,6 +7,7 @@ import pytest
 from outspace.metrics import (
     Score,
     calibration_error,
+    chunk_errors,
     chunk_scores,
     token_scores,
     unknown_word_scores,
@@ -83,3 +84,15 @@ def test_dollar_signs_in_a_plot_are_not_math():
     figure = confusion_matrix(token_scores([labels], [labels[::-1]]))
     figure.savefig(io.BytesIO(), format="png")  # Would fail on the second label as a formula.
     assert [tick.get_text() for tick in figure.axes[0].get_yticklabels()] == labels
+
+
+def test_each_wrong_chunk_has_a_kind():
+    gold = ["B-A", "O", "B-A", "I-A", "O", "B-A", "I-A", "O", "O", "B-A"]
+    predicted = ["O", "O", "B-B", "I-B", "O", "B-A", "B-A", "O", "B-B", "B-A"]
+    assert chunk_errors(gold, predicted) == [
+        ("missed", (0, 1, "A"), None),
+        ("mistyped", (2, 4, "A"), (2, 4, "B")),
+        ("boundary", (5, 7, "A"), (5, 6, "A")),
+        ("boundary", (5, 7, "A"), (6, 7, "A")),
+        ("spurious", None, (8, 9, "B")),
+    ]

@@ -130,31 +130,28 @@ using avx2::block_at;
 using avx2::sum_levels;
 using avx2::to_levels;
 
-// As above, but one instruction multiplies and adds. It is slow to finish, so each group has two
-// sums that take turns.
+// As above, but one instruction multiplies and adds, and each half of a sum takes four inputs.
 template <int GROUPS>
 VNNI static inline void multiply_groups(int16_t* out, const uint8_t* levels, const int8_t* weights,
                                         const int32_t* biases, const int32_t* factors, int n_in) {
-    __m256i even[GROUPS], odd[GROUPS];
-#pragma GCC unroll 8
-    for (int group = 0; group < GROUPS; ++group) {
-        even[group] = block_at(biases + 8 * group), odd[group] = _mm256_setzero_si256();
-    }
+    const __m512i halves = _mm512_setr_epi32(0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1);
+    __m512i sums[GROUPS] = {};
     for (int at = 0; at < n_in; at += 8) {
-        int32_t fours[2];
-        std::memcpy(fours, levels + at, 8);
-        const __m256i first = _mm256_set1_epi32(fours[0]), second = _mm256_set1_epi32(fours[1]);
+        long long eight;
+        std::memcpy(&eight, levels + at, 8);
+        const __m512i repeated = _mm512_permutexvar_epi32(halves, _mm512_set1_epi64(eight));
 #pragma GCC unroll 8
         for (int group = 0; group < GROUPS; ++group) {
-            const int8_t* blocks = weights + 8 * (group * n_in + at);
-            even[group] = _mm256_dpbusd_epi32(even[group], first, block_at(blocks));
-            odd[group] = _mm256_dpbusd_epi32(odd[group], second, block_at(blocks + 32));
+            const __m512i block = _mm512_loadu_si512(weights + 8 * (group * n_in + at));
+            sums[group] = _mm512_dpbusd_epi32(sums[group], repeated, block);
         }
     }
 #pragma GCC unroll 8
     for (int group = 0; group < GROUPS; ++group) {
-        const __m256i sums = _mm256_add_epi32(even[group], odd[group]);
-        const __m256i scaled = _mm256_mullo_epi32(sums, block_at(factors + 8 * group));
+        const __m256i both = _mm256_add_epi32(_mm512_castsi512_si256(sums[group]),
+                                              _mm512_extracti64x4_epi64(sums[group], 1));
+        const __m256i total = _mm256_add_epi32(both, block_at(biases + 8 * group));
+        const __m256i scaled = _mm256_mullo_epi32(total, block_at(factors + 8 * group));
         _mm_storeu_si128(reinterpret_cast<__m128i*>(out + 8 * group),
                          _mm256_cvtepi32_epi16(_mm256_srai_epi32(scaled, 16)));
     }

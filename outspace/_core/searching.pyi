@@ -146,7 +146,12 @@ class Decoder:
 @final
 class Rivals:
     def __new__(
-        cls, space: LimitedDiscrepancy, cost: Scorer, screen: Potentials, reach: float = ...
+        cls,
+        space: LimitedDiscrepancy,
+        cost: Scorer,
+        screen: Potentials,
+        reach: float = ...,
+        time_limit: float = ...,
     ) -> Rivals: ...
     def gaps_from(self, labels: Sequence[int]) -> NDArray[np.float32]: ...
 

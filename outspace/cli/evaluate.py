@@ -4,25 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from outspace.cli import flags
+from outspace import metrics
+from outspace.cli import flags, mistakes
 from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, say_json, say_table
 from outspace.cli.data import Data, Reader, with_reader
+from outspace.cli.job import CHAIN_HINT
 from outspace.formats.opening import spell_chunks
-from outspace.frontends.base import kind_of
+from outspace.frontends.base import chain_of, examples_for, kind_of, predictor_of
+from outspace.metrics import Score, TokenScores
 from outspace.options import TEXT_KINDS
-
-if TYPE_CHECKING:
-    from outspace.metrics import Score, TokenScores
+from outspace.prediction.chain import MissingColumn, joined
+from outspace.prediction.predictor import Predictor
+from outspace.training import diagnosis
+from outspace.training.data import Labelled
 
 _SEARCH_ERRORS = {
     "imitation_error": ("Imitation error", "the classifier, given the gold labels before"),
     "recurrent_error": ("Recurrent error", "the classifier, on its own"),
-    "generation_loss": ("Generation loss", "the search saw nothing better; search more"),
-    "selection_loss": ("Selection loss", "it saw better but chose worse; add features or data"),
+    "generation_loss": ("Generation loss", "the search saw nothing better"),
+    "selection_loss": ("Selection loss", "it saw better but chose worse"),
 }
 
 
@@ -31,7 +35,12 @@ _SEARCH_ERRORS = {
 @flags.models(required=True)
 @flags.as_json
 @click.option("--confusions", default=10, type=click.IntRange(0), help="How many to list.")
-@click.option("--plot", type=OUTPUT_FILE, help="Draw the confusion matrix: a PNG, SVG or PDF.")
+@click.option("--errors", is_flag=True, help="List every wrong chunk or tag in its sentence.")
+@click.option(
+    "--plot",
+    type=OUTPUT_FILE,
+    help="Draw the confusion matrix, and a chunker's precision against recall: a PNG, SVG or PDF.",
+)
 @with_reader
 @flags.options(flags.SEARCH)
 def evaluate(
@@ -39,6 +48,7 @@ def evaluate(
     names: tuple[str, ...],
     as_json: bool,
     confusions: int,
+    errors: bool,
     plot: Path | None,
     reader: Reader,
     **search: Any,
@@ -51,21 +61,30 @@ def evaluate(
     models = flags.load_chain(names, search, reader.encoding)
     data = reader.read(files, models[-1])
     check_outputs([plot] if plot else [], [*data.files, *names, *flags.files_of(search)])
-    report, scores = _score(models[-1], _chained(models, data), confusions)
+    if errors and data.kind != "text":
+        raise click.UsageError("--errors is for sentences")
+    data = _chained(models, data)
+    predictor, examples = (
+        predictor_of(models[-1]),
+        examples_for(models[-1], data.inputs, data.labels),
+    )
+    predicted = predictor.flat_outputs(examples.predictable(predictor.options))
+    report, scores = _score(models[-1], data, examples, predicted, confusions)
+    if errors:
+        report |= mistakes.listed(data, examples.gold, predicted, "chunks" in report)
     if as_json:
         say_json(report)
     else:
         _print(report, "cells" if data.kind == "images" else "tokens")
+        if errors:
+            mistakes.show(report)
     if plot is not None:
-        plots.save(plots.confusion_matrix(scores), plot)
+        curve = diagnosis.trade_offs(predictor, examples) if predictor.kind == "chunker" else None
+        plots.save(plots.confusion_matrix(scores, curve), plot)
 
 
 def _chained(models: Sequence[Any], data: Data) -> Data:
     """Put what the last model is to read in the place of the data's own columns."""
-    from outspace.cli.job import CHAIN_HINT
-    from outspace.frontends.base import chain_of
-    from outspace.prediction.chain import MissingColumn, joined
-
     if data.kind != "text" or any(kind_of(model) not in TEXT_KINDS for model in models):
         if len(models) > 1:
             raise click.UsageError("only taggers and chunkers can be chained")
@@ -78,13 +97,10 @@ def _chained(models: Sequence[Any], data: Data) -> Data:
     return data._replace(inputs=list(map(joined, inputs, gold)))
 
 
-def _score(model: Any, data: Data, n_confusions: int) -> tuple[dict[str, Any], TokenScores]:
-    from outspace import metrics
-    from outspace.frontends.base import examples_for, predictor_of
-    from outspace.training.diagnosis import search_errors
-
-    predictor, examples = predictor_of(model), examples_for(model, data.inputs, data.labels)
-    gold, predicted = examples.gold, predictor.flat_outputs(examples.predictable(predictor.options))
+def _score(
+    model: Any, data: Data, examples: Labelled, predicted: list[list[Any]], n_confusions: int
+) -> tuple[dict[str, Any], TokenScores]:
+    predictor, gold = predictor_of(model), examples.gold
     scores = metrics.token_scores(gold, predicted)
     counts = {label: score.gold for label, score in scores.per_label.items() if score.gold}
     unseen = {label: counts[label] for label in sorted(counts.keys() - set(model.labels))}
@@ -118,8 +134,22 @@ def _score(model: Any, data: Data, n_confusions: int) -> tuple[dict[str, Any], T
         chunks = metrics.chunk_scores(gold, predicted)
         report["chunks"] = {**chunks.overall.as_dict(), "types": _as_dicts(chunks.per_type)}
     if predictor.options.method != "cascade":
-        report["search"] = search_errors(predictor, examples)
+        report["search"] = diagnosis.search_errors(predictor, examples)
+        report["advice"] = _advice(predictor, examples)
     return report, scores
+
+
+def _advice(predictor: Predictor, examples: Labelled) -> str:
+    """A generation loss alone proves nothing: the cost may well reject what more search finds."""
+    if trial := diagnosis.wider_search(predictor, examples):
+        wider = " ".join(f"{flags.spelling(name)} {value}" for name, value in trial.options.items())
+        return (
+            f"Search more: on a sample, {wider} cut the wrong labels from {trial.before:,} "
+            f"to {trial.after:,}."
+        )
+    is_linear = predictor.kind in TEXT_KINDS and not getattr(predictor.encoder, "network", None)
+    remedies = "more data, better features or --base" if is_linear else "more data or features"
+    return f"A wider search made no clear gain on a sample. To do better, train with {remedies}."
 
 
 def _as_dicts(scores: Mapping[str, Score]) -> dict[str, dict[str, float]]:
@@ -143,6 +173,8 @@ def _print(report: dict[str, Any], unit: str) -> None:
         if key in report.get("search", ()):
             rows.append((name, _percent(report["search"][key]), meaning))
     say_table(rows)
+    if "advice" in report and report["accuracy"] < 1:
+        say(f"\n{report['advice']}")
     if chunks:
         _print_scores("Chunk", chunks["types"])
     _print_scores("Label", report["labels"])

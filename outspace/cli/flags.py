@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -44,6 +44,7 @@ def _grid(text: str) -> tuple[int, ...]:
 # Where the command line spells an option otherwise than Python does.
 _SPELLINGS: dict[str, dict[str, Any]] = {
     "base": {"metavar": "NAME_OR_PATH"},
+    "split_sentences": {"type": bool, "metavar": "yes|no"},
     "levels": {"type": numbers, "metavar": "N,N..."},
     "grid": {"type": _grid, "metavar": "ROWSxCOLS"},
     "loss": {"help": "what training minimises; f1 is for chunk tags"},
@@ -115,12 +116,17 @@ def check_fit(front_end: Any, names: Iterable[str]) -> None:
         raise ValueError(f"a {type(front_end).__name__} has no use for {spelling(name)}")
 
 
-def load_chain(names: Iterable[str], values: dict[str, Any], encoding: str) -> list[Any]:
-    """Load models with the user's search options. A tag dictionary is for the first alone."""
+def load_chain(names: Sequence[str], values: dict[str, Any], encoding: str) -> list[Any]:
+    """Load models with the user's search options. 
+
+    A tag dictionary is for the first alone, and eagerness for the last.
+    """
     from outspace.loading import load
 
     search, models = chosen(values, encoding), []
-    for model in map(load, names):
+    for_last = {name: search.pop(name) for name in search.keys() & {"eagerness"}}
+    for number, model in enumerate(map(load, names), 1):
+        search |= for_last if number == len(names) else {}
         check_fit(model, search)
         models.append(model.with_search(**search) if search else model)
         search.pop("tag_dictionary", None)

@@ -13,6 +13,7 @@ from outspace.errors import FormatError
 from outspace.formats import conll, conllu, slash
 from outspace.formats.lines import Block, errors_in, open_binary, read_blocks
 from outspace.formats.record import Record
+from outspace.formats.splitting import ENGLISH, Splitting
 from outspace.formats.streams import Writer, read_batches, read_lines, tokenize_block
 from outspace.frontends.base import chain_of, kind_of, predictor_of
 from outspace.prediction.chain import Chain, Columns, Known, MissingColumn, Tokens
@@ -43,6 +44,7 @@ class Job:
             if (kind == "sequence") != (input == "crfsuite"):
                 raise ValueError("--input crfsuite goes with a model trained on attribute files")
         if not input.startswith("conll"):
+            assert self._splitting
             try:
                 chain_of(self.models).check_words_suffice()
             except MissingColumn as error:
@@ -59,8 +61,19 @@ class Job:
                 for block in read_blocks(stream, self.encoding):
                     yield partial(self._tag_block, block)
             else:
-                for records in read_batches(stream, self.writer.input, self.encoding):
+                for records in self._batches(stream):
                     yield partial(self._tag_records, records)
+
+    def _batches(self, stream: io.BufferedIOBase) -> Iterator[list[Record]]:
+        if self._splitting == ENGLISH:
+            return read_batches(stream, self.writer.input, self.encoding)
+        return self._splitting.batches(read_blocks(stream, self.encoding), self.writer.input)
+
+    @property
+    def _splitting(self) -> Splitting:
+        if self.writer.input not in ("lines", "text"):
+            return ENGLISH
+        return Splitting.shared_by([predictor_of(model).options for model in self.models])
 
     @property
     def _is_plain(self) -> bool:
@@ -69,6 +82,7 @@ class Job:
             self.writer.input in ("lines", "tokens")
             and self.writer.output == "slash"
             and len(self.models) == 1
+            and self._splitting.tokenizer == ENGLISH.tokenizer
         )
 
     def _tag_block(self, block: Block) -> bytes:
@@ -96,7 +110,7 @@ class Job:
     def sentences(self, stream: io.BufferedIOBase) -> Iterator[tuple[Record, Tokens]]:
         """The sentences that have words, each with what the last model is to read."""
         chain = chain_of(self.models)
-        for batch in read_batches(stream, self.writer.input, self.encoding):
+        for batch in self._batches(stream):
             records = [record for record in batch if record.words]
             yield from zip(records, chain.last_inputs(*self._given(records))[0], strict=True)
 

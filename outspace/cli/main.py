@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from outspace import __version__
+from outspace.cli.annotate import annotate
 from outspace.cli.base import SETTINGS
 from outspace.cli.evaluate import evaluate
 from outspace.cli.explain import explain
@@ -17,7 +18,8 @@ from outspace.cli.train import train
 
 
 @click.group(
-    commands=[train, teach, evaluate, tag, label, explain, review, info], context_settings=SETTINGS
+    commands=[annotate, train, teach, evaluate, tag, label, explain, review, info],
+    context_settings=SETTINGS,
 )
 @click.version_option(__version__, message="outspace %(version)s")
 def main() -> None:

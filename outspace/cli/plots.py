@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from outspace.formats.atomic import replacing
-from outspace.metrics import TokenScores
+from outspace.metrics import Score, TokenScores
 
 try:
+    from matplotlib.axes import Axes
     from matplotlib.colors import PowerNorm
     from matplotlib.figure import Figure
 except ImportError as error:
@@ -21,10 +23,10 @@ _LONGEST_LABEL = 24
 _CELL_INCHES = 0.3
 
 
-def confusion_matrix(scores: TokenScores) -> Figure:
+def confusion_matrix(scores: TokenScores, curve: Mapping[float, Score] | None = None) -> Figure:
     """Draw the commonest labels: gold in rows, counts in cells, shaded by share of the row.
 
-    Raises ValueError if no token was scored.
+    A chunker's `curve`, by eagerness, goes beside it. Raises ValueError if no token was scored.
     """
     per_label = scores.per_label
     if not per_label:
@@ -35,11 +37,11 @@ def confusion_matrix(scores: TokenScores) -> Figure:
     shares = counts / np.array([[max(per_label[label].gold, 1)] for label in labels])
 
     side = max(len(labels) * _CELL_INCHES, 3.0) + 1.5
-    figure = Figure(figsize=(side + 1, side), layout="constrained")
-    axes = figure.subplots()
+    figure = Figure(figsize=((side + 1) * (2 if curve else 1), side), layout="constrained")
+    axes = figure.add_subplot(1, 2 if curve else 1, 1)
     # The square root keeps rare errors visible beside a full diagonal.
     image = axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.5, vmin=0, vmax=1))
-    figure.colorbar(image, label="Share of the gold label", shrink=0.6, aspect=30)
+    figure.colorbar(image, ax=axes, label="Share of the gold label", shrink=0.6, aspect=30)
     for row, column in np.argwhere(counts):
         count = counts[row, column]
         text = str(count) if count < 10_000 else f"{count / 1000:.0f}k"
@@ -54,7 +56,20 @@ def confusion_matrix(scores: TokenScores) -> Figure:
     if len(labels) < len(per_label):
         title += f" (the {len(labels)} commonest of {len(per_label)} labels)"
     axes.set(xlabel="Predicted", ylabel="Gold", title=title)
+    if curve:
+        _draw_curve(figure.add_subplot(1, 2, 2), curve)
     return figure
+
+
+def _draw_curve(axes: Axes, curve: Mapping[float, Score]) -> None:
+    points = {at: (100 * s.recall, 100 * s.precision) for at, s in curve.items() if s.predicted}
+    axes.plot(*zip(*points.values(), strict=True), marker="o")
+    for value, point in points.items():
+        axes.annotate(f"{value:g}", point, xytext=(5, 5), textcoords="offset points", fontsize=8)
+    best = max(curve, key=lambda value: (curve[value].f1, -abs(value)))
+    title = f"Chunks by --eagerness; the best F1 is {curve[best].f1:.2%}, at {best:g}"
+    axes.set(xlabel="Recall, %", ylabel="Precision, %", title=title)
+    axes.grid(alpha=0.3)
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -42,7 +42,9 @@ _OPTIONS = ("base", "order", "gate", "features", "gazetteers", "clusters", "seed
     help="TEXT has a paragraph a line, a sentence a line, tokens between blanks, or wrapped text.",
 )
 @flags.encoding
-@click.option("--cache", type=OUTPUT_FOLDER, help="For finished work.  [default: ~/.cache/outspace]")
+@click.option(
+    "--cache", type=OUTPUT_FOLDER, help="For finished work.  [default: ~/.cache/outspace]"
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Label on this Dask cluster.")
 @click.option("--quantize", is_flag=True, help="Run a transformer in 8 bits: faster on a CPU.")
 @click.option("--teacher-layers", type=_COUNT, help="Fine-tune only an encoder's first layers.")

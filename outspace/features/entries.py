@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,11 +36,13 @@ def flatten(sequence: Any) -> Entries:
     """Read a list of dicts or of string lists, a data frame, or a dense or sparse [T, D] matrix."""
     if hasattr(sequence, "tocsr"):
         return _from_sparse(sequence)
+    if hasattr(sequence, "items") and not isinstance(sequence, Iterable):
+        sequence = sequence.items()  # CRFsuite's ItemSequence
     if isinstance(sequence, str | bytes | Mapping | set) or not isinstance(sequence, Iterable):
         raise TypeError(f"expected a list of sites or a matrix, not {type(sequence).__name__}")
     if hasattr(sequence, "columns"):
         sequence = _records(sequence)
-    elif hasattr(sequence, "__array__") and np.asarray(sequence).dtype.kind not in "OU":
+    elif hasattr(sequence, "__array__") and np.asarray(sequence).dtype.kind not in "OSU":
         return _from_dense(sequence)
     sites = list(sequence)
     _check_length(len(sites))
@@ -112,32 +115,45 @@ def _from_named(sites: list[Any]) -> Entries:
 def _collect(prefix: str, features: Any, names: list[str], values: list[float]) -> None:
     """Append a dict or a collection of strings, named as sklearn-crfsuite names them."""
     if not isinstance(features, Mapping):
-        strings = list(features)
-        for string in strings:
-            if not isinstance(string, str):
-                raise TypeError(f"a list of features holds strings, not {type(string).__name__}")
+        strings = [s if type(s) is str else _text(s, "a list of features holds") for s in features]
         if isinstance(features, set | frozenset):
             strings.sort()  # A set's order changes from run to run.
         names += [prefix + string for string in strings] if prefix else strings
         values += [1.0] * len(strings)
         return
     for key, value in features.items():
-        if not isinstance(key, str):
-            raise TypeError(f"a feature's name is a string, not {key!r}")
-        name = prefix + key
-        if isinstance(value, str):
-            names.append(f"{name}:{value}")
+        name = prefix + (key if type(key) is str else _text(key, "features are named by"))
+        if isinstance(value, str | bytes):
+            names.append(f"{name}:{value if type(value) is str else _text(value)}")
             values.append(1.0)
         elif isinstance(value, _NUMBER):
             if value:
                 names.append(name)
                 values.append(_finite(name, value))
+        elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+            if not np.isfinite(value).all():
+                raise ValueError(f"feature {name!r} is NaN or infinite")
+            present = np.flatnonzero(value)
+            names += map(_element_names(name, value.size).__getitem__, present.tolist())
+            values += value.ravel()[present].tolist()
         elif isinstance(value, (Mapping, *_COLLECTION)):
             _collect(f"{name}:", value, names, values)
         else:
             raise TypeError(
                 f"feature {name!r} is {type(value).__name__}, not a string, number, list or dict"
             )
+
+
+def _text(string: Any, holder: str = "") -> str:
+    """CRFsuite takes bytes and their text for the same feature."""
+    if not isinstance(string, str | bytes):
+        raise TypeError(f"{holder} strings, not {type(string).__name__} such as {string!r:.40}")
+    return string.decode(errors="surrogateescape") if isinstance(string, bytes) else string
+
+
+@lru_cache(maxsize=64)
+def _element_names(name: str, size: int) -> list[str]:
+    return [f"{name}[{at}]" for at in range(size)]
 
 
 def _finite(name: str, value: Any) -> float:

@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from outspace.arrays import Arrays
 from outspace.features.encoder import Encoder, Sites
+from outspace.features.lexicons import Lexicons
 
 
 @dataclass(frozen=True)
 class FunctionEncoder(Encoder):
     """`function` takes (tokens, i) for a chain, and the whole input for a grid."""
 
-    function: Callable[..., Any]
+    function: Callable[..., Any] | None  # None until the user hands it to a loaded model
     shape: str
     inner: Encoder
+    lexicons: Lexicons
 
     @property
     def format_name(self) -> str:  # type: ignore[override]
         return self.inner.format_name
 
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.lexicons.state()
+
     def prepared(self, inputs: Sequence[Any]) -> list[Any]:
-        return [apply(self.function, self.shape, item) for item in inputs]
+        assert self.function is not None
+        return [apply(self.function, self.shape, self.lexicons, item) for item in inputs]
 
     def encode(self, inputs: Sequence[Any], first: int = 0) -> Sites:
         return self.inner.encode(inputs, first)
@@ -32,13 +41,25 @@ class FunctionEncoder(Encoder):
         return self.inner.names(item)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
-        return self.inner.state()
+        settings, arrays = self.inner.state()
+        return settings | ({"lexicons": self.options} if self.lexicons.given else {}), arrays
 
 
-def apply(function: Callable[..., Any], shape: str, item: Any) -> Any:
+def apply(function: Callable[..., Any], shape: str, lexicons: Lexicons, item: Any) -> Any:
     if shape == "grid":
         return function(item)
     if isinstance(item, str):
         raise TypeError("expected a list of tokens, not a str")
     tokens = list(item) if isinstance(item, tuple) else item
-    return [function(tokens, position) for position in range(len(tokens))]
+    sites = [function(tokens, position) for position in range(len(tokens))]
+    if not lexicons.given:
+        return sites
+    words = [token if isinstance(token, str) else token[0] for token in tokens]
+    return list(map(_with_more, sites, lexicons.features(words)))
+
+
+def _with_more(site: Any, more: list[str]) -> Any:
+    if isinstance(site, Mapping):
+        return {**site, "<lexicon>": more}
+    is_numeric = isinstance(site, list | tuple) and site and not isinstance(site[0], str | bytes)
+    return {"x": np.asarray(site) if is_numeric else site, "<lexicon>": more}

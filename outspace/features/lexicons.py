@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from outspace._core.scoring import PHRASE_NAMES, clusters_of, phrase_marks
+from outspace.features import presets
 
 
 class Gazetteers:
@@ -47,3 +48,39 @@ class Clusters:
 
     def __call__(self, words: list[str]) -> list[str]:
         return clusters_of(self.clusters, words)
+
+
+class Lexicons(NamedTuple):
+    gazetteers: Gazetteers | None = None
+    clusters: Clusters | None = None
+
+    @classmethod
+    def of(cls, named: Mapping[str, Any]) -> Lexicons:
+        """From the options of these names."""
+        lists, clusters = named["gazetteers"], named["clusters"]
+        return cls(Gazetteers(lists) if lists else None, Clusters(clusters) if clusters else None)
+
+    @property
+    def given(self) -> list[Gazetteers | Clusters]:
+        return [lexicon for lexicon in self if lexicon is not None]
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "gazetteers": self.gazetteers and self.gazetteers.lists,
+            "clusters": self.clusters and self.clusters.clusters,
+        }
+
+    def templates(self, column: int) -> list[str]:
+        """The lines that read their columns, if the first of those is `column`."""
+        lines = presets.around(column) if self.gazetteers else []
+        return lines + (presets.for_clusters(column + bool(lines)) if self.clusters else [])
+
+    def features(self, words: list[str]) -> list[list[str]]:
+        """What those templates see at each word, for a model that has none."""
+        sites: list[list[str]] = [[] for _ in words]
+        for name, lexicon in self._asdict().items():
+            sizes = (None, *presets.CLUSTER_PREFIXES) if name == "clusters" else (None,)
+            for at, mark in enumerate(lexicon(words) if lexicon else ()):
+                for near in range(max(0, at - 1), min(len(words), at + 2) if mark else 0):
+                    sites[near] += [f"{name}{n or ''}[{at - near}]={mark[:n]}" for n in sizes]
+        return sites

@@ -32,6 +32,8 @@ word[0,1] + word[1,1] + word[2,1]
 norm[0] + word[0,1]; norm[0] + word[1,1]; word[-1,1] + norm[0]
 edge: word[0,1]; edge: norm[0]
 """
+# Brown clusters form a tree, so the prefixes of their bits are coarser clusters.
+CLUSTER_PREFIXES = (4, 6, 10)
 PRESETS = {
     name: [line.strip() for line in text.strip().replace(";", "\n").splitlines()]
     for name, text in {"pos": _POS, "chunk": _CHUNK, "ner": _NER}.items()
@@ -51,6 +53,5 @@ def around(column: int) -> list[str]:
 
 
 def for_clusters(column: int) -> list[str]:
-    # Brown clusters form a tree, so the prefixes of their bits are coarser clusters.
-    prefixes = [f"prefix{size}[{offset},{column}]" for size in (4, 6, 10) for offset in (-1, 0, 1)]
+    prefixes = [f"prefix{n}[{offset},{column}]" for n in CLUSTER_PREFIXES for offset in (-1, 0, 1)]
     return around(column) + prefixes

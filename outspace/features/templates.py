@@ -34,12 +34,13 @@ _CRFPP_MACRO = re.compile(r"%x\[\s*([-+]?\d{1,9})\s*,\s*(\d{1,9})\s*\]", re.ASCI
 class Part(NamedTuple):
     column: int
     offset: int
-    view: str
+    view: str  # CRF++'s is "cell", the text as it is written
     size: int
 
     def __str__(self) -> str:
         size = "" if self.size == (self.view == "shape") else self.size
-        return f"{self.view}{size}[{self.offset}{f',{self.column}' if self.column else ''}]"
+        view = "word" if self.view in ("cell", "quoted") else self.view
+        return f"{view}{size}[{self.offset}{f',{self.column}' if self.column else ''}]"
 
 
 class Template(NamedTuple):
@@ -100,7 +101,7 @@ def _parse_part(text: str) -> Part:
 
 
 def _parse_crfpp(line: str) -> Template | None:
-    parts = tuple(Part(int(col), int(row), "word", 0) for row, col in _CRFPP_MACRO.findall(line))
+    parts = tuple(Part(int(col), int(row), "cell", 0) for row, col in _CRFPP_MACRO.findall(line))
     # CRF++ tells features apart by their expanded text, in which a macro leaves no trace.
     frame = _CRFPP_MACRO.sub("\n", line)
     if _BROKEN_MACRO.search(frame):

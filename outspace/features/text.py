@@ -16,19 +16,22 @@ from outspace.arrays import Arrays
 from outspace.errors import FormatError
 from outspace.features import presets, templates
 from outspace.features.encoder import Encoder, Sites
-from outspace.features.lexicons import Clusters, Gazetteers
+from outspace.features.lexicons import Lexicons
 from outspace.features.templates import Template
 from outspace.network.layers import Network
 from outspace.options import Options
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# In version 1, neither `word` nor CRF++'s macro could tell an opening quote from a closing one.
+_TRANSFORMS = {1: {"cell": "word"}, 2: {"word": "quoted"}}
 
 
 class TextEncoder(Encoder):
     """Tokens have `n_columns`; gazetteers and clusters add one each after those.
 
-    A `network` reads the words. With one, there need be no templates at all.
+    A `network` reads the words. With one, there need be no templates at all. `views` is the
+    format version whose views of a word the weights were learned with.
     """
 
     format_name = "text"
@@ -37,15 +40,15 @@ class TextEncoder(Encoder):
         self,
         lines: Sequence[str],
         n_columns: int,
-        gazetteers: Gazetteers | None = None,
-        clusters: Clusters | None = None,
+        lexicons: Lexicons | None = None,
         network: Network | None = None,
+        views: int = 2,
     ) -> None:
-        self._n_columns, self.gazetteers, self.clusters = n_columns, gazetteers, clusters
-        self.network = network
-        self._lexicons = [lexicon for lexicon in (gazetteers, clusters) if lexicon is not None]
-        width = n_columns + len(self._lexicons)
+        self.views = views
+        self._n_columns, self.lexicons, self.network = n_columns, lexicons or Lexicons(), network
+        width = n_columns + len(self.lexicons.given)
         parsed = templates.parse(lines, width) if lines or network is None else []
+        parsed = [each._replace(parts=tuple(map(self._seen, each.parts))) for each in parsed]
         early, late, self._edges = (
             [template for template in parsed if template.scope == scope]
             for scope in ("", "cost", "edge")
@@ -53,6 +56,9 @@ class TextEncoder(Encoder):
         self._sites, self._n_late = early + late, len(late)
         sites, edges = ([(t.seed, t.parts) for t in group] for group in (self._sites, self._edges))
         self._compiled = Templates(width, sites, edges, self._n_late)
+
+    def _seen(self, part: templates.Part) -> templates.Part:
+        return part._replace(view=_TRANSFORMS[self.views].get(part.view, part.view))
 
     @classmethod
     def build(
@@ -65,13 +71,8 @@ class TextEncoder(Encoder):
         """`default` are the templates to use if the options name none."""
         features = options.features
         lines = list(default) if features is None else _template_lines(features, n_columns)
-        gazetteers = Gazetteers(options.gazetteers) if options.gazetteers else None
-        clusters = Clusters(options.clusters) if options.clusters else None
-        if gazetteers:
-            lines += presets.around(n_columns)
-        if clusters:
-            lines += presets.for_clusters(n_columns + bool(gazetteers))
-        return cls(lines, n_columns, gazetteers, clusters, network)
+        lexicons = Lexicons.of(vars(options))
+        return cls(lines + lexicons.templates(n_columns), n_columns, lexicons, network)
 
     @property
     def n_columns(self) -> int:
@@ -98,26 +99,20 @@ class TextEncoder(Encoder):
                 for template in self._sites + self._edges
                 if all(part.column < self.n_columns for part in template.parts)
             ],
-            "gazetteers": self.gazetteers and self.gazetteers.lists,
-            "clusters": self.clusters and self.clusters.clusters,
+            **self.lexicons.state(),
         }
 
     @classmethod
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> TextEncoder:
         if type(meta["columns"]) is not int or meta["columns"] < 1:
             raise ValueError("tokens have an impossible number of columns")
-        gazetteers = Gazetteers(meta["gazetteers"]) if meta["gazetteers"] else None
-        clusters = Clusters(meta["clusters"]) if meta["clusters"] else None
+        views = meta.get("views", 1)
         network = Network.from_state(meta["network"], arrays) if "network" in meta else None
-        return cls(meta["templates"], meta["columns"], gazetteers, clusters, network)
+        return cls(meta["templates"], meta["columns"], Lexicons.of(meta), network, views)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
-        meta = {
-            "columns": self.n_columns,
-            "templates": self.lines,
-            "gazetteers": self.gazetteers and self.gazetteers.lists,
-            "clusters": self.clusters and self.clusters.clusters,
-        }
+        meta = {"columns": self.n_columns, "templates": self.lines, "views": self.views}
+        meta |= self.lexicons.state()
         if self.network is None:
             return meta, {}
         settings, arrays = self.network.state()
@@ -125,7 +120,7 @@ class TextEncoder(Encoder):
 
     def source(self, layout: Layout, mask: Mask, summed: Packed | None) -> TextInput:
         network = None if self.network is None else self.network.compiled
-        return TextInput(layout, mask, self._compiled, self._lexicons, network, summed)
+        return TextInput(layout, mask, self._compiled, self.lexicons.given, network, summed)
 
     def load(self, source: Any, inputs: Sequence[Any], first: int) -> None:
         source.load(inputs)
@@ -151,7 +146,7 @@ class TextEncoder(Encoder):
     def _rows(self, sentence: Any) -> list[tuple[str, ...]]:
         """Each token's columns, those of the lexicons included."""
         rows = [(t,) if isinstance(t, str) else tuple(t[: self.n_columns]) for t in sentence]
-        for lexicon in self._lexicons:
+        for lexicon in self.lexicons.given:
             marks = lexicon([row[0] for row in rows])
             rows = [(*row, mark) for row, mark in zip(rows, marks, strict=True)]
         return rows

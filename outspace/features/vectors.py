@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,6 +54,7 @@ class VectorEncoder(Encoder):
     binned: NDArray[np.bool_]  # [R]
     cuts: NDArray[np.float64]  # [B, BINS - 1], a row for each binned feature
     dense_names: tuple[str, ...]  # An input need not mention a dense feature that is 0.
+    seen: frozenset[str] = frozenset()  # the names in the training data, which are not saved
 
     @classmethod
     def fit(cls, inputs: Sequence[Any]) -> VectorEncoder:
@@ -83,7 +85,8 @@ class VectorEncoder(Encoder):
                 cuts.append(numeric.quantile_cuts(sample, bins))
         table = np.array(cuts, dtype=np.float64).reshape(-1, numeric.BINS - 1)
         names = tuple(_entry_names(sequences, members[firsts[dense]]))
-        return cls(width, reals, dense, centres, scales, binned, table, names)
+        seen = chain.from_iterable(e.sources for e in sequences if isinstance(e.sources, list))
+        return cls(width, reals, dense, centres, scales, binned, table, names, frozenset(seen))
 
     @classmethod
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> VectorEncoder:

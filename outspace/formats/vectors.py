@@ -13,6 +13,7 @@ from outspace.formats.lines import errors_in, is_blank, open_binary, quote, read
 from outspace.options import Path
 
 _HEADER = re.compile(r"([0-9]+)[ \t]+([0-9]+)")
+_NUMBER = re.compile(r"-?[0-9.]*[0-9](e[-+]?[0-9]+)?")
 _BLANKS = re.compile(r"[ \t]+")
 
 
@@ -54,7 +55,7 @@ def _vector(cells: list[str], size: int, line: int) -> NDArray[np.float32]:
         is_whole = 0 < size < len(cells) and bool(np.isfinite(vector).all())
     except ValueError:
         is_whole = False
-    if not is_whole or (len(cells) > size + 1 and re.fullmatch(r"-?\d*\.\d+.*", cells[-size - 1])):
+    if not is_whole or (len(cells) > size + 1 and _NUMBER.fullmatch(cells[-size - 1])):
         raise FormatError(
             f"{quote(' '.join(cells))} is not a word and {size or 'its'} numbers between spaces; "
             "vectors must be text, as word2vec, GloVe and fastText write it",

@@ -12,7 +12,7 @@ from typing import IO, TYPE_CHECKING, Any, ClassVar, TypeVar
 import outspace
 from outspace.errors import ModelError
 from outspace.network.layers import Network
-from outspace.options import SEARCH_OPTIONS, TEXT_KINDS, Options, Path, defaults_of
+from outspace.options import DEFAULTS, SEARCH_OPTIONS, TEXT_KINDS, Options, Path, defaults_of
 from outspace.prediction.chain import Chain
 from outspace.prediction.columns import name_of
 from outspace.prediction.constraints import Allowed
@@ -34,7 +34,7 @@ _FRONT_ENDS = {
 
 
 class FrontEnd:
-    """Takes the options of `outspace.options.Options`, by keyword."""
+    """Takes the options of `outspace.options.Options`, by keyword. They are attributes too."""
 
     _kind: ClassVar[str]
 
@@ -65,14 +65,14 @@ class FrontEnd:
     def with_search(self: Self, **options: Any) -> Self:
         """A front end that shares these weights and searches differently.
 
-        Takes space, search, beam_width, max_steps, time_limit, top_k, gate, tag_dictionary and
-        penalties.
+        Takes space, search, beam_width, max_steps, time_limit, top_k, gate, tag_dictionary,
+        penalties and a Chunker's eagerness.
         """
         is_exact = self._predictor.options.method == "cascade"
         for name in sorted(options.keys() & self._params.keys()):
             if name not in SEARCH_OPTIONS:
                 raise TypeError(f"changing {name} takes new training, not only another search")
-            if is_exact and name != "tag_dictionary":
+            if is_exact and name not in ("tag_dictionary", "eagerness"):
                 raise ValueError(f"a cascade does not search, so it has no use for {name}")
         other = object.__new__(type(self))
         vars(other).update(vars(self))
@@ -131,6 +131,19 @@ class FrontEnd:
             facts |= {"reads": ["word", *reads], "writes": name_of(self.labels)}
         return facts
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._trained is not None
+
+    def __sklearn_tags__(self) -> Any:
+        """Not a classifier, or scikit-learn would try to stratify folds by whole outputs."""
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type=None,
+            target_tags=TargetTags(required=self._kind not in TEXT_KINDS),
+            input_tags=InputTags(two_d_array=False),
+        )
+
     def __repr__(self) -> str:
         defaults = defaults_of(self._kind)
         changed = (
@@ -182,6 +195,31 @@ class FrontEnd:
         options = Options(**self._params)
         previous, base = (self._predictor, None) if resume else (None, base_network(options))
         self._adopt(train(self._kind, options, data, dev, previous, base))
+
+
+class _Option:
+    """An option as an attribute. Where a front end has no such option, the name is free."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, model: FrontEnd | None, owner: type) -> Any:
+        if model is None:
+            return self
+        for place in (vars(model), vars(model).get("_params", ())):
+            if self._name in place:
+                return place[self._name]
+        raise AttributeError(f"{owner.__name__!r} object has no attribute {self._name!r}")
+
+    def __set__(self, model: FrontEnd, value: Any) -> None:
+        if self._name in vars(model).get("_params", ()) and self._name not in vars(model):
+            model.set_params(**{self._name: value})
+        else:
+            vars(model)[self._name] = value
+
+
+for _name in DEFAULTS:
+    setattr(FrontEnd, _name, _Option(_name))
 
 
 # For the rest of the package, which works with Predictors. They are no methods, since users

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from outspace.errors import blaming
 from outspace.frontends.base import FrontEnd, check_many
+from outspace.frontends.ragged import listed
 from outspace.metrics import token_scores
 from outspace.prediction.constraints import Allowed
 from outspace.storage import schema
@@ -40,7 +41,7 @@ class Estimator(FrontEnd):
 
     def predict(self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None) -> list[Any]:
         """Label each input. `allowed` has, for each, a dict from positions to permitted labels."""
-        return self._predictor.outputs(self._inputs(X), allowed)
+        return listed(self._predictor.outputs(self._inputs(X), allowed))
 
     def nbest(self, x: Any, n: int, allowed: Allowed = None) -> list[tuple[Any, float]]:
         """Up to `n` distinct outputs for one input, with their costs; `predict`'s comes first."""
@@ -67,19 +68,6 @@ class Estimator(FrontEnd):
         """The bytes that `save` would write."""
         self._require_fit("size_")
         return len(schema.dump(self._predictor))
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return self._trained is not None
-
-    def __sklearn_tags__(self) -> Any:
-        """Not a classifier, or scikit-learn would try to stratify folds by whole outputs."""
-        from sklearn.utils import InputTags, Tags, TargetTags
-
-        return Tags(
-            estimator_type=None,
-            target_tags=TargetTags(required=True),
-            input_tags=InputTags(two_d_array=False),
-        )
 
     def _require_fit(self, attribute: str) -> None:
         if self._trained is None:  # Callers ask with hasattr, so this cannot be a ModelError.

@@ -15,6 +15,7 @@ from outspace.errors import blaming
 from outspace.features.numeric import name_key
 from outspace.frontends.base import FrontEnd, check_many
 from outspace.frontends.nltk_methods import NltkMethods, Sentences, Tagged, Token
+from outspace.frontends.ragged import listed
 from outspace.frontends.trees import is_tree
 from outspace.prediction.chain import joined
 from outspace.prediction.constraints import Allowed, word_of
@@ -43,6 +44,18 @@ class TextFrontEnd(FrontEnd, NltkMethods):
             held_out = None if dev is None else self._labelled(dev, count_columns(data.inputs))
         self._train(data, held_out, resume)
         return self
+
+    def fit(self: Self, X: Sentences, y: Iterable[Iterable[Any]] | None = None) -> Self:
+        """`train`, for scikit-learn. The labels are in `y`, or else inside the sentences."""
+        return self.train(_with_labels(X, y))
+
+    def predict(self, X: Iterable[Iterable[Token]]) -> list[list[Any]]:
+        """The labels alone, for each sentence."""
+        return listed(self._predictor.outputs(self._inputs(X)))
+
+    def score(self, X: Sentences, y: Iterable[Iterable[Any]] | None = None) -> float:
+        """A Tagger's accuracy or a Chunker's F1, on data as `fit` takes it."""
+        return self._score(_with_labels(X, y))
 
     def tag(
         self, tokens: Iterable[Token], allowed: Allowed = None, return_conf: bool = False
@@ -121,6 +134,9 @@ class TextFrontEnd(FrontEnd, NltkMethods):
         """In labelled data. A model with no templates is not misled by further columns."""
         return self.n_columns if self._predictor.encoder.n_summed else None
 
+    def _score(self, gold: Sentences) -> float:
+        return float(self.accuracy(gold))
+
     def _adopt(self, predictor: Predictor | None) -> None:
         super()._adopt(predictor)
         self._last_question = None
@@ -162,6 +178,19 @@ class TextFrontEnd(FrontEnd, NltkMethods):
             inputs.append([row[0] if n_columns == 1 else tuple(row[:-1]) for row in rows])
             gold.append([row[-1] for row in rows])
         return Labelled(inputs, gold, inputs, gold)
+
+
+def _with_labels(X: Sentences, y: Iterable[Iterable[Any]] | None) -> Sentences:
+    if y is None:
+        return X
+    check_many(X, "sentences")
+    sentences, outputs = list(map(as_tuple, X)), list(map(as_tuple, y))
+    if len(sentences) != len(outputs):
+        raise ValueError(f"there are {len(sentences)} inputs, but labels for {len(outputs)}")
+    for index, (tokens, labels) in enumerate(zip(sentences, outputs, strict=True)):
+        if len(tokens) != len(labels):
+            raise ValueError(f"sentence {index} has {len(tokens)} tokens, but {len(labels)} labels")
+    return [joined(tokens, [labels]) for tokens, labels in zip(sentences, outputs, strict=True)]
 
 
 def _checked_columns(rows: Sequence[Any], n_columns: int | None) -> int | None:

@@ -7,8 +7,8 @@ from typing import Any
 
 from outspace._core.scoring import as_tuple
 from outspace.cluster import shared
-from outspace.formats.tokenizer import tokenize
-from outspace.frontends.base import chain_of
+from outspace.formats.splitting import Splitting
+from outspace.frontends.base import chain_of, predictor_of
 from outspace.frontends.text import TextFrontEnd
 from outspace.loading import load
 from outspace.options import Path
@@ -41,19 +41,20 @@ def _shared_chain(models: Sequence[Path | TextFrontEnd], text: bool) -> Any:
 
 
 def _tag_all(items: Iterable[Any], models: Sequence[TextFrontEnd], text: bool) -> list[Any]:
-    sentences = [_tokens(item, text) for item in items]
+    splitting = Splitting.shared_by([predictor_of(m).options for m in models]) if text else None
+    sentences = [_tokens(item, splitting) for item in items]
     return list(map(joined, sentences, chain_of(models, own_first=True).labels(sentences)))
 
 
-def _tokens(item: Any, text: bool) -> Any:
-    if text and not isinstance(item, str):
+def _tokens(item: Any, splitting: Splitting | None) -> Any:
+    if splitting and not isinstance(item, str):
         raise TypeError(f"with text=True each sentence is a str, not {item!r:.60}")
-    if not text and isinstance(item, str):
+    if not splitting and isinstance(item, str):
         raise TypeError(
             f"{item!r:.60} is a str, not a list of tokens. Pass text=True to tokenize it; or, if "
             "Dask made it out of a list, turn off its setting dataframe.convert-string"
         )
-    return tokenize(item) if text else as_tuple(item)
+    return splitting.tokenize(item) if splitting else as_tuple(item)
 
 
 def _tag_series(series: Any, models: Sequence[TextFrontEnd], text: bool) -> Any:

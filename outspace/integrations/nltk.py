@@ -4,21 +4,35 @@ from __future__ import annotations
 
 import functools
 import pathlib
+import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import IO, Any
 
+from nltk import Tree
 from nltk.chunk.api import ChunkParserI
+from nltk.tag import crf, perceptron
 from nltk.tag.api import TaggerI
 
 import outspace
 from outspace.errors import ModelError
+from outspace.frontends import trees
 from outspace.frontends.base import predictor_of
 from outspace.frontends.nltk_methods import Sentences, Tagged, Token
 from outspace.options import Path
 from outspace.prediction.constraints import Allowed
 
-__all__ = ["CRFTagger", "Chunker", "PerceptronTagger", "Tagger", "load", "pos_tag", "pos_tag_sents"]
+__all__ = [
+    "CRFTagger",
+    "Chunker",
+    "PerceptronTagger",
+    "Tagger",
+    "load",
+    "ne_chunk",
+    "ne_chunk_sents",
+    "pos_tag",
+    "pos_tag_sents",
+]
 
 # The twelve tags of Petrov, Das and McDonald (2012), which are not those of Universal Dependencies.
 # The rest are X. HYPH and NFP are younger than that paper.
@@ -36,13 +50,16 @@ _PENN_TAGS = {
     "VERB": "MD VB VBD VBG VBN VBP VBZ",
 }
 _UNIVERSAL = {penn: coarse for coarse, tags in _PENN_TAGS.items() for penn in tags.split()}
+_ENTITY_NAMES = {"ORG": "ORGANIZATION", "LOC": "LOCATION", "FAC": "FACILITY"}  # as NLTK has them
+_NO_NAMES = {"CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"}
 
 
 class Tagger(outspace.Tagger, TaggerI):  # type: ignore[misc]
     """An `outspace.Tagger` that is also a TaggerI."""
 
-    def _open(self, model: Path, **functions: Any) -> None:
-        loaded = outspace.load(model, **functions)
+    def _open(self, model: Path) -> None:
+        features = self._params["features"]
+        loaded = outspace.load(model, **({"features": features} if callable(features) else {}))
         if not isinstance(loaded, outspace.Tagger):
             raise ModelError(f"{model} holds a {type(loaded).__name__}, not a Tagger")
         self._params = loaded.get_params()
@@ -65,11 +82,27 @@ def load(model: Path | IO[bytes], **options: Any) -> Any:
 class PerceptronTagger(Tagger):
     """Stands in for NLTK's. With `load`, it starts as en-pos, or as the model saved in `loc`."""
 
+    # For a subclass to build on. They serve only if it has a `_get_features` of its own.
+    START, END = perceptron.PerceptronTagger.START, perceptron.PerceptronTagger.END
+    normalize = perceptron.PerceptronTagger.normalize
+    _get_features = perceptron.PerceptronTagger._get_features
+
     def __init__(self, load: bool = True, lang: str = "eng", loc: Path | None = None) -> None:
-        super().__init__()
+        has_own = type(self)._get_features is not PerceptronTagger._get_features
+        super().__init__(features=self._site_features if has_own else None)
         self.lang = lang
-        if load:
+        if load and has_own and loc is None:
+            warnings.warn("en-pos cannot use _get_features, so train this tagger", stacklevel=2)
+        elif load:
             self.load_from_json(lang, loc)
+
+    def _site_features(self, words: list[str], at: int) -> Any:
+        """The search weighs the earlier tags itself, so the subclass is told of none."""
+        last, context = vars(self).get("_context", (None, None))
+        if at == 0 or last is not words:
+            context = [*self.START, *map(self.normalize, words), *self.END]
+            self._context = words, context
+        return self._get_features(at, words[at], context, *self.START)
 
     @property
     def classes(self) -> set[Any]:
@@ -117,13 +150,17 @@ class PerceptronTagger(Tagger):
 class CRFTagger(Tagger):
     """Stands in for NLTK's. `feature_func(tokens, i)` returns strings; `verbose` has no effect."""
 
+    # For a subclass to build on, as above.
+    _get_features, _pattern = crf.CRFTagger._get_features, re.compile(r"\d")
+
     def __init__(
         self,
         feature_func: Callable[[Any, int], Any] | None = None,
         verbose: bool = False,
         training_opt: Mapping[str, Any] | None = None,
     ) -> None:
-        super().__init__(features=feature_func)
+        has_own = type(self)._get_features is not CRFTagger._get_features
+        super().__init__(features=feature_func or (self._get_features if has_own else None))
         if training_opt:
             warnings.warn(
                 f"outspace tunes its own training, and ignores {', '.join(training_opt)}",
@@ -137,8 +174,7 @@ class CRFTagger(Tagger):
 
     def set_model_file(self, model_file: Path) -> None:
         """Open a file that `train` wrote with the same `feature_func`."""
-        features = self._params["features"]
-        self._open(model_file, **({"features": features} if callable(features) else {}))
+        self._open(model_file)
 
     def tag(
         self, tokens: Iterable[Token], allowed: Allowed = None, return_conf: bool = False
@@ -184,6 +220,35 @@ def pos_tag_sents(
     if not tagset:
         return tagged
     return [[(word, _UNIVERSAL.get(tag, "X")) for word, tag in sentence] for sentence in tagged]
+
+
+def ne_chunk(tagged_tokens: Iterable[Token], binary: bool = False) -> Tree:
+    """A tree of one English sentence with a subtree for each entity; tags are not needed.
+
+    With `binary`, all names are NE, and numbers and dates are left alone.
+
+    >>> print(ne_chunk([("Ada", "NNP"), ("lives", "VBZ"), ("in", "IN"), ("Peru", "NNP")]))
+    (S (PERSON Ada/NNP) lives/VBZ in/IN (GPE Peru/NNP))
+    """
+    leaves = trees.flat_tokens(tagged_tokens)
+    found = [
+        span._replace(label="NE" if binary else _ENTITY_NAMES.get(span.label, span.label))
+        for span in _entities().spans(leaves)
+        if not (binary and span.label in _NO_NAMES)
+    ]
+    return trees.build(leaves, found)
+
+
+def ne_chunk_sents(
+    tagged_sentences: Iterable[Iterable[Token]], binary: bool = False
+) -> Iterator[Tree]:
+    """Like `ne_chunk`, for many sentences; lazy, as in NLTK."""
+    return (ne_chunk(sentence, binary) for sentence in tagged_sentences)
+
+
+@functools.cache
+def _entities() -> Any:
+    return outspace.load("en-ner")
 
 
 @functools.cache

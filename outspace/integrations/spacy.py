@@ -1,9 +1,9 @@
 """The spaCy components "outspace_tagger" and "outspace_chunker".
 
 spaCy imports this module for every pipeline that it makes, so the engine waits until it is used.
+Annotations are not postponed here: some releases of spaCy check a factory's with pydantic 1,
+which cannot resolve them.
 """
-
-from __future__ import annotations
 
 import io
 import pathlib
@@ -17,6 +17,7 @@ from spacy.pipeline import Pipe, Sentencizer
 from spacy.scorer import Scorer, get_ner_prf
 from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
+from spacy.util import filter_spans
 
 import outspace
 
@@ -24,6 +25,7 @@ __all__ = ["make_chunker", "make_tagger"]
 
 Self = TypeVar("Self", bound="_Component")
 Sentence = list[Token]
+_NOUN_CHUNKS = "outspace_noun_chunks"  # in a doc's user_data
 
 
 class _Component(Pipe):
@@ -38,9 +40,17 @@ class _Component(Pipe):
             if hasattr(Token, f"{column}_"):
                 raise ValueError(f"the column {column!r} is a number; its text is '{column}_'")
         self.name, self._columns = name, list(columns)
-        # Opened on first use: spacy.load calls the factory when these files may be long gone.
         self._sources = {"main": model, "helper": helper} if helper else {"main": model}
         self._opened: dict[str, Any] = {}
+
+    def added_to(self: Self, nlp: Language) -> Self:
+        """Report a wrong model now, unless a saved pipeline is being rebuilt.
+
+        Its files may be long gone, and from_disk or from_bytes is about to bring the models.
+        """
+        if self.name not in nlp._config["components"]:
+            self._open(self._sources)
+        return self
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -113,19 +123,34 @@ class _Component(Pipe):
 
 class _Tagger(_Component):
     _kind = "Tagger"
+    _lemmas = False  # in a pickle of release 1.0.0
 
     def __init__(
-        self, name: str, model: str, pos_model: str | None, columns: Sequence[str], overwrite: bool
+        self,
+        name: str,
+        model: str,
+        pos_model: str | None,
+        columns: Sequence[str],
+        overwrite: bool,
+        lemmas: bool,
     ) -> None:
         super().__init__(name, model, pos_model, columns)
-        self._overwrite = overwrite
+        self._overwrite, self._lemmas = overwrite, lemmas
 
     def __call__(self, doc: Doc) -> Doc:
+        from outspace.annotation import lemmas, tagsets
+
         sentences, tagger = _sentences(doc), self._models["main"]
-        self._annotate(doc, sentences, tagger, "tag_", space="_SP")
-        pos_tagger = self._models.get("helper", tagger)
+        self._annotate(doc, sentences, tagger, "tag_", "_SP", {})
+        pos_tagger, is_penn = self._models.get("helper", tagger), tagsets.is_penn(tagger.labels)
         if _is_universal(pos_tagger):
-            self._annotate(doc, sentences, pos_tagger, "pos_", space="SPACE")
+            partners = tagsets.partners(pos_tagger.labels) if is_penn else {}
+            self._annotate(doc, sentences, pos_tagger, "pos_", "SPACE", partners)
+        if self._lemmas and is_penn:
+            tokens = [token for token in doc if self._overwrite or not token.lemma]
+            found = lemmas.lemmas_of([t.text for t in tokens], [t.tag_ for t in tokens])
+            for token, lemma in zip(tokens, found, strict=True):
+                token.lemma_ = lemma
         return doc
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
@@ -133,18 +158,28 @@ class _Tagger(_Component):
         return Scorer.score_token_attr(examples, "tag") | Scorer.score_token_attr(examples, "pos")
 
     def _annotate(
-        self, doc: Doc, sentences: list[Sentence], tagger: Any, attribute: str, space: str
+        self,
+        doc: Doc,
+        sentences: list[Sentence],
+        tagger: Any,
+        attribute: str,
+        space: str,
+        partners: Mapping[str, Sequence[str]],
     ) -> None:
-        """A value that stays also guides its neighbours, if the model has that label."""
+        """A value that stays also guides its neighbours, if the model has that label.
+
+        Any other must be one of the `partners` of the token's tag_, if that has some.
+        """
         kept = {} if self._overwrite else {token.i: getattr(token, attribute) for token in doc}
         known = set(tagger.labels)
         allowed = [
-            {at: kept[token.i] for at, token in enumerate(sentence) if kept.get(token.i) in known}
+            {
+                at: kept[token.i] if kept.get(token.i) in known else partners.get(token.tag_)
+                for at, token in enumerate(sentence)
+            }
             for sentence in sentences
         ]
-        tagged = tagger.tag_sents(
-            self._inputs(tagger, sentences), allowed=allowed if any(allowed) else None
-        )
+        tagged = tagger.tag_sents(self._inputs(tagger, sentences), allowed=allowed)
         labels = {
             token.i: str(row[-1])
             for sentence, rows in zip(sentences, tagged, strict=True)
@@ -180,10 +215,13 @@ class _Chunker(_Component):
         chunks = self._chunks(doc, taken)
         if self._spans_key is not None:
             doc.spans[self._spans_key] = chunks
+        if self._finds_phrases:
+            doc.user_data[_NOUN_CHUNKS] = _noun_phrases(doc, chunks)
+            doc.noun_chunks_iterator = _NounChunks.around(doc.noun_chunks_iterator)
         if self._sets_ents:
             undecided = [doc[token.i : token.i + 1] for token in doc if not token.ent_iob_]
             doc.set_ents([], outside=undecided, default="unmodified")
-            doc.set_ents(chunks, default="unmodified")
+            doc.set_ents(filter_spans(chunks), default="unmodified")
         return doc
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
@@ -198,15 +236,25 @@ class _Chunker(_Component):
     def _sets_ents(self) -> bool:
         if self._annotate_ents is not None:
             return self._annotate_ents
-        finds_phrases = any(label[2:].upper() == "NP" for label in self.labels)
-        return self._spans_key is None or not finds_phrases
+        return self._spans_key is None or not self._finds_phrases
+
+    @property
+    def _finds_phrases(self) -> bool:
+        from outspace.annotation.phrases import finds_phrases
+
+        return finds_phrases(self.labels)
 
     def _chunks(self, doc: Doc, taken: set[int]) -> list[Span]:
         """The chunks that the model finds among the tokens that are not taken."""
-        chunker, sentences = self._models["main"], _sentences(doc)
-        if "helper" in self._models and not doc.has_annotation("TAG", require_complete=True):
-            from outspace.frontends.base import chain_of
+        from outspace.frontends.base import chain_of, predictor_of
 
+        chunker = self._models["main"]
+        if predictor_of(chunker).options.tokenizer and chunker.n_columns == 1:
+            found = outspace.pipeline(chunker)(doc.text)  # It splits the text as it was trained to.
+            spans = (doc.char_span(*chunk[:3], alignment_mode="expand") for chunk in found)
+            return [span for span in spans if span and taken.isdisjoint(t.i for t in span)]
+        sentences = _sentences(doc)
+        if "helper" in self._models and not doc.has_annotation("TAG", require_complete=True):
             tagger = self._models["helper"]
             inputs, _ = chain_of([tagger, chunker], own_first=True).last_inputs(
                 self._inputs(tagger, sentences)
@@ -224,23 +272,56 @@ class _Chunker(_Component):
         return chunks
 
 
+class _NounChunks:
+    """What doc.noun_chunks calls. A doc with a parse keeps spaCy's own."""
+
+    def __init__(self, usual: Any) -> None:
+        self._usual = usual
+
+    @classmethod
+    def around(cls, usual: Any) -> Any:
+        return usual if isinstance(usual, cls) else cls(usual)
+
+    def __call__(self, part: Doc | Span) -> Iterable[tuple[int, int, int]]:
+        doc = part.doc
+        found = doc.user_data.get(_NOUN_CHUNKS)
+        if self._usual is not None and (found is None or doc.has_annotation("DEP")):
+            return list(self._usual(part))
+        first, end = (part.start, part.end) if isinstance(part, Span) else (0, len(doc))
+        spans = (doc.char_span(*offsets, alignment_mode="expand") for offsets in found or ())
+        label = doc.vocab.strings.add("NP")
+        return [(s.start, s.end, label) for s in spans if s and first <= s.start < s.end <= end]
+
+
 @Language.factory(
     "outspace_tagger",
-    assigns=["token.tag", "token.pos"],
+    assigns=["token.tag", "token.pos", "token.lemma"],
     default_config={
         "model": "en-pos",
         "pos_model": "auto",
         "columns": ["text"],
         "overwrite": False,
+        "lemmas": None,
     },
 )
 def make_tagger(
-    nlp: Language, name: str, model: str, pos_model: str | None, columns: list[str], overwrite: bool
+    nlp: Language,
+    name: str,
+    model: str,
+    pos_model: str | None,
+    columns: list[str],
+    overwrite: bool,
+    lemmas: bool | None = None,
 ) -> _Tagger:
-    """Sets tag_ from `model`, and pos_ from `pos_model` or else from a `model` of UD tags."""
+    """Sets tag_ from `model`, and pos_ from `pos_model` or else from a `model` of UD tags.
+
+    Penn tags also give lemma_, unless the pipeline has a lemmatizer or `lemmas` is False.
+    """
+    if lemmas is None:
+        lemmas = not any("lemmatizer" in n for n in [*nlp._config["components"], *nlp.pipe_names])
     if pos_model == "auto":
         pos_model = "en-upos" if model == "en-pos" else None
-    return _Tagger(name, model, pos_model, columns, overwrite)
+    return _Tagger(name, model, pos_model, columns, overwrite, lemmas).added_to(nlp)
 
 
 @Language.factory(
@@ -263,15 +344,29 @@ def make_chunker(
     spans_key: str | None,
     annotate_ents: bool | None,
 ) -> _Chunker:
-    """Fills doc.spans[spans_key], and doc.ents too unless the chunks are phrases.
+    """Fills doc.spans[spans_key], and doc.noun_chunks or else doc.ents.
 
-    `tagger` supplies the model's second column for a doc that has no tags.
+    If an earlier chunker has that key, this one's name is its key. `tagger` supplies the model's
+    second column, if it reads one, for a doc that has no tags.
     """
     if spans_key is None and annotate_ents is False:
         raise ValueError(f"{name} would set nothing; give it a spans_key or annotate_ents")
-    if tagger == "auto":
-        tagger = "en-pos" if model == "en-chunk" else None
-    return _Chunker(name, model, tagger, columns, spans_key, annotate_ents)
+    others = [pipe for key, pipe in nlp.components if key != name and isinstance(pipe, _Chunker)]
+    if spans_key is not None and spans_key in (other._spans_key for other in others):
+        spans_key = name
+    helper = None if tagger == "auto" else tagger
+    # A doc that comes back from another process has only what its vocabulary gives it.
+    nlp.vocab.get_noun_chunks = _NounChunks.around(nlp.vocab.get_noun_chunks)
+    return _Chunker(name, model, helper, columns, spans_key, annotate_ents).added_to(nlp)
+
+
+def _noun_phrases(doc: Doc, chunks: list[Span]) -> list[tuple[int, int]]:
+    """As characters, which stay right when tokens are merged."""
+    from outspace.annotation.phrases import noun_phrases
+
+    marked = [outspace.Span(chunk.start, chunk.end, chunk.label_) for chunk in chunks]
+    found = (doc[start:end] for start, end, _ in noun_phrases([t.text for t in doc], marked))
+    return [(span.start_char, span.end_char) for span in found]
 
 
 def _sentences(doc: Doc) -> list[Sentence]:

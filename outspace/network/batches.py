@@ -25,7 +25,7 @@ _CASES = (
 _USES_TO_TRUST = 8
 _UNKNOWN_SHARE = 0.3  # of those times, it has not even that
 _LEAST_DROPOUT = 0.04  # of any row
-_CLEAR_USES, _CLEAR_SHARE = 30, 0.997  # that make a word sure
+_CLEAR_USES, _CLEAR_SHARE = 30, 0.996  # that make a word sure
 
 
 class Dealer:
@@ -51,22 +51,17 @@ class Dealer:
         self._unknowing = rarity * _UNKNOWN_SHARE
         self._forgetting = np.where(self._vectors >= 0, rarity, self._unknowing)
 
-    def _pieces(self, sentences: Numbers) -> tuple[Numbers, Numbers]:
-        """The first sites and the ends."""
-        starts, ends = self._text.starts[sentences], self._text.starts[sentences + 1]
-        counts = -((starts - ends) // _LONGEST)
-        firsts = starts.repeat(counts) + _LONGEST * ranges(np.zeros_like(counts), counts)
-        return firsts, np.minimum(firsts + _LONGEST, ends.repeat(counts))
-
     def epoch(
         self, sentences: Numbers, batch_sites: int, dropout: float, rng: np.random.Generator
     ) -> Iterator[Batch]:
-        firsts, ends = self._pieces(sentences)
+        firsts, ends = self._text.pieces(_LONGEST, sentences)
         order = rng.permutation(len(firsts))
         cases = rng.choice(len(_CASES), len(order), p=[share for _, share in _CASES])
         filled = (ends - firsts)[order].cumsum() // batch_sites
         for group in np.split(order, np.flatnonzero(np.diff(filled)) + 1):
-            yield self._thinned(*self._batch(firsts[group], ends[group], cases[group]), dropout, rng)
+            yield self._thinned(
+                *self._batch(firsts[group], ends[group], cases[group]), dropout, rng
+            )
 
     def sure_words(self, sentences: Numbers) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
         """The keys of the words that all but always have one label, and that label.
@@ -78,14 +73,12 @@ class Dealer:
         is_common = np.bincount(self._text.tokens[sites], minlength=n_words) >= _CLEAR_USES // 10
         common, sites = np.flatnonzero(is_common), sites[is_common[self._text.tokens[sites]]]
         cells = (is_common.cumsum() - 1)[self._text.tokens[sites]] * n_labels
-        counts = sum(
-            np.bincount(cells + labels[sites], shares[sites], len(common) * n_labels)
-            for labels, shares in zip(self._targets.labels.T, self._targets.shares.T, strict=True)
-        )
+        cells += self._targets.labels[sites, 0]
+        counts = np.bincount(cells, self._targets.shares[sites, 0] > 0, len(common) * n_labels)
         keys, places = np.unique(self._written[self._types[:, common]], return_inverse=True)
         totals = np.zeros((len(keys), n_labels))
         for spelt, (_, share) in zip(places.reshape(len(_CASES), -1), _CASES, strict=True):
-            np.add.at(totals, spelt, share * np.reshape(counts, (-1, n_labels)))
+            np.add.at(totals, spelt, share * counts.reshape(-1, n_labels))
         uses = totals.sum(axis=1)
         is_sure = (uses >= _CLEAR_USES) & (totals.max(axis=1) >= _CLEAR_SHARE * uses)
         return keys[is_sure], totals[is_sure].argmax(axis=1).astype(np.uint16)

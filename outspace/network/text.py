@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Numbers = NDArray[np.int64]  # of sentences, or of sites
+_ALL = slice(None)
 
 
 class Text(NamedTuple):
@@ -31,6 +32,17 @@ class Text(NamedTuple):
     @property
     def lengths(self) -> Numbers:
         return np.diff(self.starts)
+
+    def cut(self, longest: int) -> Text:
+        """With any longer sentence in pieces."""
+        return self._replace(starts=np.append(self.pieces(longest)[0], len(self.tokens)))
+
+    def pieces(self, longest: int, numbers: Numbers | slice = _ALL) -> tuple[Numbers, Numbers]:
+        """Where the pieces of these sentences start and end. An empty one has none."""
+        starts, ends = self.starts[:-1][numbers], self.starts[1:][numbers]
+        counts = -((starts - ends) // longest)
+        firsts = starts.repeat(counts) + longest * ranges(np.zeros_like(counts), counts)
+        return firsts, np.minimum(firsts + longest, ends.repeat(counts))
 
     def sentences(self, numbers: Iterable[int]) -> list[list[str]]:
         spell, starts = self.words.__getitem__, self.starts

@@ -11,6 +11,7 @@ from outspace.prediction.predictor import Predictor
 
 Tokens = Sequence[Any]  # words, or tuples of a word and its own further columns
 Columns = list[list[Any]]  # of one sentence: the labels from each model so far
+Outputs = list[list[Any]]  # of one model: the labels of each sentence
 Known = Sequence[Sequence[Allowed]]  # for each model, what each sentence allows
 
 
@@ -34,35 +35,38 @@ class Chain:
         for number in range(len(self.predictors)):
             self._places(number, 1)
 
+    def columns(self, sentences: Sequence[Tokens], known: Known = ()) -> list[Outputs]:
+        """For each model, the labels of each sentence."""
+        return self._columns(len(self.predictors), sentences, known)
+
     def labels(self, sentences: Sequence[Tokens], known: Known = ()) -> list[Columns]:
-        """Every model's labels for each sentence."""
-        inputs, earlier = self.last_inputs(sentences, known)
-        self._extend(len(self.predictors) - 1, inputs, earlier, known)
-        return earlier
+        """For each sentence, every model's labels."""
+        return _by_sentence(self.columns(sentences, known), len(sentences))
 
     def last_inputs(
         self, sentences: Sequence[Tokens], known: Known = ()
-    ) -> tuple[list[Tokens], list[Columns]]:
+    ) -> tuple[Sequence[Tokens], list[Columns]]:
         """What the last model is to read of each sentence, and the labels of the others."""
-        earlier: list[Columns] = [[] for _ in sentences]
-        inputs = list(map(self._input, sentences, earlier))
-        for number in range(len(self.predictors) - 1):
-            self._extend(number, inputs, earlier, known)
-            inputs = list(map(self._input, sentences, earlier))
-        return inputs, earlier
+        earlier = self._columns(len(self.predictors) - 1, sentences, known)
+        return self._inputs(sentences, earlier), _by_sentence(earlier, len(sentences))
 
-    def _extend(
-        self, number: int, inputs: list[Tokens], earlier: list[Columns], known: Known
-    ) -> None:
-        outputs = self.predictors[number].outputs(inputs, known[number] if known else None)
-        for columns, labels in zip(earlier, outputs, strict=True):
-            columns.append(labels)
+    def _columns(self, n_models: int, sentences: Sequence[Tokens], known: Known) -> list[Outputs]:
+        columns: list[Outputs] = []
+        for number, predictor in enumerate(self.predictors[:n_models]):
+            inputs = self._inputs(sentences, columns)
+            columns.append(predictor.outputs(inputs, known[number] if known else None))
+        return columns
+
+    def _inputs(self, sentences: Sequence[Tokens], earlier: list[Outputs]) -> Sequence[Tokens]:
+        predictor = self.predictors[len(earlier)]
+        if predictor.kind == "sequence" or predictor.encoder.n_columns == 1:
+            return sentences
+        return list(map(self._input, sentences, _by_sentence(earlier, len(sentences))))
 
     def _input(self, tokens: Tokens, earlier: Columns) -> Tokens:
-        predictor = self.predictors[len(earlier)]
-        if not tokens or predictor.kind == "sequence" or predictor.encoder.n_columns == 1:
+        if not tokens:
             return tokens
-        if predictor.encoder.n_columns is None:  # A feature function gets everything.
+        if self.predictors[len(earlier)].encoder.n_columns is None:  # A function gets everything.
             return joined(tokens, earlier) if earlier else tokens
         own = list(zip(*map(_cells, tokens), strict=False))
         columns = [*own, *(list(map(str, labels)) for labels in earlier)]
@@ -109,6 +113,10 @@ class Chain:
 def joined(tokens: Tokens, columns: Sequence[Sequence[Any]]) -> list[tuple[Any, ...]]:
     """Each token as a tuple, with its cell of each column appended."""
     return [(*_cells(token), *added) for token, *added in zip(tokens, *columns, strict=True)]
+
+
+def _by_sentence(columns: list[Outputs], n_sentences: int) -> list[Columns]:
+    return [[outputs[at] for outputs in columns] for at in range(n_sentences)]
 
 
 def _cells(token: Any) -> Sequence[Any]:

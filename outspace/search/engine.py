@@ -64,7 +64,7 @@ class Engine:
     def _bonus(self) -> list[float]:
         """A chunker's first label is O. Whole quarters keep the sums exact on every processor."""
         model = self.model
-        penalty = round(4 * self.options.recall * model.temperature * model.margin) / 4
+        penalty = round(4 * self.options.eagerness * model.temperature * model.margin) / 4
         return [-penalty] if penalty else []
 
     @cached_property
@@ -116,12 +116,15 @@ class Engine:
     def search(self, guide: Scorer, judge: Scorer | None = None) -> Search:
         options = self.options
         frontier = Frontier(self.space, guide, None if judge is guide else judge)
-        seconds = math.inf if options.time_limit is None else options.time_limit
         steps = UNLIMITED if options.max_steps is None else options.max_steps
         if options.search != "beam":
-            return Greedy(frontier, steps, seconds)
+            return Greedy(frontier, steps, self._seconds)
         patience = 2 * options.beam_width if options.max_steps is None else UNLIMITED
-        return Beam(frontier, steps, seconds, options.beam_width, patience)
+        return Beam(frontier, steps, self._seconds, options.beam_width, patience)
+
+    @property
+    def _seconds(self) -> float:
+        return math.inf if self.options.time_limit is None else self.options.time_limit
 
     def level(
         self, potentials: Potentials, part: Part, alpha: float = 0, after: int | None = None
@@ -149,8 +152,8 @@ class Engine:
         """Those that seem to cost more than `reach` margins are not scored in full."""
         if self.extra is not None:
             reach = math.inf  # A function of the whole output could bring any of them near.
-        space = LimitedDiscrepancy(self.classifier, RIVALS)
-        return Rivals(space, self.cost, self.linear_cost.potentials, reach * self.model.margin)
+        space, screen = LimitedDiscrepancy(self.classifier, RIVALS), self.linear_cost.potentials
+        return Rivals(space, self.cost, screen, reach * self.model.margin, self._seconds)
 
     def outputs_near(
         self, answer: list[int], top_k: int, steps: int, width: int, floor: float = -math.inf
@@ -160,6 +163,6 @@ class Engine:
             space = self.new_space(kind, top_k)
             space.revisits = True
             space.restart(answer)
-            beam = Beam(Frontier(space, self.cost), steps, math.inf, width)
+            beam = Beam(Frontier(space, self.cost), steps, self._seconds, width)
             beam.floor = floor
             yield from beam.outputs(width)

@@ -21,9 +21,9 @@ _STORED = ("keys.npy", "rows.npy")
 _MAX_DOCUMENT_BYTES = limits.MAX_MODEL_BYTES // 10  # Parsed, JSON takes many times its size.
 
 
-def pack(version: int, document: dict[str, Any], arrays: Arrays) -> bytes:
+def pack(document: dict[str, Any], arrays: Arrays) -> bytes:
     """The same contents always give the same bytes."""
-    text = json.dumps({"outspace_format": version, **document}, indent=1, allow_nan=False)
+    text = json.dumps({"outspace_format": FORMAT, **document}, indent=1, allow_nan=False)
     members = {_DOCUMENT: text.encode()}
     for name, array in arrays.items():
         np.save(stream := io.BytesIO(), np.ascontiguousarray(array, array.dtype.newbyteorder("<")))

@@ -16,6 +16,7 @@ from outspace.arrays import Arrays, stored
 from outspace.errors import ModelError
 from outspace.features.encoder import Encoder
 from outspace.features.functions import FunctionEncoder
+from outspace.features.lexicons import Lexicons
 from outspace.features.presets import PRESETS
 from outspace.features.text import TextEncoder
 from outspace.options import DEFAULTS, KINDS, TEXT_KINDS, Options, having, shape_of
@@ -31,7 +32,6 @@ _TEXT_REACH = 10  # in temperatures
 
 
 def dump(predictor: Predictor) -> bytes:
-    """In the oldest format version that can hold it, so that older releases open what they can."""
     model, encoder = predictor.model, predictor.encoder
     settings, encoder_arrays = encoder.state()
     arrays: dict[str, Any] = {"feature_keys": model.features, "word_keys": predictor.vocabulary}
@@ -62,11 +62,7 @@ def dump(predictor: Predictor) -> bytes:
         "output_weights": dict(sorted(model.output_weights.items())),
         "report": model.report,
     }
-    for name in having("since"):
-        if document["options"][name] == DEFAULTS[name]:
-            del document["options"][name]
-    is_new = "network" in settings or document["options"].keys() & having("since")
-    return archive.pack(2 if is_new else 1, document, arrays)
+    return archive.pack(document, arrays)
 
 
 def parse(file: IO[bytes], functions: Mapping[str, Any]) -> Predictor:
@@ -134,8 +130,8 @@ def _with_functions(
                 f"pass them again: outspace.load(path, {option}={{{wanted}}})"
             )
     encoder = predictor.encoder
-    if callable(options.features):
-        encoder = FunctionEncoder(options.features, predictor.model.shape, encoder)
+    if isinstance(encoder, FunctionEncoder) and callable(options.features):
+        encoder = replace(encoder, function=options.features)
     return replace(predictor, options=options, encoder=encoder)
 
 
@@ -196,8 +192,12 @@ def _encoder(document: dict[str, Any], arrays: Arrays) -> Encoder:
     if document["encoder"] != wanted.format_name:
         raise ValueError("its features do not fit its kind")
     own = {key.removeprefix("encoder/"): array for key, array in arrays.items()}
-    encoder: Encoder = wanted.from_state(document["encoder_settings"], own)
-    return encoder
+    settings = dict(document["encoder_settings"])
+    lexicons = Lexicons.of(settings.pop("lexicons")) if "lexicons" in settings else Lexicons()
+    encoder: Encoder = wanted.from_state(settings, own)
+    if "features" not in document["needs"]:
+        return encoder
+    return FunctionEncoder(None, shape_of(document["kind"]), encoder, lexicons)
 
 
 def _options(saved: dict[str, Any], encoder: Encoder) -> Options:

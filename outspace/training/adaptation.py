@@ -18,6 +18,7 @@ from outspace.training.data import Labelled, count_columns
 from outspace.training.encoders import Encoding
 
 _FOLDS, _BLOCKS = 2, 20
+_LONGEST = 200  # words in one piece, so that even a single input can be halved
 _NEW_WORDS = 20_000
 
 
@@ -30,7 +31,7 @@ def fit(base: Network, options: Options, data: Labelled, coding: PlainCoding) ->
         raise ValueError("a base goes with templates, not a feature function")
     n_columns = count_columns(data.inputs) or 1 if options.features else 1
     TextEncoder.build(options, [], n_columns, base).encode(data.inputs)  # for their errors
-    text = Text.of([list(map(word_of, tokens)) for tokens in data.inputs])
+    text = Text.of([list(map(word_of, tokens)) for tokens in data.inputs]).cut(_LONGEST)
     targets, rng = Targets.certain(coding.encode(data.gold)), np.random.default_rng(options.seed)
     new_keys = np.setdiff1d(vocabulary.choose(text, _NEW_WORDS).keys, base.keys)
 
@@ -41,7 +42,7 @@ def fit(base: Network, options: Options, data: Labelled, coding: PlainCoding) ->
         schedule = _schedule(int(text.lengths[sentences].sum()), options)
         return fitting.fit(start, text, targets, sentences, schedule, rng)
 
-    numbers = np.flatnonzero(text.lengths)
+    numbers = np.arange(len(text.lengths))
     encoder = TextEncoder.build(options, [], n_columns, learned(numbers))
     scores = encoder.encode(data.inputs).network
     folds = np.arange(len(numbers)) * min(_BLOCKS, len(numbers)) // len(numbers) % _FOLDS

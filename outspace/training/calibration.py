@@ -35,7 +35,7 @@ def probabilities(gaps: NDArray[np.float32], temperature: float) -> NDArray[np.f
 
 
 def calibrate(engine: Engine, coding: PlainCoding, gold: Mapping[int, NDArray[np.int32]]) -> Model:
-    """Fit the model's temperature, reach and span power to the inputs whose gold labels are given."""
+    """Fit the temperature, reach and span power to the inputs whose gold labels are given."""
     decoder, margin = engine.decoder(), np.float32(engine.model.margin)
     outputs = list(map(decoder.output, gold))
     labels, truth = np.concatenate(outputs), np.concatenate(list(gold.values()))

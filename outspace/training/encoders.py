@@ -12,6 +12,7 @@ from outspace.features import presets
 from outspace.features.encoder import Encoder
 from outspace.features.functions import FunctionEncoder, apply
 from outspace.features.grids import GridEncoder
+from outspace.features.lexicons import Lexicons
 from outspace.features.text import TextEncoder
 from outspace.features.vectors import VectorEncoder
 from outspace.options import TEXT_KINDS, Options, shape_of
@@ -32,11 +33,10 @@ class Encoding(NamedTuple):
 def fit(kind: str, options: Options, data: Labelled, coding: PlainCoding) -> Encoding:
     function, items = options.features, list(data.encodable)
     if callable(function):
-        if options.gazetteers or options.clusters:
-            raise ValueError("gazetteers and clusters go with templates, not a feature function")
-        items = [apply(function, shape_of(kind), item) for item in items]
+        shape, lexicons = shape_of(kind), Lexicons.of(vars(options))
+        items = [apply(function, shape, lexicons, item) for item in items]
         numeric = _numeric(kind, options, items)
-        return Encoding(FunctionEncoder(function, shape_of(kind), numeric), items)
+        return Encoding(FunctionEncoder(function, shape, numeric, lexicons), items)
     if kind in TEXT_KINDS:
         n_columns = count_columns(items) or 1
         lines = _usual_templates(kind, n_columns, coding)
@@ -58,7 +58,7 @@ def carry_on(previous: Predictor, data: Labelled, coding: PlainCoding) -> Encodi
             n_columns = count_columns(data.inputs) or 1
             lines = _usual_templates(previous.kind, n_columns, coding)
         network = encoder.network.open_to(len(coding.names))
-        encoder = TextEncoder(lines, n_columns, encoder.gazetteers, encoder.clusters, network)
+        encoder = TextEncoder(lines, n_columns, encoder.lexicons, network, encoder.views)
     return Encoding(encoder, list(encoder.prepared(data.encodable)))
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from outspace import metrics
+from outspace.features import presets
 from outspace.features.numeric import name_key
 from outspace.features.text import TextEncoder
 from outspace.network import fitting
@@ -48,6 +49,13 @@ class Lessons(NamedTuple):
     targets: Targets
     division: Division
     unseen: Labelled  # the division's part for the cost
+
+
+def check(options: Options) -> None:
+    """Raise now what `train` would raise after hours of labelling."""
+    if callable(options.features):
+        raise ValueError("a network goes with templates, not a feature function")
+    TextEncoder.build(options, presets.around(0), 1)
 
 
 def divide(text: Text, n_taught: int) -> Division:

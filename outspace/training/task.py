@@ -18,7 +18,7 @@ from outspace.prediction.columns import Column
 from outspace.prediction.constraints import check_dictionary, word_of
 from outspace.prediction.predictor import Predictor
 from outspace.search.labels import ChunkCoding, PlainCoding
-from outspace.training import adaptation, encoders, trainer
+from outspace.training import adaptation, encoders, pieces, trainer
 from outspace.training.data import Labelled
 from outspace.training.parts import finished
 
@@ -43,12 +43,17 @@ def train(
     coding = fit_coding(kind, options, data.gold, previous.coding if previous else None)
     check_dictionary(options.tag_dictionary, coding)
     if base is not None:
-        return train_on(kind, options, coding, adaptation.fit(base, options, data, coding), data, dev)
+        return train_on(
+            kind, options, coding, adaptation.fit(base, options, data, coding), data, dev
+        )
     if previous is None:
         return train_on(kind, options, coding, encoders.fit(kind, options, data, coding), data, dev)
     for name in having("fixed"):
         if getattr(options, name) != getattr(previous.options, name):
             raise ValueError(f"further training cannot change {name}; leave it out")
+    if options.tokenizer is None:
+        old = previous.options
+        options = replace(options, tokenizer=old.tokenizer, split_sentences=old.split_sentences)
     encoding = encoders.carry_on(previous, data, coding)
     trained = train_on(kind, options, coding, encoding, data, dev, previous)
     vocabulary = np.union1d(previous.vocabulary, trained.vocabulary)
@@ -80,9 +85,10 @@ def train_on(
     encoding.items.clear()  # A feature function's output can outweigh all else in training.
     tolerance = _TAGGER_GATE_TOLERANCE if kind == "tagger" else _GATE_TOLERANCE
     gold = everything.numbered(coding, sites)
-    task = trainer.Task(
-        shape_of(kind), coding, sites, gold, len(data.inputs), everything, tolerance
-    )
+    shape, n_train = shape_of(kind), len(data.inputs)
+    if shape == "chain" and not (callable(options.loss) or options.judge_whole_outputs):
+        sites, n_train = pieces.cut(sites, gold, coding.grammar, n_train)
+    task = trainer.Task(shape, coding, sites, gold, n_train, everything, tolerance)
     model = trainer.train(task, options, previous.model if previous else None)
     trained = Predictor(kind, finished(model, encoder.n_summed), encoder, coding, options)
     if kind not in TEXT_KINDS:

@@ -26,7 +26,7 @@ from outspace.training.stages import Lesson, Stage, plan
 
 # Chosen on development data; docs/method.md says what each one does.
 _MARGINS = {"chain": 1.2, "grid": 3.0}  # times a site's squared norm
-_NETWORK_MARGIN = 2 * UNITS_PER_NAT
+_NETWORK_MARGIN = 2.0 * UNITS_PER_NAT
 _DROPOUT = 0.15
 _DECAY = 0.01
 # A few features of labels compete with all those of a site, so their steps grow with its norm.
@@ -58,7 +58,7 @@ def train(task: Task, options: Options, previous: Model | None = None) -> Model:
 class _Trainer:
     def __init__(self, task: Task, options: Options, previous: Model | None) -> None:
         self.task, self.previous = task, previous
-        self.options = replace(options, time_limit=None, recall=0)  # both for prediction only
+        self.options = replace(options, time_limit=None, eagerness=0)  # both for prediction only
         features = KeyIndex(None if previous is None else previous.features)
         self.examples = Examples(task.sites, features, task.gold, grow=True)
         self.early_examples = self.examples

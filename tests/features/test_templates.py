@@ -193,3 +193,25 @@ def test_only_the_cost_sees_a_cost_template(options):
 def test_a_line_has_one_scope_at_most(line):
     with pytest.raises(ValueError, match="not both"):
         encoder([line])
+
+
+@pytest.mark.parametrize("features", [None, ["word[0]"], ["U0:%x[0,0]"]])
+@pytest.mark.parametrize("marks", [("``", "''"), ("“", "”"), ("`", "'")])
+def test_opening_and_closing_quotes_can_be_told_apart(features, marks):
+    data = [[(marks[0], "OPEN")], [(marks[1], "CLOSE")]] * 5
+    assert outspace.Tagger(features=features).train(data).accuracy(data) == 1
+
+
+def test_a_crfpp_macro_is_the_cell_as_written():
+    data = [[(word, word)] for word in ("(", "-LRB-", "1/2", "1\\/2", "``", "“")] * 3
+    assert outspace.Tagger(features=["U0:%x[0,0]"]).train(data).accuracy(data) == 1
+
+
+@pytest.mark.parametrize("function", [lambda w, i: {"n": 1}, lambda w, i: ["n"], lambda w, i: [0.5]])
+def test_a_feature_function_combines_with_word_lists(function, tmp_path):
+    lists = {"gazetteers": {"city": ["lima", "oslo"]}, "clusters": {"cat": "0", "dog": "0"}}
+    data = [[("Lima", "CITY")], [("cat", "PET")], [("red", "OTHER")]] * 5
+    outspace.Tagger(features=function, **lists).train(data).save(tmp_path / "m.bin")
+    tagger = outspace.load(tmp_path / "m.bin", features=function)
+    assert [tagger.tag([w])[0][1] for w in ("Oslo", "dog", "up")] == ["CITY", "PET", "OTHER"]
+    assert tagger.train(data, resume=True).tag(["Oslo"]) == [("Oslo", "CITY")]

@@ -161,3 +161,14 @@ def test_keys_ignore_the_hash_seed_and_scipy_stays_unloaded():
         for seed in ({"PYTHONHASHSEED": "1"}, {"PYTHONHASHSEED": "2"})
     )
     assert first == second
+
+
+def test_an_array_inside_a_dict_is_dense_features():
+    import outspace
+
+    points = np.random.default_rng(0).normal(size=(400, 3))
+    X, y = [[{"w": "x", "v": point}] for point in points], [[int(p[1] > 0)] for p in points]
+    model = outspace.SequenceLabeler(epochs=3).fit(X[:300], y[:300])
+    assert model.score(X[300:], y[300:]) > 0.9 and "v[1]" in str(model.explain(X[0]))
+    with pytest.raises(ValueError, match="feature 'v' is NaN"):
+        model.predict([[{"v": np.array([0, np.nan, 0])}]])

@@ -111,3 +111,20 @@ def test_a_worker_killed_mid_file_changes_no_byte_and_a_rerun_does_nothing(clien
     times = [output.stat().st_mtime_ns for output in outputs]
     run("tag", *files, *options)
     assert [output.stat().st_mtime_ns for output in outputs] == times
+
+
+def test_a_teacher_labels_on_the_workers(client, tmp_path):
+    here = os.getpid()
+
+    def teacher(sentences):
+        return [["HERE" if os.getpid() == here else "THERE"] * len(words) for words in sentences]
+
+    options = {"scheduler": client.scheduler.address, "cache": tmp_path, "units": 32, "epochs": 1}
+    assert outspace.teach(teacher, TOKENS, **options).labels == ["THERE"]
+
+
+def test_files_are_annotated_on_the_workers(client, tmp_path):
+    (path := tmp_path / "in.txt").write_text(" ".join(TEXTS))
+    flags = ["--model", "en-ner", "--output", "conllu"]
+    run("annotate", path, *flags, "--out-dir", tmp_path, "--scheduler", client.scheduler.address)
+    assert (tmp_path / "in.txt.conllu").read_text() == run("annotate", path, *flags)

@@ -273,3 +273,33 @@ def test_crf_tagger_names_what_it_cannot_use(chunker, tmp_path):
     chunker.save(tmp_path / "chunker")
     with pytest.raises(outspace.ModelError, match="holds a Chunker"):
         tagger.set_model_file(tmp_path / "chunker")
+
+
+def test_ne_chunk_gives_nltks_tree_and_names():
+    from outspace.integrations.nltk import ne_chunk, ne_chunk_sents, pos_tag
+
+    tagged = pos_tag(outspace.tokenize("Ada Byron joined Microsoft in Peru on Monday."))
+    (binary,) = ne_chunk_sents([tagged], binary=True)
+    for tree, names in [(ne_chunk(tagged), "PERSON ORGANIZATION GPE DATE"), (binary, "NE NE NE")]:
+        assert tree.leaves() == tagged
+        assert [each.label() for each in tree.subtrees()] == ["S", *names.split()]
+
+
+def test_a_subclass_has_its_own_features_used(tmp_path):
+    from outspace.integrations.nltk import CRFTagger, PerceptronTagger
+
+    class Crf(CRFTagger):
+        def _get_features(self, tokens, idx):
+            return [*super()._get_features(tokens, idx), f"n={len(tokens[idx]) % 2}"]
+
+    class Perceptron(PerceptronTagger):
+        def _get_features(self, i, word, context, prev, prev2):
+            assert context[i + 2] == word
+            return {**super()._get_features(i, word, context, prev, prev2), f"n={len(word) % 2}": 1}
+
+    data = [[("x" * n, "ODD" if n % 2 else "EVEN")] for n in range(8, 60)]
+    Crf().train(data, tmp_path / "m.bin")
+    crf, perceptron = Crf(), Perceptron(load=False).train(data)
+    crf.set_model_file(tmp_path / "m.bin")
+    for tagger in (crf, perceptron):
+        assert [tagger.tag(["x" * n])[0][1] for n in (70, 71)] == ["EVEN", "ODD"]

@@ -124,3 +124,58 @@ def test_a_crfsuite_script_runs_once_its_estimator_is_changed():
 
     theirs = script(crfsuite.CRF(algorithm="lbfgs", c2=0.1), {"c2": [0.01, 0.1]})
     assert script(outspace.SequenceLabeler(), {"order": [1, 2]}) == theirs
+
+
+@pytest.mark.parametrize("kind", ["tagger", "chunker"])
+@pytest.mark.parametrize("apart", [False, True])
+def test_taggers_and_chunkers_work_in_a_grid_search(kind, apart):
+    from noisy_tasks import Toy, examples
+    from sklearn.model_selection import GridSearchCV
+
+    toy, (X, y) = Toy.new(kind, epochs=2), examples(kind, 90)
+    data = (X, y) if apart else toy.data(X, y)
+    search = GridSearchCV(toy.model, {"features": [["shape[0]"], "ner"]}, cv=2).fit(*data)
+    assert search.best_params_ == {"features": "ner"} and search.best_score_ > 0.6
+    best = search.best_estimator_
+    assert search.score(*data) == (best.accuracy if kind == "tagger" else best.f1)(*toy.data(X, y))
+    assert search.predict(X[:1]) == [[label for _, label in best.tag(X[0])]]
+
+
+def test_cross_val_predict_takes_sequences_of_any_length():
+    from noisy_tasks import examples
+    from sklearn.model_selection import cross_val_predict
+
+    X, y = examples("sequence", 60)
+    predicted = cross_val_predict(outspace.SequenceLabeler(epochs=2), X, y, cv=2)
+    assert list(predicted[:30]) == outspace.SequenceLabeler(epochs=2).fit(X[30:], y[30:]).predict(X[:30])
+
+
+def test_item_sequences_and_bytes_are_the_features_they_spell():
+    pycrfsuite = pytest.importorskip("pycrfsuite")
+    X, y = [[{"w": "é", "n": 1.0}, {"w": "b", "l": ["x"]}]] * 4, [["A", "B"]] * 4
+    model = outspace.SequenceLabeler().fit(X, y)
+    as_bytes = [{b"w": "é".encode(), b"n": 1.0}, [b"w:b", b"l:x"]]
+    for same in (pycrfsuite.ItemSequence(X[0]), as_bytes):
+        assert model.predict_marginals_single(same) == model.predict_marginals_single(X[0])
+
+
+def test_weights_are_listed_as_crfsuite_lists_them(tmp_path):
+    import pickle
+
+    X = [[{"w": "a"}, {"w": "x"}], [{"w": "b"}, {"w": "x"}]] * 20
+    model = outspace.SequenceLabeler().fit(X, [["A", "C"], ["B", "D"]] * 20)
+    assert model.state_features_["w:a", "A"] > 0 >= model.state_features_.get(("w:a", "B"), 0)
+    assert model.transition_features_["A", "C"] > 0 > model.transition_features_["A", "D"]
+    assert pickle.loads(pickle.dumps(model)).state_features_ == model.state_features_
+    model.save(tmp_path / "m.bin")
+    with pytest.raises(AttributeError, match="names of features"):
+        _ = outspace.load(tmp_path / "m.bin").state_features_
+
+
+def test_options_are_attributes():
+    model = outspace.Tagger(order=3)
+    assert model.order == 3 and not hasattr(model, "grid")
+    model.order, model.grid = 1, "mine"
+    assert (model.get_params()["order"], model.grid) == (1, "mine")
+    with pytest.raises(ValueError, match="order must lie"):
+        model.order = -1

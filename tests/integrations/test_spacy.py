@@ -186,3 +186,32 @@ def test_two_processes_agree_with_one(english):
 def test_wrong_settings_name_the_cause(name, config, message):
     with pytest.raises(ValueError, match=message):
         pipeline(**{name: config})(TEXT)
+
+
+def test_lemmas_entities_and_noun_chunks_are_filled_and_survive_saving(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("outspace_tagger")
+    nlp.add_pipe("outspace_chunker")
+    nlp.add_pipe("outspace_chunker", "names", config={"model": "en-ner"})
+    nlp.to_disk(tmp_path)
+    text = "The dog's owner met the mice in Lima."
+    doc = nlp(text)
+    for each in (doc, spacy.load(tmp_path)(text), type(doc)(nlp.vocab).from_bytes(doc.to_bytes())):
+        assert [token.lemma_ for token in each[4:7]] == ["meet", "the", "mouse"]
+        assert [span.text for span in each.noun_chunks] == ["The dog's owner", "the mice", "Lima"]
+        assert [span.text for span in each[4:7].noun_chunks] == ["the mice"]
+        assert [(span.text, span.label_) for span in each.ents] == [("Lima", "GPE")]
+        assert (each.spans["chunks"][0].text, each.spans["names"][0].text) == ("The dog", "Lima")
+
+
+def test_a_tag_that_is_already_set_decides_the_universal_one():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("outspace_tagger")
+    doc = nlp.make_doc("They can fish.")
+    doc[2].tag_ = "NNS"
+    assert nlp(doc)[2].pos_ == "NOUN"
+
+
+def test_a_wrong_path_is_reported_at_once():
+    with pytest.raises(outspace.ModelError, match=r"missing\.bin: there is no such file"):
+        spacy.blank("xx").add_pipe("outspace_chunker", config={"model": "missing.bin"})

@@ -6,21 +6,24 @@ import sys
 import pytest
 
 import outspace
+from outspace.options import DEFAULTS
 
 PACKAGE = """
     Chunker FormatError GridLabeler ModelError SequenceLabeler Span Tagger
-    load pipeline read tokenize
+    annotate load pipeline read teach tokenize
 """
 SHARED = "explain get_params info labels nbest save search_errors set_params with_search"
-TEXT = f"{SHARED} accuracy knows n_columns tag tag_sents train"
+TEXT = f"{SHARED} accuracy fit knows n_columns predict score tag tag_sents train"
 NLTK = "choose_tag confusion evaluate evaluate_per_tag f_measure precision recall tag_one"
 ESTIMATOR = f"{SHARED} classes_ fit predict predict_marginals score size_"
+CHUNKS = "f1 parse parse_all parse_one parse_sents spans"
+CRFSUITE = "predict_single predict_marginals_single state_features_ transition_features_"
 SHARED_OPTIONS = """
     method space search beam_width max_steps time_limit top_k gate order classifier_order loss
     learner history margin dropout epochs seed features output_features penalties
 """
 CHAIN_OPTIONS = f"{SHARED_OPTIONS} candidates levels tolerance"
-TEXT_OPTIONS = f"{CHAIN_OPTIONS} gazetteers clusters tag_dictionary"
+TEXT_OPTIONS = f"{CHAIN_OPTIONS} base gazetteers clusters tag_dictionary tokenizer split_sentences"
 
 
 def public(thing):
@@ -36,16 +39,17 @@ def test_the_package_exports_these_names():
     ("name", "members", "options"),
     [
         ("Tagger", f"{TEXT} {NLTK}", TEXT_OPTIONS),
-        ("Chunker", f"{TEXT} {NLTK} f1 parse parse_all parse_one parse_sents spans", TEXT_OPTIONS),
-        ("SequenceLabeler", f"{ESTIMATOR} predict_single predict_marginals_single", CHAIN_OPTIONS),
+        ("Chunker", f"{TEXT} {NLTK} {CHUNKS}", f"{TEXT_OPTIONS} eagerness"),
+        ("SequenceLabeler", f"{ESTIMATOR} {CRFSUITE}", CHAIN_OPTIONS),
         ("GridLabeler", ESTIMATOR, f"{SHARED_OPTIONS} grid void"),
     ],
     ids=["Tagger", "Chunker", "SequenceLabeler", "GridLabeler"],
 )
 def test_a_front_end_has_these_members_and_options(name, members, options):
     front_end = getattr(outspace, name)()
-    assert public(front_end) == set(members.split())
-    assert set(front_end.get_params()) == set(options.split())
+    assert public(front_end) - DEFAULTS.keys() == set(members.split())
+    attributes = {name for name in DEFAULTS if hasattr(front_end, name)}
+    assert set(front_end.get_params()) == attributes == set(options.split())
 
 
 def test_spans_and_errors_have_these_fields():

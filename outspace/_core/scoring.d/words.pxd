@@ -10,6 +10,8 @@ cdef enum Transform:
     PREFIX
     SUFFIX
     SHAPE
+    QUOTED
+    CELL
 
 cdef struct Text:
     const void* data  # part of a str that somebody else keeps alive
@@ -27,6 +29,7 @@ cdef extern from "Python.h" nogil:
 @cython.final
 cdef class Word:
     # One token, with the Treebank's spellings and curly quotes made plain.
+    cdef Text text  # as written
     cdef vector[uint32_t] plain, lower, scratch
     cdef vector[uint8_t] folding  # for each character met so far, whether `fold` leaves it be
     cdef str folded
@@ -35,6 +38,7 @@ cdef class Word:
     # As a network reads it: after `fold`, and with opening and closing quotes kept apart.
     cdef int read_folded(self, Text text) except -1 nogil
     cdef int is_folded(self, uint32_t character) except -1 nogil
+    cdef uint32_t directed_quote(self) noexcept nogil  # or 0, if it is no quotation mark
     cdef Characters view(self, int transform, size_t size) noexcept nogil  # until the next call
 
 

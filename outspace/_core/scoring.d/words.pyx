@@ -19,7 +19,7 @@ cdef extern from "Python.h" nogil:
     bint Py_UNICODE_ISALPHA(uint32_t character)
     bint Py_UNICODE_ISDECIMAL(uint32_t character)
 
-TRANSFORMS = ("word", "lower", "norm", "prefix", "suffix", "shape")
+TRANSFORMS = ("word", "lower", "norm", "prefix", "suffix", "shape", "quoted", "cell")
 
 cdef enum:
     MAX_SHAPE = 12
@@ -117,6 +117,7 @@ cdef class Word:
     cdef int read(self, Text text) except -1 nogil:
         cdef size_t at, length = 0
         cdef uint32_t character
+        self.text = text
         self.plain.resize(text.length)
         self.lower.resize(text.length)
         self.scratch.resize(text.length)
@@ -135,7 +136,6 @@ cdef class Word:
         return 0
 
     cdef int read_folded(self, Text text) except -1 nogil:
-        cdef uint32_t first
         cdef size_t at
         for at in range(text.length):
             if not self.is_folded(PyUnicode_READ(text.kind, text.data, at)):
@@ -144,14 +144,19 @@ cdef class Word:
                     text = text_of(self.folded)
                 break
         self.read(text)
-        if self.plain.size() == 1 and self.plain[0] in (c'"', c"'"):
-            first = PyUnicode_READ(text.kind, text.data, 0)
-            if first in (c"`", 0x2018, 0x201C):
-                first = 0x201C if self.plain[0] == c'"' else 0x2018
-            elif first in (c"'", 0x2019):
-                first = 0x201D if self.plain[0] == c'"' else <uint32_t>c"'"
-            self.plain[0] = self.lower[0] = first
+        if self.directed_quote():
+            self.plain[0] = self.lower[0] = self.directed_quote()
         return 0
+
+    cdef uint32_t directed_quote(self) noexcept nogil:
+        if self.plain.size() != 1 or self.plain[0] not in (c'"', c"'"):
+            return 0
+        cdef uint32_t first = PyUnicode_READ(self.text.kind, self.text.data, 0)
+        if first in (c"`", 0x2018, 0x201C):
+            return 0x201C if self.plain[0] == c'"' else 0x2018
+        if first in (c"'", 0x2019):
+            return 0x201D if self.plain[0] == c'"' else <uint32_t>c"'"
+        return first
 
     cdef inline int is_folded(self, uint32_t character) except -1 nogil:
         """Python is asked once for each character, so that most words need no GIL."""
@@ -167,7 +172,14 @@ cdef class Word:
     cdef Characters view(self, int transform, size_t size) noexcept nogil:
         cdef size_t at, run = 0, kept = 0, length = self.plain.size()
         cdef uint32_t character
-        if transform == WORD:
+        if transform == CELL:
+            for at in range(self.text.length):
+                self.scratch[at] = PyUnicode_READ(self.text.kind, self.text.data, at)
+            return Characters(self.scratch.data(), self.text.length)
+        if transform == QUOTED and self.directed_quote():
+            self.scratch[0] = self.directed_quote()
+            return Characters(self.scratch.data(), 1)
+        if transform == WORD or transform == QUOTED:
             return Characters(self.plain.data(), length)
         if transform == LOWER:
             return Characters(self.lower.data(), length)

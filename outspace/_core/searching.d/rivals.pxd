@@ -9,6 +9,7 @@ cdef class Rivals:
     cdef Scorer cost
     cdef Potentials screen
     cdef float reach
+    cdef double time_limit
     cdef vector[float] gaps  # [T, stride]
     cdef vector[float] nearest  # [T] the least gap that the screen sees
     cdef vector[label_t] offered

@@ -10,14 +10,17 @@ cdef class Rivals:
     """The outputs are those that one move of either space leads to, from the labels on offer.
 
     Scoring them all would take many times as long as the answer did. So `screen` first scores a
-    label by its site and the labels before it, and a gap above `reach` stands as that guess.
+    label by its site and the labels before it, and a gap above `reach` stands as that guess. So
+    do those that are left when the time is up.
     """
 
     def __cinit__(self, LimitedDiscrepancy space not None, Scorer cost not None,
-                  Potentials screen not None, float reach=INFINITY):
+                  Potentials screen not None, float reach=INFINITY,
+                  double time_limit=INFINITY):
         if not space.source is cost.source is screen.source:
             raise ValueError("the space and the cost look at different inputs")
         self.space, self.cost, self.screen, self.reach = space, cost, screen, reach
+        self.time_limit = time_limit
 
     def gaps_from(self, labels):
         """[T, K] on the current input: 0 for the labels given, and infinite where no move leads."""
@@ -33,6 +36,7 @@ cdef class Rivals:
         cdef float* gaps
         cdef float own, nearest, reach = self.reach
         cdef label_t label
+        cdef double deadline = self.time_limit + (seconds() if self.time_limit != INFINITY else 0)
         self.cost.source.reset_mask()  # lifts a cascade's
         self.space.begin()
         self.screen.reset(False)
@@ -54,11 +58,17 @@ cdef class Rivals:
         self.cost.reset()
         self.cost.begin(self.space.state)
         for site in range(n_sites):
-            if self.nearest[site] <= reach:
-                self.space.offer(site, &self.offered)
-                for label in self.offered:
-                    if self.guesses[<size_t>site * stride + label] <= reach:
-                        self.try_rival(site, label)
+            if self.nearest[site] > reach:
+                continue
+            guesses, gaps = &self.guesses[<size_t>site * stride], &self.gaps[<size_t>site * stride]
+            if deadline != INFINITY and seconds() >= deadline:
+                for label in range(stride):
+                    gaps[label] = min(gaps[label], guesses[label])
+                continue
+            self.space.offer(site, &self.offered)
+            for label in self.offered:
+                if guesses[label] <= reach:
+                    self.try_rival(site, label)
         return 0
 
     cdef int try_rival(self, int site, label_t label) except -1 nogil:

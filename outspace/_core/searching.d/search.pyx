@@ -14,8 +14,9 @@ cdef class Search:
 
     def search(self):
         """Search from the space's current state, and return the answer."""
-        self.start_clock()
-        self.run()
+        with nogil:
+            self.start_clock()
+            self.run()
         return self.frontier.space.output()
 
     cdef void start_clock(self) noexcept nogil:
@@ -182,7 +183,8 @@ cdef class Beam(Search):
         outputs = []
         for guide, i in ranked[:n]:
             node = nodes[i]
-            self.go_to(node)
+            with nogil:
+                self.go_to(node)
             outputs.append((guide, self.frontier.space.output()))
         return outputs
 

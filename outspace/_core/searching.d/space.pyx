@@ -3,6 +3,10 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t
 
+# A move that upsets more sites than this is no move. Some labels, once forced, are kept to the end
+# of the input, and following them all would take quadratic time.
+cdef size_t LONGEST_MOVE = 128
+
 
 cdef class Space:
     def __cinit__(self, Potentials classifier not None, int top_k=0x7FFFFFFF, float gate=INFINITY):
@@ -188,6 +192,9 @@ cdef class LimitedDiscrepancy(Space):
         self.state.change(site, label)
         # An untouched site sees the history it saw before, so it would choose the same again.
         while at < self.state.touched.size():
+            if at > LONGEST_MOVE:
+                account(self.source, at * self.classifier.stride)
+                return False
             site = self.state.touched[at]
             at += 1
             if self.pins[site]:

@@ -1,0 +1,255 @@
+"""The bundled English models, beside spaCy's, NLTK and release 1.0.0.
+
+OUTSPACE_1_0_0 may name a Python that has that release installed.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from collections import deque
+from collections.abc import Callable
+from functools import cache, partial
+from importlib.util import find_spec
+from typing import Any
+
+import baselines
+import loaders
+import report
+import timing
+from loaders import Sentences
+from peers import Nltk, Rustling, Spacy
+from report import RATE, TIMES, Figure
+from runs import Run
+from speed import calls, peer_pass
+from tasks import Split
+
+import outspace
+from outspace import metrics, spans
+from outspace.annotation.lemmas import lemmas_of
+
+_SPACY = {"spaCy small": "en_core_web_sm", "spaCy large": "en_core_web_lg"}
+_ROUNDS = 5
+# Each corpus's names for people, organisations and places.
+_TYPES = {
+    "PER": "PER PERSON person politician scientist writer researcher musicalartist",
+    "ORG": "ORG corporation group organisation university politicalparty band",
+    "LOC": "LOC GPE FAC location country",
+}
+_COARSE = {fine: coarse for coarse, names in _TYPES.items() for fine in names.split()}
+_CROSSNER = ("ai", "literature", "music", "politics", "science")
+_RELEASED = """
+import collections, json, sys, time, outspace
+sentences, tag = json.load(sys.stdin), outspace.load("en-pos").tag
+start = time.perf_counter()
+collections.deque(map(tag, sentences), 0)
+print((time.perf_counter() - start) / sum(map(len, sentences)))
+"""
+
+
+def _part(split: Split) -> Any:
+    return "test" if split == "test" else "dev"
+
+
+@cache
+def _spacy(package: str, *components: str) -> Any:
+    import spacy
+
+    return spacy.load(package, enable=components)
+
+
+def _docs(package: str, components: str, sentences: list[list[str]]) -> list[Any]:
+    from spacy.tokens import Doc
+
+    nlp = _spacy(package, *components.split())
+    return list(nlp.pipe(Doc(nlp.vocab, words) for words in sentences))
+
+
+def _installed() -> dict[str, str]:
+    return {name: package for name, package in _SPACY.items() if find_spec(package)}
+
+
+def _recased(sentences: Sentences, case: Callable[[str], str]) -> Sentences:
+    return [[(case(token[0]), token[-1]) for token in sentence] for sentence in sentences]
+
+
+def _alone(model: Any, data: Sentences) -> str:
+    return f"without search {100 * model.with_search(search='none').score(data):.2f}"
+
+
+def tags(split: Split) -> list[Figure]:
+    def figure(title: str, name: str, data: Sentences) -> Figure:
+        peers, attribute = {}, "tag_" if name == "en-pos" else "pos_"
+        for peer, package in _installed().items():
+            docs = _docs(package, "tok2vec tagger attribute_ruler", loaders.words(data))
+            found = [[getattr(token, attribute) for token in doc] for doc in docs]
+            peers[peer] = 100 * metrics.token_scores(loaders.labels(data), found).accuracy
+        model = outspace.load(name)
+        accuracy = 100 * model.score(data)
+        return Figure(f"`{name}`, {title}", accuracy, note=_alone(model, data), peers=peers)
+
+    xpos, chunker = loaders.ewt(_part(split)), outspace.load("en-chunk")
+    chunks = _recased(loaders.conll2000("test" if split == "test" else "train"), str)
+    return [
+        figure("EWT", "en-pos", xpos),
+        figure("EWT in lower case", "en-pos", _recased(xpos, str.lower)),
+        figure("EWT in capitals", "en-pos", _recased(xpos, str.upper)),
+        figure("WSJ sample, files 160-199", "en-pos", loaders.wsj("test")),
+        figure("EWT", "en-upos", loaders.ewt(_part(split), "upos")),
+        Figure("`en-chunk`, CoNLL-2000 F1", 100 * chunker.f1(chunks), note=_alone(chunker, chunks)),
+    ]
+
+
+def lemmas(split: Split) -> list[Figure]:
+    lines = loaders.corpus(f"ud-ewt/en_ewt-ud-{_part(split)}.conllu").read_text("utf-8").split("\n")
+    gold = [row[2] for row in (line.split("\t") for line in lines) if row[0].isdigit()]
+    sentences = loaders.words(loaders.ewt(_part(split)))
+
+    def accuracy(found: list[str]) -> float:
+        return 100 * metrics.token_scores([gold], [found]).accuracy
+
+    tagged = (pair for each in outspace.load("en-pos").tag_sents(sentences) for pair in each)
+    components = "tok2vec tagger attribute_ruler lemmatizer"
+    peers = {
+        name: accuracy([t.lemma_ for doc in _docs(package, components, sentences) for t in doc])
+        for name, package in _installed().items()
+    }
+    return [Figure("Lemmas, EWT", accuracy(lemmas_of(*zip(*tagged, strict=True))), peers=peers)]
+
+
+def _names_f1(data: Sentences, found: list[list[Any]]) -> float:
+    """Of people, organisations and places, without a leading "the" or a final possessive."""
+
+    def coarse(number: int, start: int, end: int, label: str) -> tuple[Any, ...]:
+        start += end - start > 1 and data[number][start][0].lower() == "the"
+        end -= end - start > 1 and data[number][end - 1][0].lower() in ("'s", "’s", "'", "’")
+        return number, start, end, _COARSE[label]
+
+    gold, guessed = (
+        {coarse(n, *span) for n, each in enumerate(side) for span in each if span[2] in _COARSE}
+        for side in (map(spans.decode, loaders.labels(data)), found)
+    )
+    return 200 * len(gold & guessed) / (len(gold) + len(guessed))
+
+
+def entities(split: Split) -> list[Figure]:
+    part, model, is_test = _part(split), outspace.load("en-ner"), split == "test"
+    uner = loaders.entities(f"uner-ewt/en_ewt-ud-{part}.iob2")
+    corpora = {
+        "UNER EWT": uner,
+        "UNER EWT in lower case": _recased(uner, str.lower),
+        "CrossNER": loaders.entities(*(f"crossner/{each}/{part}.txt" for each in _CROSSNER)),
+        "WNUT-17": loaders.entities(
+            f"wnut17/emerging.{'test.annotated' if is_test else 'dev.conll'}"
+        ),
+        "SEC filings": loaders.entities(f"sec-filings/FIN{3 if is_test else 5}.txt"),
+    }
+    figures = []
+    for title, data in corpora.items():
+        words = loaders.words(data)
+        peers = {
+            name: _names_f1(data, [[(e.start, e.end, e.label_) for e in doc.ents] for doc in docs])
+            for name, package in _installed().items()
+            for docs in [_docs(package, "ner", words)]
+        }
+        ours, alone = (
+            _names_f1(data, list(map(each.spans, words)))
+            for each in (model, model.with_search(search="none"))
+        )
+        figures.append(Figure(title, ours, "{:.1f}", f"without search {alone:.1f}", peers))
+    return figures
+
+
+def _scaled(n: int, split: Split) -> int:
+    return n // 100 if split == "quick" else n
+
+
+def _released(sentences: list[list[str]]) -> float:
+    command = [os.environ["OUTSPACE_1_0_0"], "-I", "-c", _RELEASED]
+    return float(subprocess.check_output(command, input=json.dumps(sentences), text=True))
+
+
+def _bundled(name: str, sentences: list[list[str]], **search: Any) -> timing.Pass:
+    return calls(lambda: outspace.load(name, **search).tag, sentences, sum(map(len, sentences)))
+
+
+def _compared(title: str, ours: float, peers: dict[str, float]) -> list[Figure]:
+    """From seconds a word."""
+    rates = {name: 1 / seconds for name, seconds in peers.items()}
+    ratios = {name: seconds / ours for name, seconds in peers.items()}
+    return [
+        Figure(f"{title}: words a second", 1 / ours, RATE, peers=rates),
+        Figure(f"{title}: outspace is faster by", 1, TIMES, peers=ratios),
+    ]
+
+
+def tagging_speed(split: Split) -> list[Figure]:
+    """The slow peers keep no cache, so their rate on the first words stands for all."""
+    everything = loaders.plain_sentences(_scaled(2_000_000, split))
+    opening = loaders.first(everything, _scaled(200_000, split))
+    kinds = [kind for kind in (Nltk, Rustling, Spacy) if kind.installed()]
+    passes = {
+        kind.name: peer_pass(
+            baselines.trained(kind, Run("EWT", split)), opening[: 500 if kind is Spacy else None]
+        )
+        for kind in kinds
+    }
+    texts = {"All 2 M words": everything, "The first 200,000": opening}
+    for title, sentences in texts.items():
+        passes[title] = _bundled("en-pos", sentences)
+        if "OUTSPACE_1_0_0" in os.environ:
+            passes[f"{title} 1.0.0"] = partial(_released, sentences)
+    passes["alone"] = _bundled("en-pos", everything, search="none")
+    times, figures = timing.interleaved(passes, _ROUNDS), []
+    for title in texts:
+        peers = {"1.0.0": times[old]} if (old := f"{title} 1.0.0") in times else {}
+        figures += _compared(title, times[title], peers | {k.name: times[k.name] for k in kinds})
+    share = times[next(iter(texts))] / times["alone"]
+    return [*figures, Figure("Time with search, against none", share, TIMES)]
+
+
+def _piped(work: Callable[[], Any], n_words: int) -> timing.Pass:
+    return lambda: timing.seconds(lambda: deque(work(), 0)) / n_words
+
+
+def entity_speed(split: Split) -> list[Figure]:
+    """spaCy gets batches, which are its fastest way; outspace gets a sentence a call."""
+    sentences = loaders.plain_sentences(_scaled(2_000_000, split))
+    few = loaders.first(sentences, _scaled(40_000, split))
+    passes = {
+        "ours": _bundled("en-ner", sentences),
+        "spaCy small": _piped(partial(_docs, "en_core_web_sm", "ner", few), sum(map(len, few))),
+    }
+    times = timing.interleaved(passes, _ROUNDS)
+    return _compared("`en-ner`", times.pop("ours"), times)
+
+
+def annotation_speed(split: Split) -> list[Figure]:
+    """Words are counted at spaces. spaCy gets the first paragraphs, in batches."""
+    paragraphs = loaders.paragraphs(_scaled(1_000_000, split))
+    text, few = "\n\n".join(paragraphs), paragraphs[: len(paragraphs) // 30]
+    nlp = _spacy("en_core_web_sm", "tok2vec", "tagger", "attribute_ruler", "lemmatizer", "ner")
+
+    def ours(texts: list[str], *wanted: str) -> timing.Pass:
+        def load() -> Callable[[str], Any]:
+            annotate = outspace.pipeline("en-pos", "en-upos", "en-chunk", "en-ner").annotate
+            return lambda text: list(map(partial(getattr, annotate(text)), wanted))
+
+        return calls(load, texts, len(text.split()))
+
+    everything = ("tokens", "sentences", "entities", "chunks", "noun_phrases")
+    passes = {
+        "One string": ours([text]),
+        "A paragraph a call": ours(paragraphs),
+        "A paragraph a call, and every object": ours(paragraphs, *everything),
+        "spaCy small": _piped(partial(nlp.pipe, few), len(" ".join(few).split())),
+    }
+    times = timing.interleaved(passes, 3)
+    peers = {"spaCy small": times.pop("spaCy small")}
+    return [figure for title, each in times.items() for figure in _compared(title, each, peers)]
+
+
+if __name__ == "__main__":
+    items = [tags, lemmas, entities, tagging_speed, entity_speed, annotation_speed]
+    report.main(__doc__, items, jobs=1)

@@ -1,0 +1,104 @@
+"""Lemmas from a word and its Penn tag, by rules and exceptions that a treebank teaches."""
+
+from __future__ import annotations
+
+import gzip
+import json
+import pathlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cache
+
+FILE = pathlib.Path(__file__).parent.parent / "models" / "en-lemmas.json.gz"
+_LONGEST_ENDING = 5
+_MOST_REMEMBERED = 200_000
+_KEEP_CASE = ("NNP", "NNPS", "ADD")
+_PAST = {"VBD": "VBN", "VBN": "VBD"}
+_INFLECTED = ("NNS", "NNPS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS")
+
+
+@dataclass(frozen=True)
+class Lemmatizer:
+    exceptions: dict[str, dict[str, str]]  # by tag, then by word as written or in lower case
+    # By tag, then by ending: how many letters to cut and what to add, the likeliest first.
+    rules: dict[str, dict[str, list[tuple[int, str]]]]
+    stems: Collection[str]  # the lemmas seen, by `_stem`, which settle a choice between rules
+
+    @classmethod
+    def learn(cls, tokens: Iterable[tuple[str, str, str]]) -> Lemmatizer:
+        """From each token's word, tag and lemma."""
+        seen: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for word, tag, lemma in tokens:
+            seen[tag, word][lemma] += 1
+        usual = {key: lemmas.most_common(1)[0][0] for key, lemmas in seen.items()}
+        # A past form that was met in one use mostly serves in the other too.
+        usual = {(_PAST[t], word): x for (t, word), x in usual.items() if t in _PAST} | usual
+        edits: defaultdict[tuple[str, str], Counter[tuple[int, str]]] = defaultdict(Counter)
+        for tag, word, lemma in sorted({(t, w.lower(), x.lower()) for (t, w), x in usual.items()}):
+            kept = max(n for n in range(len(lemma) + 1) if word.startswith(lemma[:n]))
+            is_doubled = 0 < kept < len(word) and word[kept - 1] == word[kept]  # as in "stopped"
+            for size in range(len(word) - kept + is_doubled, _LONGEST_ENDING + 1):
+                if tag in _INFLECTED and size < len(word):
+                    edits[tag, word[len(word) - size :]][len(word) - kept, lemma[kept:]] += 1
+        rules: dict[str, dict[str, list[tuple[int, str]]]] = {tag: {} for tag in _INFLECTED}
+        for (tag, ending), counts in edits.items():
+            if counts.total() > 1:
+                rules[tag][ending] = [edit for edit, n in counts.most_common(3) if n > 1]
+        learned = cls({}, rules, {_stem(x, tag) for (tag, _), x in usual.items() if x.isalpha()})
+        # Lower case comes first, so that a capital needs an entry only if it changes the lemma.
+        for tag, word in sorted(usual, key=lambda key: (not key[1].islower(), key)):
+            if learned(word, tag) != usual[tag, word]:
+                learned.exceptions.setdefault(tag, {})[word] = usual[tag, word]
+        return learned
+
+    def __call__(self, word: str, tag: str) -> str:
+        word = word.replace("’", "'")
+        lower, exceptions = word.lower(), self.exceptions.get(tag, {})
+        if listed := exceptions.get(word) or exceptions.get(lower):
+            return listed
+        if tag not in _KEEP_CASE:
+            word = lower
+        elif word == lower and tag != "ADD":
+            word = word[:1].upper() + word[1:]
+        rules = self.rules.get(tag, {})
+        endings = (lower[at:] for at in range(max(1, len(lower) - _LONGEST_ENDING), len(lower)))
+        edits = (edit for ending in endings for edit in rules.get(ending, ()))
+        lemmas = [word[: len(word) - cut] + added for cut, added in edits]
+        lemmas = [lemma for lemma in lemmas if len(lemma) > 2]
+        known = (lemma for lemma in lemmas if _stem(lemma, tag) in self.stems)
+        return next(known, lemmas[0] if lemmas else word)
+
+    def save(self, path: pathlib.Path) -> None:
+        text = json.dumps({**vars(self), "stems": sorted(self.stems)}, sort_keys=True)
+        path.write_bytes(gzip.compress(text.encode(), mtime=0))
+
+
+def _stem(lemma: str, tag: str) -> str:
+    """Tim is no verb, and so no stem of "timed"."""
+    return f"{tag[:2]} {lemma}"
+
+
+class _Remembered(dict[tuple[str, str], str]):
+    def __missing__(self, token: tuple[str, str]) -> str:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        self[token] = lemma = _english()(*token)
+        return lemma
+
+
+@cache
+def _english() -> Lemmatizer:
+    saved = json.loads(gzip.decompress(FILE.read_bytes()))
+    return Lemmatizer(saved["exceptions"], saved["rules"], set(saved["stems"]))
+
+
+_remembered = _Remembered()
+
+
+def lemmas_of(words: Iterable[str], tags: Iterable[str]) -> list[str]:
+    """
+    >>> lemmas_of(["Mice", "were", "blogging"], ["NNS", "VBD", "VBG"])
+    ['mouse', 'be', 'blog']
+    """
+    return list(map(_remembered.__getitem__, zip(words, tags, strict=True)))

@@ -1,0 +1,106 @@
+import html
+import pickle
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import outspace
+from outspace.annotation import tagsets
+from outspace.annotation.lemmas import Lemmatizer, lemmas_of
+from outspace.annotation.phrases import noun_phrases
+from outspace.spans import Span
+
+TEXT = "Ada Byron met the mice in Lima.\r\n\r\nThe dog's owner didn't pay 😀 $5 <b>to</b> Google."
+PIECES = st.sampled_from([*TEXT.split(" "), " ", "\n", "\r", "\ufeff", "\u200b", "'s", "\ud800", "é"])
+
+
+def test_one_call_gives_everything():
+    doc = outspace.annotate(TEXT)
+    assert doc.tokens[4] == ("mice", 18, 22, "NNS", "NOUN", "mouse")
+    assert [token.lemma for token in doc.sentences[1].tokens[:6]] == "the dog 's owner do not".split()  # noqa: SIM905
+    assert doc.sentences[0].text == "Ada Byron met the mice in Lima."
+    assert [(each.label, each.text) for each in doc.entities[:2]] == [
+        ("PERSON", "Ada Byron"),
+        ("GPE", "Lima"),
+    ]
+    assert "The dog's owner" in [each.text for each in doc.noun_phrases]
+    assert {"The dog", "'s owner", "met"} <= {each.text for each in doc.chunks}
+    assert list(doc) == doc.tokens and len(doc) == len(doc.tokens)
+    assert pickle.loads(pickle.dumps(doc)).entities == doc.entities
+
+
+@given(st.lists(PIECES, max_size=25).map(" ".join) | st.text(max_size=30))
+def test_offsets_are_exact_and_tags_agree(text):
+    doc = outspace.annotate(text)
+    for each in (*doc.tokens, *doc.sentences, *doc.entities, *doc.chunks, *doc.noun_phrases):
+        assert text[each.start : each.end] == each.text != ""
+    assert [token for sentence in doc.sentences for token in sentence.tokens] == doc.tokens
+    assert {(token.xpos, token.upos) for token in doc.tokens} <= tagsets.PAIRS
+    assert not any(phrase.text.startswith("'s ") for phrase in doc.noun_phrases)
+
+
+def test_on_the_treebank_tags_never_contradict_and_lemmas_are_right(corpora):
+    lines = (corpora / "ud-ewt/en_ewt-ud-test.conllu").read_text(encoding="utf-8").split("\n")
+    text = "\n\n".join(line.partition("= ")[2] for line in lines if line.startswith("# text ="))
+    doc, alone = outspace.annotate(text), outspace.pipeline("en-upos")(text)
+    assert {(token.xpos, token.upos) for token in doc.tokens} <= tagsets.PAIRS
+    assert any((t.xpos, each.label) not in tagsets.PAIRS for t, each in zip(doc, alone, strict=True))
+
+    gold = [row[2] for row in (line.split("\t") for line in lines) if row[0].isdigit()]
+    sentences = outspace.read(corpora / "ud-ewt/en_ewt-ud-test.conllu")
+    tagged = outspace.load("en-pos").tag_sents([word for word, _ in each] for each in sentences)
+    found = lemmas_of(*zip(*(pair for each in tagged for pair in each), strict=True))
+    assert sum(map(str.__eq__, found, gold)) >= 0.97 * len(gold)
+
+
+def test_a_lemmatizer_learns_rules_and_exceptions():
+    seen = "walked/walk talked/talk stopped/stop dropped/drop baked/bake liked/like went/go"
+    tokens = [(word, "VBD", lemma) for word, lemma in (each.split("/") for each in seen.split())]
+    lemma = Lemmatizer.learn([*tokens, ("hike", "VB", "hike")])
+    words = ["Stalked", "hopped", "hiked", "WENT", "red"]
+    assert [lemma(word, "VBD") for word in words] == ["stalk", "hop", "hike", "go", "red"]
+
+
+@pytest.mark.parametrize(
+    ("words", "chunks", "expected"),
+    [
+        ("Ann 's aunt 's cat", [(0, 1), (1, 3), (3, 5)], [(0, 5)]),
+        ("the dogs ’ owner", [(0, 2), (3, 4)], [(0, 4)]),
+        ("it is Ann 's", [(0, 1), (2, 3), (3, 4)], [(0, 1), (2, 4)]),
+        ("Let 's go", [(1, 2)], []),
+        ("running 's appeal", [(1, 3)], [(2, 3)]),
+        ("gave Ann books", [(1, 2), (2, 3)], [(1, 2), (2, 3)]),
+    ],
+)
+def test_an_owner_and_what_it_owns_are_one_phrase(words, chunks, expected):
+    found = noun_phrases(words.split(), [Span(*each, "NP") for each in chunks])
+    assert [phrase[:2] for phrase in found] == expected
+
+
+@pytest.mark.parametrize("text", ["It's a dog.", "She said he's the boss.", "That's Ann's idea."])
+def test_a_verb_that_looks_like_a_possessive_joins_nothing(text):
+    assert len(outspace.annotate(text).noun_phrases) >= 2
+
+
+def test_a_pipeline_gives_what_its_models_can():
+    doc = outspace.pipeline("en-upos", "en-ner").annotate(TEXT)
+    assert doc.tokens[0] == ("Ada", 0, 3, None, "PROPN", None)
+    assert doc.entities == outspace.annotate(TEXT).entities and doc.chunks == doc.noun_phrases == []
+    with pytest.raises(TypeError, match="expected text as a str"):
+        outspace.annotate(["a"])
+
+
+def test_tokens_and_spans_go_into_a_data_frame():
+    pd = pytest.importorskip("pandas")
+    doc = outspace.annotate(TEXT)
+    assert list(pd.DataFrame(doc.tokens)) == ["text", "start", "end", "xpos", "upos", "lemma"]
+    assert pd.DataFrame(doc.entities)["text"][0] == "Ada Byron"
+
+
+def test_a_notebook_shows_the_text_as_text():
+    page = outspace.annotate(TEXT)._repr_html_()
+    assert "<b>" not in page and re.search("<mark[^>]*>Ada Byron<span[^>]*>PERSON<", page)
+    bare = re.sub(r"<span style.*?</span>|<[^>]*>", "", page)
+    assert html.unescape(bare).strip() == TEXT
