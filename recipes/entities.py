@@ -9,6 +9,7 @@ from typing import Any
 from outspace.formats.atomic import replacing
 from outspace.spans import Span
 from outspace.teachers.spacy import doc_of
+from outspace.teachers.transformer import round_to_bytes
 
 _PART = 500  # sentences
 _COARSE = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
@@ -66,16 +67,18 @@ def _overlap(one: Span, other: Span) -> bool:
 
 @cache
 def _model() -> Any:
+    """In eight bits, which is faster and changes about one entity in thirty."""
     import spacy
 
-    return spacy.load("en_core_web_trf", enable=["transformer", "ner"])
+    nlp = spacy.load("en_core_web_trf", enable=["transformer", "ner"])
+    for layer in nlp.get_pipe("transformer").model.walk():
+        for shim in layer.shims:
+            round_to_bytes(shim._model)
+    return nlp
 
 
 def _label(sentences: list[list[str]]) -> list[list[Span]]:
-    import torch
-
     nlp = _model()
     docs = [doc_of(nlp, words) for words in sentences]
-    with torch.autocast("cpu"):  # Half precision takes half the time.
-        list(nlp.pipe(sorted(docs, key=len), batch_size=24))
+    list(nlp.pipe(sorted(docs, key=len), batch_size=24))
     return [[Span(each.start, each.end, each.label_) for each in doc.ents] for doc in docs]

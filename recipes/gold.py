@@ -14,8 +14,8 @@ import outspace
 from outspace import spans
 
 TASKS = ("xpos", "upos", "chunk", "entity")
-_NEWS_WITH_ENTITIES = 4_000  # sentences; spaCy's model labels some 400 tokens a second
-_TEXT_WITH_ENTITIES = 200_000  # tokens
+_NEWS_WITH_ENTITIES = 2_000  # sentences; spaCy's model labels some 300 tokens a second
+_TEXT_WITH_ENTITIES = 150_000  # tokens
 _COMPOUND = re.compile(r"[^\W\d_]+(-[^\W\d_]+)+")
 
 

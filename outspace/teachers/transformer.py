@@ -111,10 +111,15 @@ def _loaded(name: str, quantize: bool, identity: str) -> tuple[Any, Cutter]:
     """Once for each process, and again if the `identity` shows that the folder has changed."""
     model = pretrained("AutoModelForTokenClassification", name).to(best_device()).eval()
     if quantize and model.device.type == "cpu":
-        from torch.ao import quantization
-
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # PyTorch is moving this to a package of its own.
-            recipe = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
-            quantization.quantize_dynamic(model.base_model, recipe, inplace=True)  # type: ignore[no-untyped-call]
+        round_to_bytes(model.base_model)
     return model, cutter_of(tokenizer_of(name), model)
+
+
+def round_to_bytes(module: Any) -> None:
+    """Make its linear layers multiply in eight bits, in place."""
+    from torch.ao import quantization
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # PyTorch is moving this to a package of its own.
+        recipe = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
+        quantization.quantize_dynamic(module, recipe, inplace=True)  # type: ignore[no-untyped-call]
