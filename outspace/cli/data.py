@@ -28,6 +28,7 @@ class Data(NamedTuple):
     inputs: list[Any]
     labels: list[Any] | None
     origins: list[tuple[Path, int]]  # each input's file, and its number there from 1
+    lines: list[Sequence[int]]  # the line of each token of each input; an image has none
 
     @property
     def files(self) -> list[Path]:
@@ -66,8 +67,12 @@ class Reader:
             raise click.UsageError("--label picks a field of CoNLL-U; use --columns for CoNLL")
         sentences: list[Any] = []
         origins = []
+        lines: list[Sequence[int]] = []
         for corpus in chain.from_iterable(each.by_file() for each in corpora):
-            found, path = self._picked(list(corpus), corpus), corpus.files[0]
+            path = corpus.files[0]
+            located = list(corpus.located(corpus.reading(path)))
+            found = self._picked([each.tokens for each in located], corpus)
+            lines += [each.lines for each in located]
             if sentences and found and len(found[0][0]) != len(sentences[0][0]):
                 widths = len(found[0][0]), len(sentences[0][0])
                 raise FormatError(
@@ -79,9 +84,9 @@ class Reader:
             field = f" in the field {corpora[0].label}; see --label" * ("conllu" in formats)
             raise FormatError(f"there are no labelled tokens{field}", corpora[0].files[0])
         if "crfsuite" not in formats:
-            return Data("text", sentences, None, origins)
+            return Data("text", sentences, None, origins, lines)
         inputs, labels = ([[token[at] for token in each] for each in sentences] for at in (0, 1))
-        return Data("attributes", inputs, labels, origins)
+        return Data("attributes", inputs, labels, origins, lines)
 
     def _picked(self, sentences: list[Any], corpus: Corpus) -> list[Any]:
         if not sentences:
@@ -167,4 +172,4 @@ def _image_pairs(paths: Sequence[Path], folder: Path) -> Data:
             reason = f"{folder} has {len(found)} masks of this name, such as {image.stem}.png"
             raise FormatError(f"{reason}, where one is needed", image)
         masks += found
-    return Data("images", images, masks, [(image, 1) for image in images])
+    return Data("images", images, masks, [(image, 1) for image in images], [()] * len(images))

@@ -15,6 +15,7 @@ from outspace.formats.lines import (
     split_on_blanks,
     split_on_tabs,
 )
+from outspace.formats.reading import Located, Reading
 from outspace.formats.record import Record
 from outspace.spans import is_chunk_tag
 
@@ -107,7 +108,7 @@ def _is_label_heading(cell: str) -> bool:
     return len(cell) < 30 and bool(_LABEL_HEADING.fullmatch(cell)) and not is_chunk_tag(cell)
 
 
-def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, ...]]]:
+def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
     for record in opening.checked(map(Parser().parse, paragraphs(blocks)), _check_opening):
         if len(record.rows[0]) == 1:
             raise FormatError(
@@ -115,7 +116,7 @@ def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, ...]]]:
                 f"remove any title line, and {_ADVICE}, not commas or semicolons",
                 line=record.line + record.places[0],
             )
-        yield [tuple(row) for row in record.rows]
+        yield Located([tuple(row) for row in record.rows], record.lines())
 
 
 def _check_opening(records: list[Record]) -> None:

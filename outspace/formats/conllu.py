@@ -9,6 +9,7 @@ from typing import Any
 from outspace.errors import FormatError
 from outspace.formats.lines import Block, Paragraph, is_blank, paragraphs, quote
 from outspace.formats.opening import spell_chunks
+from outspace.formats.reading import Located, Reading
 from outspace.formats.record import Record
 
 LABEL_FIELDS = {"upos": 3, "xpos": 4}
@@ -60,10 +61,11 @@ def parse(paragraph: Paragraph) -> Record:
     return Record(paragraph.line, words, rows=rows, source=paragraph.lines, places=places)
 
 
-def read(blocks: Iterable[Block], field: str) -> Iterator[list[tuple[str, str | None]]]:
+def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
     for record in map(parse, paragraphs(blocks)):
         if record.words:
-            yield list(zip(record.words, known_labels(record, field), strict=True))
+            labels = known_labels(record, reading.label)
+            yield Located(list(zip(record.words, labels, strict=True)), record.lines())
 
 
 def known_labels(record: Record, field: str) -> list[str | None]:

@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from outspace.errors import FormatError
 from outspace.formats import conll, conllu, crfsuite, ptb, slash, wsj_pos
 from outspace.formats.lines import Block, check_encoding, errors_in, open_binary, read_blocks
+from outspace.formats.reading import Located, Reading
 
 Sentence = list[tuple[Any, ...]]
 
-_READERS: dict[str, Callable[..., Iterable[Any]]] = {
+_READERS: dict[str, Callable[[Iterable[Block], Reading], Iterable[Located]]] = {
     "conll": conll.read,
     "conllu": conllu.read,
     "ptb": ptb.read,
@@ -50,18 +50,28 @@ class Corpus:
     unknown: str | None
 
     def __iter__(self) -> Iterator[Sentence]:
-        reader: Callable[[Iterable[Block]], Iterable[Sentence]] = _READERS[self.format]
-        if self.format == "conllu":
-            reader = partial(_READERS["conllu"], field=self.label)
         width = 0
         for path in self.files:
-            with open_binary(path) as stream, errors_in(path):
-                for sentence in reader(read_blocks(stream, self.encoding)):
-                    width = width or len(sentence[0])
-                    if len(sentence[0]) != width:
-                        reason = f"has {len(sentence[0])} columns where earlier files have {width}"
-                        raise FormatError(reason)
-                    yield sentence if self.unknown is None else self._hide_unknown(sentence)
+            for sentence, _, _ in self.located(self.reading(path)):
+                width = width or len(sentence[0])
+                if len(sentence[0]) != width:
+                    reason = f"has {len(sentence[0])} columns where earlier files have {width}"
+                    raise FormatError(reason, path)
+                yield sentence
+
+    def reading(self, path: Path) -> Reading:
+        """Prepare a pass over one of the files, for `located`."""
+        return Reading(path, self.label, self.unknown)
+
+    def located(self, reading: Reading) -> Iterator[Located]:
+        """One file's sentences with their lines. `reading` learns how the file was understood."""
+        assert reading.path is not None
+        with open_binary(reading.path) as stream, errors_in(reading.path):
+            for found in _READERS[self.format](read_blocks(stream, self.encoding), reading):
+                if self.unknown is not None:
+                    found = found._replace(tokens=self._hide_unknown(found.tokens))
+                yield found
+        reading.warn_of_losses()
 
     def by_file(self) -> list[Corpus]:
         return [replace(self, files=(path,)) for path in self.files]

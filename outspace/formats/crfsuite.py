@@ -9,8 +9,10 @@ from collections.abc import Iterable, Iterator
 from outspace.errors import FormatError
 from outspace.formats import opening
 from outspace.formats.lines import Block, Paragraph, is_blank, paragraphs, quote
+from outspace.formats.reading import Located, Reading
 from outspace.formats.record import Record
 
+_SEQUENCE_WEIGHT = re.compile(r"@weight(:[^\t]*)?[ \t]*")
 _ESCAPE = re.compile(r"\\([:\\])")
 _QUOTED = re.compile(r'"[^\t]+"\t"')
 _BARE_TAG = re.compile(r"[A-Z][-A-Z$]*|\W+")
@@ -21,23 +23,31 @@ _ESCAPE_OR_COLON = re.compile(r"\\[:\\]|:")
 class Parser:
     """Reads one file."""
 
-    def __init__(self) -> None:
+    def __init__(self, reading: Reading | None = None) -> None:
+        self._reading = reading or Reading()
         self._is_first = True
 
     def parse(self, paragraph: Paragraph) -> Record:
         first, lines = paragraph
-        items = [_read_item(line, n) for n, line in enumerate(lines, first) if not is_blank(line)]
+        places = []
+        for place, line in enumerate(lines):
+            if _SEQUENCE_WEIGHT.fullmatch(line):
+                self._reading.lose("ignored @weight: every sequence counts once", first + place)
+            elif not is_blank(line):
+                places.append(place)
+        items = [_read_item(lines[place], first + place) for place in places]
         if items and self._is_first:
             # An item may lack attributes, but a file that opens so is something else.
-            if not items[0][0] or _QUOTED.match(lines[0]):
-                raise _not_an_item(lines[0], first)
+            if not items[0][0] or _QUOTED.match(lines[places[0]]):
+                raise _not_an_item(lines[places[0]], first + places[0])
             self._is_first = False
-        return Record(first, [item[1] for item in items], attributes=[item[0] for item in items])
+        labels, attributes = [item[1] for item in items], [item[0] for item in items]
+        return Record(first, labels, places=places, attributes=attributes)
 
 
-def read(blocks: Iterable[Block]) -> Iterator[list[tuple[dict[str, float], str]]]:
-    for record in opening.checked(map(Parser().parse, paragraphs(blocks)), _check_opening):
-        yield list(zip(record.attributes, record.words, strict=True))
+def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
+    for record in opening.checked(map(Parser(reading).parse, paragraphs(blocks)), _check_opening):
+        yield Located(list(zip(record.attributes, record.words, strict=True)), record.lines())
 
 
 def _check_opening(records: list[Record]) -> None:

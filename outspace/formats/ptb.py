@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from outspace import limits
 from outspace.errors import FormatError
 from outspace.formats.lines import Block, numbered_lines, quote, too_long
+from outspace.formats.reading import Located, Reading
 
 COPYRIGHT_BANNER = "*x*"  # Starts the first lines of the LDC's own files.
 _ITEM = re.compile(r"[()]|[^() \t]+")
@@ -19,10 +20,11 @@ def first_tag(tags: str) -> str:
     return tags.partition("|")[0] or tags
 
 
-def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, str]]]:
+def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
     # Only leaves matter, so a depth counter stands in for the tree.
     depth = tree_line = 0
-    sentence: list[tuple[str, str]] = []
+    sentence: list[tuple[str, ...]] = []
+    lines: list[int] = []
     atoms: list[str] | None = None  # what follows the last "(", or None after a ")"
     for number, line in numbered_lines(blocks):
         if depth == 0 and line.startswith(COPYRIGHT_BANNER):
@@ -47,13 +49,14 @@ def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, str]]]:
                     raise _misplaced(atoms[0], number)
                 if atoms and atoms[0] != "-NONE-":
                     sentence.append((atoms[1], first_tag(atoms[0])))
+                    lines.append(number)
                     if len(sentence) > limits.MAX_SITES:
                         raise too_long(tree_line)
                 depth -= 1
                 atoms = None
                 if depth == 0 and sentence:
-                    yield sentence
-                    sentence = []
+                    yield Located(sentence, lines)
+                    sentence, lines = [], []
             elif atoms is None or len(atoms) == 2:
                 raise _misplaced(item, number)
             else:

@@ -22,6 +22,10 @@ class Record:
     # CRFsuite's input, whose "words" are its first column:
     attributes: Sequence[dict[str, float]] = ()  # [T]
 
+    def lines(self) -> list[int]:
+        """Input in columns: each word's line."""
+        return [self.line + place for place in self.places]
+
     def offsets(self) -> list[tuple[int, int]] | None:
         """Each word's (start, end) in `text`, or None if the input was in columns."""
         return None if self.text is None else locate(self.words, self.text)

@@ -13,6 +13,7 @@ from functools import lru_cache
 from outspace import limits
 from outspace.errors import FormatError
 from outspace.formats.lines import Block, numbered_lines, quote, split_on_blanks, too_long
+from outspace.formats.reading import Located, Reading
 
 _ENCODED_WORD = "%%"  # No escaped label starts so.
 _ESCAPES = {ord(character): f"%{ord(character):02X}" for character in "%/ \t\n\r"}
@@ -21,7 +22,7 @@ _BLANK = re.compile("[ \t\n\r]")
 _GLUED_TOKENS = re.compile(r"/[A-Z]{2,}\$?[,;].*/[A-Z]{2,}\$?[,;]", re.DOTALL)
 
 
-def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, str]]]:
+def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
     for number, line in numbered_lines(blocks):
         items = split_on_blanks(line)
         if len(items) > limits.MAX_SITES:
@@ -29,7 +30,7 @@ def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, str]]]:
         if number == 1 and len(items) == 1 and _GLUED_TOKENS.search(line[:200]):
             raise FormatError("separate tokens with spaces, not commas or semicolons", line=1)
         if items:
-            yield [_read_token(item, number) for item in items]
+            yield Located([_read_token(item, number) for item in items], [number] * len(items))
 
 
 def _read_token(item: str, line: int) -> tuple[str, str]:

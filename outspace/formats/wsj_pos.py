@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator
 from outspace import limits
 from outspace.formats.lines import Block, numbered_lines, split_on_blanks, too_long
 from outspace.formats.ptb import COPYRIGHT_BANNER, first_tag
+from outspace.formats.reading import Located, Reading
 from outspace.formats.slash import split_token
 
 
-def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, str]]]:
-    sentence: list[tuple[str, str]] = []
+def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
+    sentence: list[tuple[str, ...]] = []
+    lines: list[int] = []
     after_gap = after_group = False
     for number, line in numbered_lines(blocks):
         items = split_on_blanks(line)
@@ -22,13 +24,14 @@ def read(blocks: Iterable[Block]) -> Iterator[list[tuple[str, str]]]:
         # These files also leave a blank line between adjacent noun groups of one sentence.
         between_groups = after_group and items[0] == "["
         if sentence and (is_rule or (after_gap and (not between_groups or sentence[-1][1] == "."))):
-            yield sentence
-            sentence = []
+            yield Located(sentence, lines)
+            sentence, lines = [], []
         after_gap, after_group = False, items[-1] == "]"
         if not is_rule:
             pairs = (split_token(item, number) for item in items if item not in ("[", "]"))
             sentence.extend((word, first_tag(tags)) for word, tags in pairs)
+            lines += [number] * (len(sentence) - len(lines))
             if len(sentence) > limits.MAX_SITES:
                 raise too_long(number)
     if sentence:
-        yield sentence
+        yield Located(sentence, lines)

@@ -9,6 +9,7 @@ from outspace import limits
 from outspace.errors import FormatError
 from outspace.formats import conll, conllu, slash
 from outspace.formats.lines import Block, read_blocks
+from outspace.formats.reading import Reading
 from outspace.formats.record import Record
 from outspace.formats.streams import INPUTS, OUTPUTS, Writer, read_batches, tokenize_block
 
@@ -39,6 +40,10 @@ def records(text, input):
 
 def blocks(text):
     return read_blocks(io.BytesIO(text.encode()))
+
+
+def read_back(text, format):
+    return [each.tokens for each in format.read(blocks(text), Reading())]
 
 
 def tag(text, input, output, labels=("X",), **options):
@@ -148,7 +153,7 @@ def written(output, tokens):
 
 @given(TOKENS)
 def test_slash_and_jsonl_hold_any_tokens(tokens):
-    assert list(slash.read(blocks(written("slash", tokens)))) == [tokens]
+    assert read_back(written("slash", tokens), slash) == [tokens]
     [line] = written("jsonl", tokens).splitlines()
     fields = json.loads(line)
     assert list(zip(fields["tokens"], fields["labels"], strict=True)) == tokens
@@ -163,8 +168,7 @@ def test_columns_are_read_back_or_never_written(output, word, label):
     except FormatError as error:
         assert "cannot hold" in error.reason and error.line == 1
     else:
-        back = conll.read(blocks(text)) if output == "conll" else conllu.read(blocks(text), "upos")
-        assert list(back) == [tokens]
+        assert read_back(text, conll if output == "conll" else conllu) == [tokens]
 
 
 @pytest.mark.parametrize("input", ["lines", "tokens", "text"])
