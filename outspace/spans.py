@@ -1,4 +1,4 @@
-"""Chunks as spans, and the label schemes that spell them: IOB1, IOB2, IOBES and BILOU."""
+"""Chunks as spans, and the label schemes that spell them: IOB1, IOB2, IOBES, BMES and BILOU."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 # Each scheme's prefix for a chunk's first, inner and last token, and for a chunk of one token.
 _PREFIXES = {"IOB1": "IIII", "IOB2": "BIIB", "IOBES": "BIES", "BILOU": "BILU"}
-_CANONICAL = dict(zip("BIESLUbieslu", "BIESESBIESES", strict=True))
+_CANONICAL = dict(zip("BIESLUMbieslum", "BIESESIBIESESI", strict=True))
 
 
 class Span(NamedTuple):
@@ -28,12 +28,16 @@ class Scheme:
     name: str = "IOB2"
     lowercase: bool = False  # b-NP rather than B-NP
     outside: str = "O"
+    separator: str = "-"  # or B_NP
+    middle: bool = False  # M-NP rather than I-NP, which makes IOBES into BMES
 
     def __post_init__(self) -> None:
         if self.name not in _PREFIXES:
             raise ValueError(f"unknown scheme {self.name!r}; choose from {', '.join(_PREFIXES)}")
         if self.outside not in ("O", "o"):
             raise ValueError(f"the outside label is 'O' or 'o', not {self.outside!r}")
+        if self.separator not in ("-", "_"):
+            raise ValueError(f"the separator is '-' or '_', not {self.separator!r}")
 
 
 @lru_cache(maxsize=4096)
@@ -46,8 +50,8 @@ def split(label: str) -> tuple[str, str]:
     if label in ("O", "o"):
         return "O", ""
     if isinstance(label, str):
-        prefix, hyphen, kind = label.partition("-")
-        if prefix in _CANONICAL and bool(hyphen) == bool(kind):
+        prefix, separator, kind = label[:1], label[1:2], label[2:]
+        if prefix in _CANONICAL and separator in (("-", "_") if kind else ("",)):
             return _CANONICAL[prefix], kind
     raise ValueError(f"{label!r} is not a chunk tag such as B-NP, I-NP or O")
 
@@ -89,7 +93,8 @@ def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: Scheme) -
     ['B-NP', 'L-NP', 'O', 'U-VP']
     """
     spell = str.lower if scheme.lowercase else str.upper
-    first, inner, last, single = map(spell, _PREFIXES[scheme.name])
+    prefixes = _PREFIXES[scheme.name].replace("I", "M" if scheme.middle else "I")
+    first, inner, last, single = map(spell, prefixes)
     labels = [scheme.outside] * length
     previous_end, previous_kind = 0, None
     for start, end, kind in sorted(spans):
@@ -97,7 +102,7 @@ def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: Scheme) -
             raise ValueError(
                 f"span {(start, end, kind)} is empty, overlaps another or exceeds {length} tokens"
             )
-        suffix = f"-{kind}" if kind else ""
+        suffix = scheme.separator + kind if kind else ""
         if end - start == 1:
             labels[start] = single + suffix
         else:
@@ -114,7 +119,7 @@ def detect_scheme(label_sequences: Iterable[Iterable[str | None]]) -> Scheme:
 
     Raises ValueError for a label that is no chunk tag.
     """
-    letters: Counter[str] = Counter()
+    letters: Counter[str] = Counter()  # prefixes and separators, as written
     openers: Counter[str] = Counter()  # prefixes where a chunk is certain to start
     for labels in label_sequences:
         before: tuple[str, str] | None = ("O", "")
@@ -124,6 +129,7 @@ def detect_scheme(label_sequences: Iterable[Iterable[str | None]]) -> Scheme:
                 continue
             prefix, kind = split(label)
             letters[label[0]] += 1
+            letters[label[1:2]] += 1
             if before is not None and (before[0] == "O" or before[1] != kind):
                 openers[prefix] += 1
             before = prefix, kind
@@ -137,4 +143,6 @@ def detect_scheme(label_sequences: Iterable[Iterable[str | None]]) -> Scheme:
     else:
         name = "IOB1" if openers["I"] > openers["B"] else "IOB2"
     outside = "o" if count("o") > count("O") else "O"
-    return Scheme(name, count("bieslu") > count("BIESLU"), outside)
+    separator = "_" if count("_") > count("-") else "-"
+    middle = name == "IOBES" and count("Mm") > count("Ii")
+    return Scheme(name, count("bieslum") > count("BIESLUM"), outside, separator, middle)

@@ -12,6 +12,8 @@ SPANS = [Span(0, 3, "NP"), Span(3, 4, "NP"), Span(5, 6, "A-B")]
 SPELLINGS = {
     Scheme("IOB1"): "I-NP I-NP I-NP B-NP O I-A-B",
     Scheme("IOB2"): "B-NP I-NP I-NP B-NP O B-A-B",
+    Scheme("IOB2", separator="_"): "B_NP I_NP I_NP B_NP O B_A-B",
+    Scheme("IOBES", middle=True): "B-NP M-NP E-NP S-NP O S-A-B",
     Scheme("IOBES"): "B-NP I-NP E-NP S-NP O S-A-B",
     Scheme("BILOU"): "B-NP I-NP L-NP U-NP O U-A-B",
     Scheme("IOB2", lowercase=True): "b-NP i-NP i-NP b-NP O b-A-B",

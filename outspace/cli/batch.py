@@ -7,16 +7,22 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 from tqdm import tqdm
 
 import outspace
-from outspace.cli.base import check_outputs, describe, outputs_for
+from outspace.cli.base import check_outputs, describe, outputs_for, warn
 from outspace.cli.job import Job
 from outspace.formats.atomic import discard_drafts, replacing
 
 _RECEIPTS = ".outspace"  # a folder among the outputs, with a small file for each
+
+
+class _Trouble(NamedTuple):
+    message: str
+    is_failure: bool = True  # The input has no output that stems from this job.
 
 
 def tag_files(
@@ -26,6 +32,7 @@ def tag_files(
     threads: int,
     scheduler: str | None,
     other_inputs: Sequence[str | Path],
+    overwrite: bool = False,
 ) -> None:
     """A bad file is reported, and does not keep the others from being tagged."""
     outputs = outputs_for(files, folder, f".{job.writer.output}")
@@ -33,53 +40,73 @@ def tag_files(
     (folder / _RECEIPTS).mkdir(exist_ok=True)
     settings = _digest_of_job(job)
     tasks = [
-        (path.absolute(), output.absolute(), settings, threads)
+        (path.absolute(), output.absolute(), settings, threads, overwrite)
         for path, output in zip(files, outputs, strict=True)
     ]
     here = (_tag_file(job, *task) for task in tasks)
     results = here if scheduler is None else _on_cluster(scheduler, job, tasks)
     progress = tqdm(results, "files", len(tasks), leave=False, disable=None)
-    failures = sorted(filter(None, progress))
+    troubles = sorted(filter(None, progress))
     for place in (folder, folder / _RECEIPTS):
         discard_drafts(place, outputs)
-    if failures:
+    for trouble in troubles:
+        if not trouble.is_failure:
+            warn(trouble.message)
+    if failures := [trouble.message for trouble in troubles if trouble.is_failure]:
         summary = f"{len(failures)} of {len(files)} files could not be tagged"
         raise click.ClickException("\n".join([summary, *failures]))
 
 
 def _on_cluster(
-    address: str, job: Job, tasks: Sequence[tuple[Path, Path, str, int]]
-) -> Iterator[str | None]:
+    address: str, job: Job, tasks: Sequence[tuple[Path, Path, str, int, bool]]
+) -> Iterator[_Trouble | None]:
     from outspace.cluster import run_on
 
     for number, future in run_on(address, _tag_file, job, tasks):
         try:
             yield future.result()
         except Exception as error:  # Workers kept dying, the scheduler left, and the like.
-            yield f"{tasks[number][0]}: {type(error).__name__}: {error}"
+            yield _Trouble(f"{tasks[number][0]}: {type(error).__name__}: {error}")
 
 
-def _tag_file(job: Job, path: Path, output: Path, settings: str, threads: int) -> str | None:
-    """Return what went wrong, if anything."""
+def _tag_file(
+    job: Job, path: Path, output: Path, settings: str, threads: int, overwrite: bool
+) -> _Trouble | None:
+    """A receipt holds the digests of the job, the input, the output and the output it replaced."""
     receipt = output.parent / _RECEIPTS / output.name
     try:
         if not path.is_file():
-            return f"{path}: not a regular file, or not one that the worker can see"
-        source = f"{settings} {_digest_of_file(path)}"
-
-        def statement() -> bytes:
-            # With the output's digest, an old receipt cannot vouch for a newer or edited output.
-            return f"{source} {_digest_of_file(output)}\n".encode()
-
-        if output.is_file() and receipt.is_file() and receipt.read_bytes() == statement():
+            return _Trouble(f"{path}: not a regular file, or not one that the worker can see")
+        source = [settings, _digest_of_file(path)]
+        stated = receipt.read_text("latin-1").split() if receipt.is_file() else []
+        found = _digests_if_any(output)
+        if found and stated[:3] == source + found:
             return None
+        is_ours = set(found) <= set(stated[2:])
+        if not is_ours and not overwrite:
+            cause = (
+                "it was changed after outspace wrote it" if stated else "outspace did not write it"
+            )
+            message = f"kept {output}, as {cause}; --overwrite replaces it"
+            return _Trouble(message, is_failure=stated[:2] != source)
         with replacing(output) as file:
-            file.writelines(job.output(path, threads))
-        with replacing(receipt) as file:
-            file.write(statement())
+            digest = hashlib.sha256()
+            for data in job.output(path, threads):
+                file.write(data)
+                digest.update(data)
+            if not overwrite and _digests_if_any(output) not in (found, []):
+                raise ValueError(f"kept {output}, as it was changed while its input was tagged")
+            # The receipt goes first, so whichever output a crash leaves is known for ours.
+            with replacing(receipt) as note:
+                digests = [*source, digest.hexdigest(), *(found if is_ours else ())]
+                note.write(f"{' '.join(digests)}\n".encode())
     except (ValueError, OSError) as error:
-        return describe(error)
+        return _Trouble(describe(error))
     return None
+
+
+def _digests_if_any(output: Path) -> list[str]:
+    return [_digest_of_file(output)] if output.is_file() else []
 
 
 def _digest_of_job(job: Job) -> str:

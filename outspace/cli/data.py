@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import wraps
-from itertools import chain
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
-from outspace.cli import flags
-from outspace.cli.doubts import check_file
+from outspace.cli import doubts, flags
 from outspace.errors import FormatError
-from outspace.formats import conllu
-from outspace.formats.corpus import FORMATS, Corpus, read
+from outspace.formats import conllu, layout
+from outspace.formats.corpus import FORMATS, TABLES, Corpus, read
+from outspace.formats.reading import Reading, Text
 from outspace.frontends.base import kind_of
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
@@ -29,11 +30,20 @@ class Data(NamedTuple):
     labels: list[Any] | None
     origins: list[tuple[Path, int]]  # each input's file, and its number there from 1
     lines: list[Sequence[int]]  # the line of each token of each input; an image has none
+    texts: list[Text] | None = None  # if every file marks spans of characters in text
 
     @property
     def files(self) -> list[Path]:
         masks = self.labels if self.kind == "images" else None
         return [*{path for path, _ in self.origins}, *(masks or ())]
+
+
+class _File(NamedTuple):
+    path: Path
+    sentences: list[Any]
+    lines: list[Sequence[int]]
+    texts: list[Text | None]
+    reading: Reading
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,7 @@ class Reader:
     unknown: str | None
     encoding: str
     masks: Path | None
+    task: str | None = None  # what the data is to train, if the user has said
 
     def read(self, paths: Sequence[Path], model: Any = None, usual_label: str = "upos") -> Data:
         """A trained `model` tells which of CoNLL-U's fields is meant, and must fit the data."""
@@ -53,69 +64,132 @@ class Reader:
             raise click.UsageError("images need --masks, the folder that holds their masks")
         else:
             label = self.label or (usual_label if model is None else conllu.field_for(model.labels))
-            options: dict[str, Any] = {"label": label, "unknown": self.unknown}
-            data = self._sentences([read(p, self.format, self.encoding, **options) for p in paths])
+            data = self._sentences([self._corpus(path, label) for path in paths], model)
         if model is not None and data.kind != _READS[kind_of(model)]:
             raise ValueError(f"the model reads {_READS[kind_of(model)]}, not {data.kind}")
         return data
 
-    def _sentences(self, corpora: list[Corpus]) -> Data:
+    def _corpus(self, path: Path, label: str) -> Corpus:
+        if self.columns and len(set(self.columns)) < max(len(self.columns), 2):
+            raise click.UsageError("--columns lists the word and then the label, such as 0,2")
+        options: dict[str, Any] = {"label": label, "unknown": self.unknown, "columns": self.columns}
+        return read(path, self.format, self.encoding, **options)
+
+    def _sentences(self, corpora: list[Corpus], model: Any) -> Data:
         formats = {corpus.format for corpus in corpora}
         if "crfsuite" in formats and (len(formats) > 1 or self.columns):
             raise ValueError("attribute files go with neither other formats nor --columns")
-        if self.label and "conllu" not in formats:
-            raise click.UsageError("--label picks a field of CoNLL-U; use --columns for CoNLL")
-        sentences: list[Any] = []
-        origins = []
-        lines: list[Sequence[int]] = []
-        for corpus in chain.from_iterable(each.by_file() for each in corpora):
-            path = corpus.files[0]
-            located = list(corpus.located(corpus.reading(path)))
-            found = self._picked([each.tokens for each in located], corpus)
-            lines += [each.lines for each in located]
-            if sentences and found and len(found[0][0]) != len(sentences[0][0]):
-                widths = len(found[0][0]), len(sentences[0][0])
-                raise FormatError(
-                    "has {} columns where earlier files have {}".format(*widths), path
-                )
-            sentences += found
-            origins += [(path, number + 1) for number in range(len(found))]
-        if all(token[-1] is None for token in chain.from_iterable(sentences)):
+        if self.label and not formats & {"conllu", "json"}:
+            raise click.UsageError(
+                "--label picks a field of CoNLL-U or JSON; use --columns for CoNLL and CSV"
+            )
+        n_needed = getattr(model, "n_columns", None) or 1
+        found = (self._file(each, path, n_needed) for each in corpora for path in each.files)
+        files = [file for file in found if file.sentences]
+        if self.columns is None:
+            files = _without_useless_columns(files, n_needed)
+            _say_what_was_taken(files)
+        _check_widths(files)
+        data = _joined(files)
+        if all(token[-1] is None for token in chain.from_iterable(data.inputs)):
             field = f" in the field {corpora[0].label}; see --label" * ("conllu" in formats)
             raise FormatError(f"there are no labelled tokens{field}", corpora[0].files[0])
+        if model is None:
+            doubts.check_variety(data.inputs, files[0].path)
         if "crfsuite" not in formats:
-            return Data("text", sentences, None, origins, lines)
-        inputs, labels = ([[token[at] for token in each] for each in sentences] for at in (0, 1))
-        return Data("attributes", inputs, labels, origins, lines)
+            task = self.task if model is None else "chunk" if kind_of(model) == "chunker" else "tag"
+            doubts.check_chunk_tags(data.inputs, data.origins, data.lines, task)
+            return data
+        inputs, labels = ([[token[at] for token in each] for each in data.inputs] for at in (0, 1))
+        return data._replace(kind="attributes", inputs=inputs, labels=labels)
 
-    def _picked(self, sentences: list[Any], corpus: Corpus) -> list[Any]:
-        if not sentences:
-            return sentences
-        if self.columns is None:
-            if corpus.format in ("conll", "crfsuite"):
-                check_file(list(chain.from_iterable(sentences)), corpus.files[0])
-            return sentences
-        if len(self.columns) < 2 or len(set(self.columns)) < len(self.columns):
-            raise click.UsageError("--columns lists the word and then the label, such as 0,2")
-        if max(self.columns) >= (width := len(sentences[0][0])):
-            reason = f"there is no column {max(self.columns)}, only 0 to {width - 1}"
-            raise FormatError(reason, corpus.files[0])
+    def _file(self, corpus: Corpus, path: Path, n_needed: int) -> _File:
+        found = list(corpus.located(reading := corpus.reading(path)))
+        taken = reading.columns or ()
+        is_too_narrow = bool(taken) and len(taken) <= n_needed and corpus.columns is None
+        if is_too_narrow and (taken[0], taken[-1]) == (0, n_needed):
+            # The model was trained on the columns in between, too.
+            return self._file(replace(corpus, columns=(*range(n_needed + 1),)), path, n_needed)
+        sentences = [each.tokens for each in found]
+        if sentences and self.columns is None and corpus.format in (*TABLES, "crfsuite"):
+            doubts.check_file(list(chain.from_iterable(sentences)), path, taken or (0, 1))
+        return _File(path, sentences, [x.lines for x in found], [x.text for x in found], reading)
 
-        def picked(token: Any) -> tuple[Any, ...]:
-            # The reader has already hidden the marker in the file's last column.
-            *cells, label = (token[at] or self.unknown for at in self.columns or ())
-            return *cells, None if label == self.unknown else label
 
-        return [list(map(picked, sentence)) for sentence in sentences]
+def _without_useless_columns(files: list[_File], n_needed: int) -> list[_File]:
+    """Leave out the columns that are useless in all files of a width, but none a model needs."""
+    useless: dict[int, dict[int, layout.Role]] = {}
+    for width in {len(file.sentences[0][0]) for file in files} - {2}:
+        tokens = [t for file in files for each in file.sentences for t in each if len(t) == width]
+        roles = {at: layout.why_useless([t[at] for t in tokens]) for at in range(1, width - 1)}
+        found = {at: role for at, role in roles.items() if role}
+        useless[width] = found if width - len(found) > n_needed else {}
+    return [_without(file, useless.get(len(file.sentences[0][0]), {})) for file in files]
+
+
+def _without(file: _File, useless: dict[int, layout.Role]) -> _File:
+    reading = file.reading
+    if not useless or reading.columns is None:
+        return file
+    pick = itemgetter(*(at for at in range(len(reading.columns)) if at not in useless))
+    reading.left_out |= {reading.columns[at]: role.value for at, role in useless.items()}
+    reading.columns = pick(reading.columns)
+    return file._replace(sentences=[list(map(pick, each)) for each in file.sentences])
+
+
+def _say_what_was_taken(files: list[_File]) -> None:
+    """A line for each run of like files, unless all that they hold was taken as it stands."""
+    for note, alike in groupby(files, lambda file: _described(file.reading)):
+        first, *others = alike
+        if note:
+            more = f" and {len(others):,} more" if others else ""
+            click.echo(f"Note: {first.path}{more}: {note}", err=True)
+
+
+def _described(reading: Reading) -> str:
+    if reading.columns is None or not (reading.left_out or reading.remarks):
+        return "; ".join(reading.remarks)
+    word, *_, label = reading.columns
+    listed = ",".join(map(str, reading.columns))
+    parts = [f"took column {word} as the word and {label} as the label (--columns {listed})"]
+    if reading.left_out:
+        others = (f"{at} ({role})" for at, role in sorted(reading.left_out.items()))
+        parts.append(f"left out column {', '.join(others)}")
+    return "; ".join([*parts, *reading.remarks])
+
+
+def _check_widths(files: list[_File]) -> None:
+    widths = [len(file.sentences[0][0]) for file in files]
+    for file, width in zip(files, widths, strict=True):
+        if width != widths[0]:
+            raise FormatError(
+                f"has {width} columns where earlier files have {widths[0]}", file.path
+            )
+
+
+def _joined(files: list[_File]) -> Data:
+    sources = [text for file in files for text in file.texts]
+    texts = {id(text): text for text in sources if text is not None}  # Sentences share theirs.
+    return Data(
+        "text",
+        [sentence for file in files for sentence in file.sentences],
+        None,
+        [(file.path, number + 1) for file in files for number in range(len(file.sentences))],
+        [lines for file in files for lines in file.lines],
+        None if None in sources else list(texts.values()),
+    )
 
 
 _READS = {"tagger": "text", "chunker": "text", "sequence": "attributes", "grid": "images"}
 _FLAGS = flags.together(
-    click.option("--format", type=click.Choice(FORMATS), help="[default: by the extension]"),
+    click.option(
+        "--format", type=click.Choice(FORMATS), help="[default: by the extension or the content]"
+    ),
     click.option(
         "--label",
-        type=click.Choice(conllu.FIELDS),
-        help="The field of CoNLL-U.  [default: upos, or the one that suits a trained model]",
+        metavar="FIELD",
+        help=f"Of CoNLL-U, one of {', '.join(conllu.FIELDS)}; of JSON, a key.  "
+        "[default: upos, or the one that suits a trained model]",
     ),
     click.option(
         "--columns",
@@ -138,8 +212,10 @@ def with_reader(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(**values: Any) -> None:
-        reader = Reader(**{field.name: values.pop(field.name) for field in fields(Reader)})
-        command(reader=reader, **values)
+        own = {
+            field.name: values.pop(field.name) for field in fields(Reader) if field.name != "task"
+        }
+        command(reader=Reader(**own, task=values.get("task")), **values)
 
     return _FLAGS(wrapper)
 

@@ -1,29 +1,70 @@
 """Signs, in a whole labelled file, that it does not hold what the user thinks it does.
 
-None is proof, so each gives only a warning, or an error that --columns overrules.
+None is proof, so each gives only a warning, or an error that a flag overrules.
 """
 
 from __future__ import annotations
 
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from outspace.cli.base import warn
 from outspace.errors import FormatError
 from outspace.formats import opening
+from outspace.formats.cells import is_number
+from outspace.formats.lines import quote
+from outspace.spans import is_chunk_tag
 
 _ENOUGH_TOKENS = 20  # to judge a column by
 
 
-def check_file(tokens: list[Any], path: Path) -> None:
+def check_variety(sentences: list[Any], path: Path) -> None:
+    labels = {token[-1] for sentence in sentences for token in sentence} - {None}
+    if len(labels) == 1:
+        warn(
+            f"{path}: every label is {quote(labels.pop())}, so there is nothing to learn; "
+            "were the annotations exported, and is this the right column?"
+        )
+
+
+def check_chunk_tags(
+    sentences: list[Any],
+    origins: Sequence[tuple[Path, int]],
+    lines: Sequence[Sequence[int]],
+    task: str | None,
+) -> None:
+    """Refuse the first label that is no chunk tag, where chunks are meant or seem to be."""
+    counts = Counter(token[-1] for sentence in sentences for token in sentence)
+    labels = counts.keys() - {None, "O", "o"}
+    strays = {label for label in labels if not is_chunk_tag(label)}
+    typed = {label for label in labels if opening.spell_chunks([label])}
+    opens_chunks = any(label[0] in "BI" for label in typed)
+    seems_chunked = 2 * len(typed) + opens_chunks > len(labels)
+    if not strays or not (task == "chunk" if task else seems_chunked):
+        return
+    if typed or task != "chunk":
+        ways = "correct it (the letter O is outside), or name it with --unknown"
+        ways += "" if task else ", or train a tagger with --task tag"
+    else:
+        ways = "pick other labels with --columns or --label"
+    for sentence, (path, _), numbers in zip(sentences, origins, lines, strict=True):
+        for (*_, label), line in zip(sentence, numbers, strict=True):
+            if label in strays:
+                reason = f"{quote(label)} is not a chunk tag such as B-NP, I-NP or O"
+                raise FormatError(f"{reason} ({counts[label]:,} in all); {ways}", path, line)
+
+
+def check_file(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
+    """`columns` are the file's numbers for the cells of a token."""
     known = [token for token in tokens if token[-1] is not None]
     labels = Counter(token[-1] for token in known)
     if isinstance(tokens[0][0], str):
-        _check_order(known[: opening.TOKENS], path)
+        _check_order(known[: opening.TOKENS], path, columns)
     if len(tokens[0]) > 2 and len(known) >= _ENOUGH_TOKENS:
-        _check_last_column(known, labels, path)
+        _check_last_column(known, labels, path, columns)
     rare = [label for label, count in labels.items() if count == 1]
     # Where few labels occur only once, it is unlikely to be chance that the very first does.
     if tokens[0][-1] in rare and len(known) >= _ENOUGH_TOKENS * len(rare):
@@ -34,18 +75,20 @@ def check_file(tokens: list[Any], path: Path) -> None:
             warn(f"{path}: the label {label!a} occurs only once; should it be {meant!a}?")
 
 
-def _check_order(tokens: list[Any], path: Path) -> None:
+def _check_order(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
     if opening.are_swapped({token[0] for token in tokens}, [token[-1] for token in tokens]):
         raise FormatError(
             "the last column looks like words and the first like labels; say which is which, "
-            f"the word first, as in --columns {len(tokens[0]) - 1},0",
+            f"the word first, as in --columns {columns[-1]},{columns[0]}",
             path,
         )
 
 
-def _check_last_column(tokens: list[Any], labels: Counter[str], path: Path) -> None:
+def _check_last_column(
+    tokens: list[Any], labels: Counter[str], path: Path, columns: Sequence[int]
+) -> None:
     before = {token[-2] for token in tokens}
-    if len(labels) == 1 < len(before):
+    if len(labels) == 1 < len(before) and not all(map(is_number, before)):
         sign = "has only one value"
     elif len(labels) > 0.9 * len(tokens) > 2 * len(before):
         sign = "is nearly all different values"
@@ -53,7 +96,7 @@ def _check_last_column(tokens: list[Any], labels: Counter[str], path: Path) -> N
         sign = "follows one of chunk tags"
     else:
         return
-    every = ",".join(map(str, range(len(tokens[0]))))
+    every = ",".join(map(str, columns))
     raise FormatError(
         f"the last column {sign}, so it does not look like the label; leave it out with "
         f"--columns {every.rpartition(',')[0]}, or insist with --columns {every}",

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import stat
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +23,7 @@ if TYPE_CHECKING:
     from outspace.cli.job import Job
 
 FILES = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-_STDOUT = 1  # its descriptor
+_STDIN, _STDOUT = 0, 1  # their descriptors
 _OWN_OUTPUTS = {"conll": "conll", "conllu": "conllu", "crfsuite": "conll"}
 input_flag = click.option(
     "--input",
@@ -43,11 +46,13 @@ input_flag = click.option(
     "--field",
     "fields",
     multiple=True,
-    help="Where a model's labels go in CoNLL-U: upos, xpos or a name in MISC. One for each model.",
+    help="Where a model's labels go in CoNLL-U: upos, xpos, upos+feats or a name in MISC. "
+    "One for each model.",
 )
 @click.option("--confidence", is_flag=True, help="Give each label's probability, in jsonl.")
 @click.option("--nbest", type=click.IntRange(1, 100_000), help="Give this many outputs, in jsonl.")
 @click.option("--out-dir", type=OUTPUT_FOLDER, help="Write a file for each input; skip the done.")
+@click.option("--overwrite", is_flag=True, help="In --out-dir, replace edited and foreign files.")
 @click.option("--scheduler", metavar="ADDRESS", help="Tag the files on this Dask cluster.")
 @flags.options(flags.SEARCH)
 @click.version_option(__version__, message="outspace %(version)s")
@@ -64,6 +69,7 @@ def tag(
     confidence: bool,
     nbest: int | None,
     out_dir: Path | None,
+    overwrite: bool,
     scheduler: str | None,
     **search: Any,
 ) -> None:
@@ -79,6 +85,7 @@ def tag(
         "--keep-labels needs input in columns": keep_labels and input not in COLUMN_INPUTS,
         "give --field once for each --model": fields and len(fields) != len(names),
         "--scheduler needs --out-dir": scheduler and not out_dir,
+        "--overwrite needs --out-dir": overwrite and not out_dir,
         "--out-dir needs files, not standard input": out_dir and STDIN in files,
     }
     for message in filter(mistakes.get, mistakes):
@@ -97,7 +104,8 @@ def tag(
     else:
         from outspace.cli.batch import tag_files
 
-        tag_files(job, files, out_dir, threads, scheduler, [*names, *flags.files_of(search)])
+        other_inputs = [*names, *flags.files_of(search)]
+        tag_files(job, files, out_dir, threads, scheduler, other_inputs, overwrite)
 
 
 def input_of(files: Sequence[Path]) -> str:
@@ -109,11 +117,17 @@ def input_of(files: Sequence[Path]) -> str:
 
 
 def _print(job: Job, files: Sequence[Path], threads: int) -> None:
+    from outspace.cli.job import STDIN, name_of
+
     for path in files:
-        if path.is_file() and identity(path) == identity(_STDOUT):
-            raise ValueError(f"{path} is both an input and the output")
+        source = _STDIN if path == STDIN else path
+        # A terminal is often both, and does no harm.
+        if stat.S_ISREG(os.stat(source).st_mode) and identity(source) == identity(_STDOUT):  # noqa: PTH116
+            raise ValueError(f"{name_of(path)} is both an input and the output")
     last = b""
-    for path in files:
+    for number, path in enumerate(files, 1):
+        if len(files) > 1:
+            job = replace(job, writer=replace(job.writer, id_prefix=f"{number}-"))
         # Or the last sentence of a file without a closing blank line would run into the next.
         if job.writer.output in COLUMN_INPUTS and last and last.splitlines()[-1].strip():
             emit(last := b"\n")

@@ -12,7 +12,8 @@ from outspace.formats.opening import spell_chunks
 from outspace.formats.reading import Located, Reading
 from outspace.formats.record import Record
 
-LABEL_FIELDS = {"upos": 3, "xpos": 4}
+MORPHOLOGY = "upos+feats"  # labels such as NOUN|Number=Sing, or ADP where there is no feature
+LABEL_FIELDS = {"upos": 3, "xpos": 4, MORPHOLOGY: 3}
 CHUNK_FIELD = "Chunk"  # an attribute in MISC
 FIELDS = (*LABEL_FIELDS, CHUNK_FIELD)
 _UNIVERSAL_TAGS = frozenset(
@@ -20,6 +21,7 @@ _UNIVERSAL_TAGS = frozenset(
 )
 _N_FIELDS = 10
 _FORM = 1
+_FEATS = 5
 _MISC = 9
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
 
@@ -28,7 +30,10 @@ def field_for(labels: Collection[Any]) -> str:
     """Where labels like these belong."""
     if spell_chunks(labels):
         return CHUNK_FIELD
-    return "upos" if 2 * len(_UNIVERSAL_TAGS.intersection(labels)) > len(labels) else "xpos"
+    parts = [str(label).partition("|") for label in labels]
+    if 2 * sum(tag in _UNIVERSAL_TAGS for tag, _, _ in parts) <= len(parts):
+        return "xpos"
+    return MORPHOLOGY if any("=" in features for _, _, features in parts) else "upos"
 
 
 def parse(paragraph: Paragraph) -> Record:
@@ -69,8 +74,11 @@ def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
 
 
 def known_labels(record: Record, field: str) -> list[str | None]:
-    """Return "upos", "xpos" or the MISC attribute named `field`, with None where it is unset."""
-    if field in LABEL_FIELDS:
+    """Return one of LABEL_FIELDS, or else a MISC attribute, with None where it is unset."""
+    if field == MORPHOLOGY:
+        pairs = ((row[LABEL_FIELDS[field]], row[_FEATS]) for row in record.rows)
+        labels = [tag if "_" in (tag, feats) else f"{tag}|{feats}" for tag, feats in pairs]
+    elif field in LABEL_FIELDS:
         labels = [row[LABEL_FIELDS[field]] for row in record.rows]
     else:
         labels = [_attributes(row[_MISC]).get(field, "_") for row in record.rows]
@@ -81,19 +89,27 @@ def _attributes(misc: str) -> dict[str, str]:
     return {name: value for name, _, value in (item.partition("=") for item in misc.split("|"))}
 
 
-def write(record: Record, columns: Sequence[Sequence[str]], fields: Sequence[str]) -> str:
+def write(
+    record: Record, columns: Sequence[Sequence[str]], fields: Sequence[str], id_prefix: str = ""
+) -> str:
     """Lay out a sentence that came from another format. No words give no lines."""
     if not record.words:
         return ""
     offsets = record.offsets()
-    lines = [] if record.text is None else ["# text = " + " ".join(record.text.split())]
+    lines = []
+    if record.text is not None:
+        lines.append(f"# sent_id = {id_prefix}{record.number or record.line}")
+        lines.append("# text = " + " ".join(record.text.split()))
     for position, word in enumerate(record.words):
         if not word or word.strip(" ") != word or re.search("[\t\n\r]", word):
             raise FormatError(f"CoNLL-U cannot hold the word {quote(word)}; write jsonl")
         row = [str(position + 1), word] + ["_"] * (_N_FIELDS - 2)
-        if offsets and position + 1 < len(offsets):
-            touches_next = offsets[position][1] == offsets[position + 1][0]
-            row[_MISC] = "SpaceAfter=No" if touches_next else "_"
+        if offsets:
+            is_last = position + 1 == len(offsets)
+            is_apart = (
+                record.space_after if is_last else offsets[position][1] < offsets[position + 1][0]
+            )
+            row[_MISC] = "_" if is_apart else "SpaceAfter=No"
         lines.append(_fill(row, [column[position] for column in columns], fields))
     return "\n".join(lines) + "\n\n"
 
@@ -115,6 +131,9 @@ def _fill(row: list[str], labels: Sequence[str], fields: Sequence[str]) -> str:
             items = [] if row[_MISC] == "_" else row[_MISC].split("|")
             others = [item for item in items if item.partition("=")[0] != field]
             row[_MISC] = "|".join([*others, f"{field}={label}"])
+        elif field == MORPHOLOGY:
+            tag, _, features = label.partition("|")
+            row[LABEL_FIELDS[field]], row[_FEATS] = tag or "_", features or "_"
         else:
             row[LABEL_FIELDS[field]] = label
     return "\t".join(row)

@@ -3,33 +3,43 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from outspace.errors import FormatError
-from outspace.formats import conll, conllu, crfsuite, ptb, slash, wsj_pos
+from outspace.formats import conllu
 from outspace.formats.lines import Block, check_encoding, errors_in, open_binary, read_blocks
-from outspace.formats.reading import Located, Reading
+from outspace.formats.reading import Located, Reading, Text
 
 Sentence = list[tuple[Any, ...]]
 
-_READERS: dict[str, Callable[[Iterable[Block], Reading], Iterable[Located]]] = {
-    "conll": conll.read,
-    "conllu": conllu.read,
-    "ptb": ptb.read,
-    "wsj-pos": wsj_pos.read,
-    "slash": slash.read,
-    "crfsuite": crfsuite.read,
+# Each reader's module and function. Tagging needs none of them, so they load on first use.
+_READERS = {
+    "conll": ("tabular", "read"),
+    "conllu": ("conllu", "read"),
+    "csv": ("tabular", "read_csv"),
+    "json": ("exports", "read"),
+    "ptb": ("ptb", "read"),
+    "wsj-pos": ("wsj_pos", "read"),
+    "slash": ("slash", "read"),
+    "crfsuite": ("crfsuite", "read"),
 }
 FORMATS = tuple(_READERS)
+TABLES = ("conll", "csv")  # Their readers choose among the file's columns.
 _EXTENSIONS = {
     ".conll": "conll",
     ".iob": "conll",
+    ".iob2": "conll",
     ".bio": "conll",
     ".tsv": "conll",
     ".conllu": "conllu",
+    ".csv": "csv",
+    ".json": "json",
+    ".jsonl": "json",
+    ".ndjson": "json",
     ".mrg": "ptb",
     ".ptb": "ptb",
     ".pos": "wsj-pos",
@@ -37,6 +47,7 @@ _EXTENSIONS = {
     ".crfsuite": "crfsuite",
 }
 _NOT_DATA = (".", "readme", "license", "licence", "__macosx", "thumbs.db", "desktop.ini")
+_SELDOM_DATA = ("note", "citation", "copying", "change", "authors")  # unless they look like it
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,7 @@ class Corpus:
     encoding: str
     label: str
     unknown: str | None
+    columns: tuple[int, ...] | None = None
 
     def __iter__(self) -> Iterator[Sentence]:
         width = 0
@@ -59,15 +71,30 @@ class Corpus:
                     raise FormatError(reason, path)
                 yield sentence
 
+    def texts(self) -> Iterator[Text]:
+        """Each (text, [(start, end, label)]) of files that mark spans of characters.
+
+        The spans are in order and do not overlap. Other files raise FormatError.
+        """
+        for path in self.files:
+            last = None
+            for _, lines, text in self.located(self.reading(path)):
+                if text is None:
+                    raise FormatError("this holds tokens, not text with spans", path, lines[0])
+                if text is not last:
+                    yield (last := text)
+
     def reading(self, path: Path) -> Reading:
         """Prepare a pass over one of the files, for `located`."""
-        return Reading(path, self.label, self.unknown)
+        return Reading(path, self.label, self.unknown, self.columns)
 
     def located(self, reading: Reading) -> Iterator[Located]:
         """One file's sentences with their lines. `reading` learns how the file was understood."""
         assert reading.path is not None
         with open_binary(reading.path) as stream, errors_in(reading.path):
-            for found in _READERS[self.format](read_blocks(stream, self.encoding), reading):
+            for found in _reader(self.format)(read_blocks(stream, self.encoding), reading):
+                if self.columns and self.format not in TABLES:
+                    found = Located(_picked(found.tokens, self.columns), found.lines)
                 if self.unknown is not None:
                     found = found._replace(tokens=self._hide_unknown(found.tokens))
                 yield found
@@ -80,6 +107,17 @@ class Corpus:
         return [(*token[:-1], None) if token[-1] == self.unknown else token for token in sentence]
 
 
+def _reader(format: str) -> Callable[[Iterable[Block], Reading], Iterable[Located]]:
+    module, function = _READERS[format]
+    return getattr(import_module(f"outspace.formats.{module}"), function)  # type: ignore[no-any-return]
+
+
+def _picked(sentence: Sentence, columns: tuple[int, ...]) -> Sentence:
+    if max(columns) >= (width := len(sentence[0])):
+        raise FormatError(f"there is no column {max(columns)}, only 0 to {width - 1}")
+    return [tuple(token[at] for at in columns) for token in sentence]
+
+
 def read(
     path: str | os.PathLike[str],
     format: str | None = None,
@@ -87,22 +125,28 @@ def read(
     *,
     label: str = "upos",
     unknown: str | None = None,
+    columns: Sequence[int] | None = None,
 ) -> Corpus:
     """Read a file, a .gz file or a folder lazily, as sentences of tuples: word first, label last.
 
-    `format` is conll, conllu, ptb, wsj-pos, slash or crfsuite; left out, the extension decides.
-    `label` picks CoNLL-U's "upos", "xpos", or "Chunk" in MISC. A label equal to `unknown` becomes
-    None, as CoNLL-U's "_" always does. Iterating raises FormatError, with file and line.
+    `format` is one of FORMATS; left out, the extension decides, or else the first lines.
+    `label` picks CoNLL-U's "upos", "xpos", "upos+feats" or "Chunk" in MISC, or a key of JSON.
+    `columns` picks a table's columns, counted from 0: the word first, the label last.
+    A label equal to `unknown` becomes None, as CoNLL-U's "_" always does.
+    Iterating raises FormatError, with file and line, and warns of anything that it leaves out.
     """
     if format is not None and format not in FORMATS:
         raise ValueError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
-    if label not in conllu.FIELDS:
-        raise ValueError(f"label must be one of {', '.join(conllu.FIELDS)}, not {label!r}")
+    if columns is not None and (len(set(columns)) < max(len(columns), 2) or min(columns) < 0):
+        raise ValueError(f"columns lists the word and then the label, such as 0,2, not {columns}")
     check_encoding(encoding)
     path = Path(path)
     path.stat()  # A missing file is reported now, not at the first sentence.
-    files = _files_in(path, format) if path.is_dir() else [path]
-    return Corpus(tuple(files), format or _common_format(files, path), encoding, label, unknown)
+    files = _files_in(path, format, encoding) if path.is_dir() else [path]
+    if label not in conllu.FIELDS and "json" not in (format, *map(format_of, files)):
+        raise ValueError(f"label must be one of {', '.join(conllu.FIELDS)}, not {label!r}")
+    format = format or _common_format(files, path, encoding)
+    return Corpus(tuple(files), format, encoding, label, unknown, tuple(columns or ()) or None)
 
 
 def format_of(path: str | os.PathLike[str]) -> str | None:
@@ -110,25 +154,33 @@ def format_of(path: str | os.PathLike[str]) -> str | None:
     return _EXTENSIONS.get(Path(Path(path).name.lower().removesuffix(".gz")).suffix)
 
 
-def _files_in(folder: Path, format: str | None) -> list[Path]:
+def _guessed_format(path: Path, encoding: str) -> str | None:
+    from outspace.formats.sniffing import sniff
+
+    # A look into a pipe would use up its first lines.
+    return format_of(path) or (sniff(path, encoding) if path.is_file() else None)
+
+
+def _files_in(folder: Path, format: str | None, encoding: str) -> list[Path]:
     files = [
         path
         for path in sorted(folder.rglob("*"))
         if path.is_file()
         and not any(part.lower().startswith(_NOT_DATA) for part in path.relative_to(folder).parts)
         and (format is None or format_of(path) in (format, None))
+        and (not path.name.lower().startswith(_SELDOM_DATA) or _guessed_format(path, encoding))
     ]
     if not files:
         raise FormatError(f"the folder holds no {format or 'data'} files", folder)
     return files
 
 
-def _common_format(files: list[Path], path: Path) -> str:
+def _common_format(files: list[Path], path: Path, encoding: str) -> str:
     formats = set()
     for file in files:
-        if (format := format_of(file)) is None:
-            reason = f"the extension does not tell the format; name one of {', '.join(FORMATS)}"
-            raise FormatError(reason, file)
+        if (format := _guessed_format(file, encoding)) is None:
+            reason = "neither the extension nor the first lines tell the format"
+            raise FormatError(f"{reason}; name one of {', '.join(FORMATS)} (--format)", file)
         formats.add(format)
     if len(formats) > 1:
         raise FormatError(f"the folder mixes {' and '.join(sorted(formats))}; name a format", path)

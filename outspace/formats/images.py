@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import colorsys
 import os
+import re
+import sys
 import warnings
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,6 +24,7 @@ Path = str | os.PathLike[str]
 
 _PALETTE_SIZE = 256
 _MAX_INDEX = 65_535  # PNG's deepest channel
+_STORED_MAXIMUM = "outspace.maximum"  # a key of Image.info
 _LEGEND_LINE = 20  # pixels
 _FIRST_COLOURS = (
     "4aa3ff", "1b7837", "8e44ad", "a6e22e", "00e0d0", "e6261f", "8c510a", "ff9f1a",
@@ -29,13 +32,19 @@ _FIRST_COLOURS = (
 )  # fmt: skip
 
 
-def read_image(path: Path) -> NDArray[Any]:
+def is_source(item: object) -> TypeGuard[Path | Image]:
+    """Whether `read_image` and `read_mask` take this: a path, or an image of Pillow's."""
+    pillow = sys.modules.get("PIL.Image")
+    return isinstance(item, str | os.PathLike) or bool(pillow and isinstance(item, pillow.Image))
+
+
+def read_image(source: Path | Image) -> NDArray[Any]:
     """Read a photograph, upright, as [H, W] grey, [H, W, 3] RGB or [H, W, 4] RGBA.
 
     Pixels are uint8, or uint16 or float32 where the file's are. Raises FormatError unless
     the file is an image within the size limit.
     """
-    image = _load(path)
+    image, path = _upright(source)
     if image.mode.startswith("I"):
         return _as_uint16(np.asarray(image), path)
     if image.mode in ("LA", "PA", "RGBA") or "transparency" in image.info:
@@ -45,9 +54,9 @@ def read_image(path: Path) -> NDArray[Any]:
     return np.asarray(image)
 
 
-def read_mask(path: Path) -> NDArray[np.int32]:
+def read_mask(source: Path | Image) -> NDArray[np.int32]:
     """Read [H, W] class indices: a palette image's indices, or a grey image's values."""
-    image = _load(path)
+    image, path = _upright(source)
     if len(image.getbands()) > 1:
         raise FormatError(
             f"a mask holds one class index a pixel, but this image is {image.mode}; "
@@ -58,7 +67,11 @@ def read_mask(path: Path) -> NDArray[np.int32]:
         raise FormatError("a mask holds whole numbers, but this image is floating-point", path)
     if image.format == "JPEG":
         raise FormatError("JPEG compression alters class indices; save the mask as a PNG", path)
-    return np.asarray(image).astype(np.int32)
+    values = np.asarray(image).astype(np.int32)
+    if maximum := image.info.get(_STORED_MAXIMUM):  # Pillow has stretched the values to white.
+        white = 255 if image.mode == "L" else 65_535
+        return np.rint(values * (maximum / white)).astype(np.int32)
+    return values
 
 
 def read_pair(image: Path, mask: Path) -> tuple[NDArray[Any], NDArray[np.int32]]:
@@ -109,12 +122,12 @@ def write_overlay(
     _save(_with_legend(tinted, entries), path)
 
 
-def as_rgb(image: ArrayLike) -> NDArray[np.float32]:
+def as_rgb(image: ArrayLike | Image) -> NDArray[np.float32]:
     """Turn grey or RGB pixels, with or without alpha, into [H, W, 3] values from 0 to 1.
 
     White is 65535 in uint16, 255 in other integers and 1 in floats. Transparency shows white.
     """
-    pixels = np.asarray(image)
+    pixels = read_image(image) if is_source(image) else np.asarray(image)
     if pixels.ndim == 2:
         pixels = pixels[:, :, None]
     if pixels.dtype.kind not in "biuf":
@@ -147,6 +160,35 @@ def _require_pillow() -> None:
         raise ImportError("image files need Pillow: pip install 'outspace[image]'") from error
 
 
+def _upright(source: Path | Image) -> tuple[Image, Path | None]:
+    """The loaded image, turned as its EXIF says, and its path for messages."""
+    if isinstance(source, str | os.PathLike):
+        return _load(source), source
+    from PIL import Image, ImageOps
+
+    path = getattr(source, "filename", None) or None
+    if source.width * source.height > limits.MAX_IMAGE_PIXELS:
+        raise FormatError(_too_large(), path)
+    if getattr(source, "tile", None):
+        _note_maximum(source, source)
+    elif path and source.mode in ("L", "I") and os.path.isfile(path):  # noqa: PTH113
+        with Image.open(path) as unloaded:
+            _note_maximum(source, unloaded)
+    image = ImageOps.exif_transpose(source) or source
+    image.format = source.format
+    return image, path
+
+
+def _note_maximum(image: Image, unloaded: Any) -> None:
+    """Keep the greatest grey that the file can hold, which Pillow forgets once it has loaded."""
+    for decoder, _, _, settings in unloaded.tile[:1] if image.mode in ("L", "I") else ():
+        packing = settings[0] if isinstance(settings, tuple) and settings else settings
+        if decoder in ("ppm", "ppm_plain"):
+            image.info[_STORED_MAXIMUM] = settings[-1]
+        elif bits := re.match("L;([24])", str(packing)):
+            image.info[_STORED_MAXIMUM] = 2 ** int(bits[1]) - 1
+
+
 def _load(path: Path) -> Image:
     _require_pillow()
     from PIL import Image, ImageOps, UnidentifiedImageError
@@ -158,6 +200,7 @@ def _load(path: Path) -> Image:
             image = Image.open(file)
             if image.width * image.height > limits.MAX_IMAGE_PIXELS:
                 raise Image.DecompressionBombError
+            _note_maximum(image, image)
             image.load()
             ImageOps.exif_transpose(image, in_place=True)
         except Image.DecompressionBombError:
@@ -174,7 +217,7 @@ def _save(image: Image, path: Path) -> None:
         image.save(file, format="PNG")
 
 
-def _as_uint16(pixels: NDArray[Any], path: Path) -> NDArray[np.uint16]:
+def _as_uint16(pixels: NDArray[Any], path: Path | None) -> NDArray[np.uint16]:
     if pixels.min() < 0 or pixels.max() > 65_535:
         raise FormatError("integer pixels must lie between 0 and 65535", path)
     return pixels.astype(np.uint16)

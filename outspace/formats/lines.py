@@ -11,7 +11,7 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -119,14 +119,20 @@ def numbered_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, str]]:
         yield from block.numbered()
 
 
-def paragraph_batches(blocks: Iterable[Block]) -> Iterator[list[Paragraph]]:
+def is_blank(line: str) -> bool:
+    return not line.strip(" \t")
+
+
+def paragraph_batches(
+    blocks: Iterable[Block], is_last: Callable[[str], bool] = is_blank
+) -> Iterator[list[Paragraph]]:
     """Yield the paragraphs that each block completes. Every line is in exactly one."""
     current = Paragraph(1, [])
     for block in blocks:
         batch = []
         for number, line in block.numbered():
             current.lines.append(line)
-            if is_blank(line):
+            if is_last(line):
                 batch.append(current)
                 current = Paragraph(number + 1, [])
             elif len(current.lines) > limits.MAX_SITES:
@@ -140,10 +146,6 @@ def paragraph_batches(blocks: Iterable[Block]) -> Iterator[list[Paragraph]]:
 def paragraphs(blocks: Iterable[Block]) -> Iterator[Paragraph]:
     for batch in paragraph_batches(blocks):
         yield from batch
-
-
-def is_blank(line: str) -> bool:
-    return not line.strip(" \t")
 
 
 def split_on_blanks(line: str) -> list[str]:

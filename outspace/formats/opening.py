@@ -33,20 +33,23 @@ def checked(records: Iterable[Record], check: Callable[[list[Record]], None]) ->
 
 def spell_chunks(labels: Collection[Any]) -> bool:
     """Whether these are chunk tags. Bare letters such as B, I and S could be anything."""
-    return all(map(is_chunk_tag, labels)) and any("-" in label for label in labels)
+    return all(map(is_chunk_tag, labels)) and any(len(label) > 1 for label in labels)
+
+
+def is_unlike(first: str, rest: Sequence[str]) -> bool:
+    """A title or header can have a token's shape, but then its label is of another make."""
+    others = set(rest)
+    if len(rest) < _LEAST_AFTER_TITLE or is_chunk_tag(first) or not any(map(str.isalnum, first)):
+        return False
+    among_chunks = spell_chunks(others) and len(first) > 3  # Shorter, it may mark an unknown.
+    among_capitals = len(others) > 2 and all(label == label.upper() for label in others)
+    return among_chunks or (among_capitals and bool(_PLAIN_WORD.search(first)))
 
 
 def refuse_title(labels: Sequence[str], line: int) -> None:
-    """A title or header can have a token's shape, but then its label is of another make."""
-    first, *rest = labels
-    others = set(rest)
-    if len(rest) < _LEAST_AFTER_TITLE or is_chunk_tag(first) or not any(map(str.isalnum, first)):
-        return
-    among_chunks = spell_chunks(others) and len(first) > 3  # Shorter, it may mark an unknown.
-    among_capitals = len(others) > 2 and all(label == label.upper() for label in others)
-    if among_chunks or (among_capitals and _PLAIN_WORD.search(first)):
-        reason = f"{quote(first)} is unlike the labels that follow; remove any title or header line"
-        raise FormatError(reason, line=line)
+    if is_unlike(labels[0], labels[1:]):
+        reason = f"{quote(labels[0])} is unlike the labels that follow"
+        raise FormatError(f"{reason}; remove any title or header line", line=line)
 
 
 def are_swapped(inputs: Collection[str], labels: Sequence[str]) -> bool:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from outspace.errors import FormatError
+from outspace.spans import is_chunk_tag, split
 
 CharacterSpan = tuple[int, int, str]  # start, end, label
 Text = tuple[str, list[CharacterSpan]]
@@ -51,3 +52,23 @@ class Reading:
             warnings.warn(
                 str(FormatError(reason, self.path, self._first_lines[what])), stacklevel=2
             )
+
+
+def without_blank_words(sentence: Located, reading: Reading) -> Iterator[Located]:
+    """The sentence, if any of it is left. A chunk that opened on a blank opens on the next word."""
+    if all(token[0].strip(" \t\n") for token in sentence.tokens):
+        yield from [sentence] if sentence.tokens else ()
+        return
+    tokens, lines, opener = [], [], None
+    for token, line in zip(sentence.tokens, sentence.lines, strict=True):
+        prefix, kind = split(token[-1]) if is_chunk_tag(token[-1]) else ("O", "")
+        continues = opener is not None and (prefix, kind) == ("I", split(opener)[1])
+        if token[0].strip(" \t\n"):
+            tokens.append((*token[:-1], opener) if continues else token)
+            lines.append(line)
+            opener = None
+        else:
+            reading.lose("left out a token whose word is blank", line)
+            opener = token[-1] if prefix == "B" else opener if continues else None
+    if tokens:
+        yield Located(tokens, lines)

@@ -15,8 +15,11 @@ class Record:
     # Input of plain text:
     text: str | None = None  # the line, or the sentence of running text
     start: int | None = None  # running text only: characters of input before `text`
+    number: int | None = None  # among the input's sentences, from 1
+    space_after: bool = True  # False if the next sentence follows at once
     # Input in columns:
-    rows: Sequence[Sequence[str]] = ()  # [T] every cell of each word's line
+    separator: str = "\t"
+    rows: Sequence[Sequence[str]] = ()  # [T] each word's line, from the word on
     source: Sequence[str] = ()  # the lines as read, comments and the closing blank included
     places: Sequence[int] = ()  # [T] each word's index in `source`
     # CRFsuite's input, whose "words" are its first column:

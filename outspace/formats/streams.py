@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from outspace.formats import brackets, conll, conllu, crfsuite, jsonl, slash
 from outspace.formats.lines import (
     Block,
     errors_in,
+    is_blank,
     paragraph_batches,
     read_blocks,
     split_on_blanks,
@@ -41,17 +43,46 @@ def read_batches(
     blocks = read_blocks(stream, encoding)
     with errors_in(path):
         if input == "text":
-            yield from sentence_batches(blocks)
+            yield from _numbered(_running_text(blocks))
         elif input in ("lines", "tokens"):
-            yield from read_lines(blocks, input)
+            yield from _numbered(read_lines(blocks, input))
         else:
             parse = {
                 "conll": conll.Parser().parse,
                 "conllu": conllu.parse,
                 "crfsuite": crfsuite.Parser().parse,
             }[input]
-            for batch in paragraph_batches(blocks):
+            is_last = conll.ends_sentence if input == "conll" else is_blank
+            for batch in paragraph_batches(blocks, is_last):
                 yield [parse(paragraph) for paragraph in batch]
+
+
+def _numbered(batches: Iterable[list[Record]]) -> Iterator[list[Record]]:
+    number = 0
+    for batch in batches:
+        for record in batch:
+            if record.words:
+                record.number = number = number + 1
+        yield batch
+
+
+def _running_text(blocks: Iterable[Block]) -> Iterator[list[Record]]:
+    """Sentences that know whether a space follows, though the next may not be complete yet."""
+    latest: deque[tuple[int, str]] = deque(maxlen=2)  # blocks, each with the characters before it
+
+    def remembered() -> Iterator[Block]:
+        offset = 0
+        for block in blocks:
+            latest.append((offset, block.text))
+            offset += len(block.text)
+            yield block
+
+    for batch in sentence_batches(remembered()):
+        for record in batch:
+            end = (record.start or 0) + len(record.text or "")
+            following = (text[end - at] for at, text in latest if 0 <= end - at < len(text))
+            record.space_after = next(following, " ").isspace()
+        yield batch
 
 
 def read_lines(blocks: Iterable[Block], input: str) -> Iterator[list[Record]]:
@@ -75,20 +106,24 @@ class Writer:
 
     output: str
     input: str
-    # CoNLL-U: where each column goes. "upos", "xpos", or any other name for a MISC attribute.
+    # CoNLL-U: where each column goes. One of its LABEL_FIELDS, or a name for a MISC attribute.
     fields: Sequence[str] = ("upos",)
     # CoNLL in and out: the labels take the place of the input's last column.
     replace_last: bool = False
     # JSON Lines: the last column holds chunk tags, so list its spans too.
     chunks: bool = False
+    # CoNLL-U: starts each sent_id, so that several inputs can share an output.
+    id_prefix: str = ""
 
     def __post_init__(self) -> None:
         _check_choice(self.output, OUTPUTS)
         _check_choice(self.input, INPUTS)
         for field in self.fields:
-            if not field.isidentifier():
-                raise ValueError(f"a CoNLL-U field is upos, xpos or a plain name, not {field!r}")
-        if self.output == "conllu" and len(set(self.fields)) < len(self.fields):
+            if not field.isidentifier() and field not in conllu.LABEL_FIELDS:
+                known = ", ".join(conllu.LABEL_FIELDS)
+                raise ValueError(f"a CoNLL-U field is {known} or a plain name, not {field!r}")
+        places = {conllu.LABEL_FIELDS.get(field, field) for field in self.fields}
+        if self.output == "conllu" and len(places) < len(self.fields):
             raise ValueError(f"two models would fill one CoNLL-U field: {', '.join(self.fields)}")
 
     def write(
@@ -123,9 +158,10 @@ class Writer:
             return slash.write(record.words, columns)
         if self.output == "brackets":
             return brackets.write(record.words, columns)
+        if self.output == self.input == "conllu":
+            return conllu.rewrite(record, columns, self.fields)
         if self.output == "conllu":
-            write = conllu.rewrite if self.input == "conllu" else conllu.write
-            return write(record, columns, self.fields)
+            return conllu.write(record, columns, self.fields, self.id_prefix)
         if self.input == "conll":
             return conll.rewrite(record, columns, replace_last=self.replace_last)
         return conll.write(record.words, columns)

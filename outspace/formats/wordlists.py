@@ -6,6 +6,8 @@ import re
 from pathlib import Path
 
 from outspace.errors import FormatError
+from outspace.formats.cells import MARKS, SEPARATORS, Row, Splitter, is_number, separator_of
+from outspace.formats.corpus import format_of
 from outspace.formats.lines import (
     errors_in,
     is_blank,
@@ -14,30 +16,27 @@ from outspace.formats.lines import (
     quote,
     read_blocks,
     split_on_blanks,
-    split_on_tabs,
 )
 
 _BITS = re.compile("[01]+")
-_QUOTED = re.compile(r'[ \t]*".+"[ \t]*')
+_QUOTED = re.compile('"[^"]*"')
 _SEPARATORS = "separated by tabs or spaces, not commas or semicolons, and with no title or header"
 
 
 def read_entries(path: Path, encoding: str) -> list[str]:
     """The lines that are not blank: a gazetteer's phrases, or the names of classes."""
-    entries = []
-    for number, line in _lines(path, encoding):
-        if len(split_on_tabs(line)) > 1:
-            reason = f"{quote(line)} has several columns; write one entry a line"
-            raise FormatError(reason, path, number)
-        entries.append(line.strip(" \t"))
-    return entries
+    rows, separator = _rows(path, encoding)
+    for row in rows:
+        if len(row.cells) > 1:
+            reason = f"{quote(row.text)} has several columns, separated by {SEPARATORS[separator]}"
+            raise FormatError(f"{reason}; keep only the column of entries", path, row.line)
+    return [row.cells[0] for row in rows]
 
 
 def read_tag_dictionary(path: Path, encoding: str) -> dict[str, set[str]]:
     """Lines of a word and its labels. A word with a space in it is followed by a tab."""
     dictionary: dict[str, set[str]] = {}
-    for number, line in _lines(path, encoding):
-        word, *cells = _cells(line)
+    for number, (word, *cells), line in _columns(path, encoding):
         if not cells:
             reason = f"{quote(line)} is not a word and its labels, {_SEPARATORS}"
             raise FormatError(reason, path, number)
@@ -46,31 +45,66 @@ def read_tag_dictionary(path: Path, encoding: str) -> dict[str, set[str]]:
 
 
 def read_clusters(path: Path, encoding: str) -> dict[str, str]:
-    """Lines of `word cluster`, or of `bits word count` as Brown clustering writes them."""
-    rows = [(number, line, _cells(line)) for number, line in _lines(path, encoding)]
-    width = 3 if len(rows[0][2]) == 3 else 2
+    """Lines of `word cluster`, `bits word`, or `bits word count` as Brown clustering writes."""
+    rows = _columns(path, encoding)
+    width = 3 if len(rows[0].cells) == 3 else 2
+    firsts, lasts = ([row.cells[at] for row in rows] for at in (0, -1))
+    word_is_second = width == 3 or (
+        all(map(str.isdigit, firsts)) and not all(map(str.isdigit, lasts))
+    )
     clusters: dict[str, str] = {}
-    for number, line, cells in rows:
+    for number, cells, line in rows:
         if len(cells) != width or (width == 3 and not _BITS.fullmatch(cells[0])):
             reason = f"{quote(line)} is not like `word cluster` or `bits word count` throughout"
             raise FormatError(f"{reason}, {_SEPARATORS}", path, number)
-        word, cluster = cells if width == 2 else (cells[1], cells[0])
+        word, cluster = (cells[1], cells[0]) if word_is_second else cells
         if clusters.setdefault(word, cluster) != cluster:
             reason = f"{quote(word)} is in two clusters; the word must be the first of two columns"
             raise FormatError(reason, path, number)
     return clusters
 
 
-def _cells(line: str) -> list[str]:
-    return split_on_tabs(line) if "\t" in line.strip(" \t") else split_on_blanks(line)
+def _columns(path: Path, encoding: str) -> list[Row]:
+    """Rows in which spaces separate too, on a line that has no other separator."""
+    rows, separator = _rows(path, encoding)
+    if separator in MARKS and format_of(path) != "csv":
+        # Labels and clusters may hold such marks themselves, so only the extension can vouch.
+        if separator_of(row.text for row in rows) in MARKS:
+            raise FormatError(
+                f"{quote(rows[0].text)} is not columns {_SEPARATORS}", path, rows[0].line
+            )
+        rows, _ = _rows(path, encoding, "\t")
+    return [
+        row if len(row.cells) > 1 else row._replace(cells=split_on_blanks(row.cells[0]))
+        for row in rows
+    ]
 
 
-def _lines(path: Path, encoding: str) -> list[tuple[int, str]]:
+def _rows(path: Path, encoding: str, separator: str | None = None) -> tuple[list[Row], str]:
+    """The filled cells of each line that has any, and what separates them."""
     with open_binary(path) as stream, errors_in(path):
         numbered = numbered_lines(read_blocks(stream, encoding))
         lines = [(number, line) for number, line in numbered if not is_blank(line)]
-    if not lines:
+        texts = [line for _, line in lines]
+        separator = separator or _separator(texts, is_csv=format_of(path) == "csv")
+        rows = [
+            row._replace(cells=cells)
+            for row in Splitter(separator, texts).rows(lines)
+            if (cells := [cell for cell in row.cells if cell.strip()])
+        ]
+    if not rows:
         raise FormatError("the file is empty", path)
-    if all(_QUOTED.fullmatch(line) for _, line in lines):
-        raise FormatError("every entry is in quotes; save the file without them", path, lines[0][0])
-    return lines
+    return rows, separator
+
+
+def _separator(lines: list[str], is_csv: bool) -> str:
+    """A phrase may hold a comma, but hardly will most phrases hold one with no space after it."""
+    if any("\t" in line.strip(" \t") for line in lines):
+        return "\t"
+    bare = [_QUOTED.sub("q", line) for line in lines if not is_number(line.strip())]
+    counts = {
+        mark: sum(bool(re.search(f"[^ ][{mark}]" + "(?! )" * (not is_csv), line)) for line in bare)
+        for mark in MARKS
+    }
+    mark = max(counts, key=counts.__getitem__)
+    return mark if is_csv or 2 * counts[mark] > len(lines) else "\t"

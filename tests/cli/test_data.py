@@ -3,8 +3,11 @@
 from pathlib import Path
 
 import pytest
+from commands import fails, invoke, run
 
+import outspace
 from outspace.cli.data import Reader
+from outspace.formats import wordlists
 
 READER = Reader(None, None, None, None, "utf-8", None)
 
@@ -24,6 +27,8 @@ def saved(name, text):
     [
         ("a.conll", "-DOCSTART- O\n\na X\nb Y\n\n\nc X\n", [[3, 4], [7]]),
         ("a.conllu", "# c\n1-2\tab{0}\t_\t_\n1\ta\t_\tX{0}\n".format("\t_" * 6), [[3]]),
+        ("a.csv", "word,tag\na,X\nb,Y\n,\nc,X\n", [[2, 3], [5]]),
+        ("a.json", '[\n{"tokens": ["a"],\n"tags": ["X"]},\n[["b", "Y"]]\n]', [[2], [4]]),
         ("a.slash", "a/X b/Y\n\nc/X\n", [[1, 1], [3]]),
         ("a.mrg", "(S (X a)\n(Y b))\n(X c)\n", [[1, 2], [3]]),
         ("a.pos", "[ a/X b/Y ]\nc/X\n\nd/Y\n", [[1, 1, 2], [4]]),
@@ -32,3 +37,72 @@ def saved(name, text):
 )
 def test_each_token_has_its_line(name, text, lines):
     assert READER.read([saved(name, text)]).lines == lines
+
+
+def entities(spell, labels="B-ORG I-ORG I-ORG O"):
+    rows = list(zip(["Quay", "Rope", "Works", "shut"], labels.split(), strict=True))
+    lines = (spell(word, label, 5 * at, 5 * at + 4) for at, (word, label) in enumerate(rows))
+    return saved("a.conll", ("\n".join(lines) + "\n\n") * 6)
+
+
+@pytest.mark.parametrize(
+    ("spell", "note"),
+    [
+        ("{0} -X- _ {1}", "(--columns 0,3); left out column 1 (one value), 2 (one value)"),
+        ("{0} {2} {3} {1}", "(--columns 0,3); left out column 1 (numbers), 2 (numbers)"),
+        ("{0} {1} {2} {3}", "(--columns 0,1); left out column 2 (offsets), 3 (offsets)"),
+        ("{0} en {1}", "(--columns 0,2); left out column 1 (one value)"),
+        ("{0} {1} checked", "(--columns 0,1); left out column 2 (one value)"),
+    ],
+)
+def test_useless_columns_are_left_out_and_named(spell, note):
+    (line,) = invoke("train", entities(spell.format), "--model", "m").stderr.splitlines()
+    assert line.endswith(note)
+    assert outspace.load("m").spans(["Quay", "Rope", "Works", "shut"]) == [(0, 3, "ORG")]
+    assert "100.00%" in invoke("eval", "a.conll", "--model", "m").stdout
+
+
+@pytest.mark.parametrize("spell", ["{0} -X- _ {1}", "{0} {2} {3} {1}"])
+def test_a_model_that_reads_every_column_still_gets_them(spell):
+    run("train", entities(spell.format), "--model", "m", "--columns", "0,1,2,3")
+    assert "100.00%" in run("eval", "a.conll", "--model", "m")
+
+
+@pytest.mark.parametrize("labels", ["B-ORG M-ORG E-ORG O", "B_ORG I_ORG I_ORG O"])
+def test_a_chunker_answers_as_its_data_was_spelt(labels):
+    run("train", entities("{} {}".format, labels), "--model", "m")
+    model = outspace.load("m")
+    assert isinstance(model, outspace.Chunker)
+    assert [label for _, label in model.tag(["Quay", "Rope", "Works", "shut"])] == labels.split()
+
+
+def test_a_stray_label_has_its_line_and_ways_on():
+    path = entities("{} {}".format, "B-ORG I-ORG I-ORG 0")
+    assert "a.conll, line 4: '0' is not a chunk tag" in fails("train", path, "--model", "m")
+    run("train", path, "--model", "m", "--task", "tag")
+    run("train", path, "--model", "m", "--unknown", "0")
+
+
+def test_one_label_throughout_gets_a_warning():
+    path = entities("{} {}".format, "O O O O")
+    assert "every label is 'O'" in invoke("train", path, "--model", "m").stderr
+
+
+def test_texts_come_along_only_if_every_file_has_them():
+    path = saved("a.jsonl", '{"text": "Go. See Ann.", "label": [[8, 11, "PER"]]}\n' * 2)
+    data = READER.read([path])
+    assert (len(data.inputs), data.texts) == (4, [("Go. See Ann.", [(8, 11, "PER")])] * 2)
+    assert READER.read([path, entities("{} {}".format)]).texts is None
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "entries"),
+    [
+        ("a.txt", '"1,000"\n"12"" pipe"\nnew york\n', ["1,000", '12" pipe', "new york"]),
+        ("a.csv", '"Ely, Cambs"\nnew york,\n', ["Ely, Cambs", "new york"]),
+        ("a.txt", "Ely, Cambs\nRye, Sussex\n", ["Ely, Cambs", "Rye, Sussex"]),
+        ("a.txt", "1,000\n2,000,000\n", ["1,000", "2,000,000"]),
+    ],
+)
+def test_a_word_list_loses_only_a_spreadsheets_quotes(name, text, entries):
+    assert wordlists.read_entries(saved(name, text), "utf-8") == entries

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from commands import COMMAND, fails, run
+from commands import COMMAND, fails, invoke, run
 
 import outspace
 from outspace import limits
@@ -152,11 +152,42 @@ def test_a_rerun_redoes_only_what_changed(tag, folder):
     assert tag(TEXT, "--out-dir", "out") == ""
     assert output.read_bytes().decode() == tag(TEXT)
     assert not rewritten(TEXT, "--threads", 2)
-    output.write_text("edited")
-    assert rewritten(TEXT)
     assert rewritten("Other text")
     assert rewritten("Other text", "--search", "none")
     assert rewritten("Other text", "--search", "none", "--model", "en-upos")
+
+
+def test_an_edited_output_is_kept_until_asked(tag, folder):
+    output = folder / "out" / "my text.txt.slash"
+    tag("Hi", "--out-dir", "out")
+    output.write_text("edited")
+    result = tag("Hi", "--out-dir", "out", check=invoke)
+    assert result.exit_code == 0 and "it was changed" in result.stderr
+    assert "--overwrite" in tag("Other text", "--out-dir", "out", check=fails)
+    assert output.read_text() == "edited"
+    tag("Hi", "--out-dir", "out", "--overwrite")
+    assert output.read_text() == tag("Hi")
+
+
+def test_a_foreign_file_is_kept(tag, folder):
+    (folder / "a.slash").write_text("Mine")
+    assert "did not write it" in tag("Hi", "--out-dir", ".", name="a", check=fails)
+    assert (folder / "a.slash").read_text() == "Mine"
+
+
+def test_standard_input_is_not_fed_its_own_output(folder):
+    (path := folder / "a").write_text("Hi\n")
+    with path.open("rb") as source, path.open("ab") as out:
+        streams = {"stdin": source, "stdout": out, "stderr": subprocess.PIPE}
+        done = subprocess.run([*COMMAND, "tag"], timeout=30, **streams)
+    assert b"standard input is both" in done.stderr
+    assert path.read_text() == "Hi\n"
+
+
+def test_sentence_ids_are_unique_across_files(tag):
+    output = tag("Hi\n\nOh\n", "a", "--output", "conllu", name="a")
+    ids = [line.split()[-1] for line in output.splitlines() if line.startswith("# sent_id")]
+    assert ids == ["1-1", "1-2", "2-1", "2-2"]
 
 
 def test_a_bad_file_leaves_no_output_and_stops_no_other(folder):

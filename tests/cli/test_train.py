@@ -109,7 +109,15 @@ def test_further_training_adds_labels_and_credit():
     )
 
 
-@pytest.mark.parametrize("clusters", ["dog 01\ncat 01\n", "01\tdog\t7\r\n01\tcat\t5\r\n"])
+@pytest.mark.parametrize(
+    "clusters",
+    [
+        "dog 01\ncat 01\n",
+        "01\tdog\t7\r\n01\tcat\t5\r\n",
+        "01 dog\n01 cat\n",
+        '"dog"\t"01"\n"cat"\t"01"\n',
+    ],
+)
 def test_templates_and_word_lists_go_into_the_model(folder, clusters):
     (folder / "templates").write_text("U01:%x[0,0]\nB\n")
     (folder / "pets.txt").write_text("dog\n\nguinea pig\n")
@@ -126,8 +134,8 @@ def test_templates_and_word_lists_go_into_the_model(folder, clusters):
     ("flag", "text", "cause"),
     [
         ("--clusters", "dog,01\n", "line 1: 'dog,01'"),
-        ("--clusters", "01 dog\n01 cat\n", "line 2: '01' is in two clusters"),
-        ("--clusters", '"dog"\t"01"\n', "quotes"),
+        ("--clusters", "dog 01\ndog 10\n", "line 2: 'dog' is in two clusters"),
+        ("--gazetteers", "new york,us\nparis,fr\n", "separated by commas"),
         ("--gazetteers", "Paris\tcity\n", "several columns"),
         ("--gazetteers", "\n", "empty"),
         ("--tag-dictionary", "dog;NN\n", "semicolons"),
@@ -179,7 +187,6 @@ def test_a_file_in_an_input_folder_is_not_overwritten():
 @pytest.mark.parametrize(
     ("spell", "columns"),
     [
-        ("{} {} {} checked", "0,1,2"),
         ("{0} {1} _", "0,1"),
         ("{0} {2} {1}", "0,1"),
         ("{1} {0}{3}", "1,0"),
@@ -199,8 +206,8 @@ def test_a_header_that_could_be_a_token_gets_a_warning():
 def test_a_misspelt_label_is_pointed_out():
     write("a.conll", "{} {}".format, [*ROWS, [("hen", "nn")]])
     assert "should it be 'NN'" in invoke("train", "a.conll", "--model", "m").stderr
-    write("a.conll", "{0} {2}".format, [*ROWS, [("hen", "NN", "B_NP")]])
-    assert "'B_NP' is not a chunk tag" in fails("train", "a.conll", "--model", "m")
+    write("a.conll", "{0} {2}".format, [*ROWS, [("hen", "NN", "BNP")]])
+    assert "a.conll, line 61: 'BNP' is not a chunk tag" in fails("train", "a.conll", "--model", "m")
 
 
 def test_explain_shows_what_the_library_does(model):

@@ -56,3 +56,21 @@ def test_corpora_give_their_published_counts(
     assert len(labels) == n_tokens
     assert n_sentences in (None, len(sentences))
     assert n_labels in (None, len(set(labels)))
+
+
+@pytest.mark.filterwarnings("ignore:.*(word is blank|B-O as O)")
+@pytest.mark.parametrize(
+    ("name", "n_sentences", "n_tokens", "n_labels"),
+    [
+        ("wnut17", 5690, 101857, 13),
+        ("btc", 9338, 150381, 7),
+        ("sec-filings", 1467, 54256, 5),
+        ("uner-ewt", 16621, 254825, 9),
+        ("crossner", 5327, 204558, None),
+    ],
+)
+def test_entity_sets_are_read_with_no_options(corpora, name, n_sentences, n_tokens, n_labels):
+    sentences = list(read(corpora / "entities" / name))
+    labels = [token[-1] for sentence in sentences for token in sentence]
+    assert (len(sentences), len(labels)) == (n_sentences, n_tokens)
+    assert n_labels in (None, len(set(labels)))

@@ -1,4 +1,6 @@
+import struct
 import sys
+import zlib
 
 import numpy as np
 import pytest
@@ -66,6 +68,47 @@ def test_labels_that_would_not_read_back_are_refused(tmp_path, labels):
 
 def test_a_one_bit_mask_has_classes_0_and_1(saved):
     assert images.read_mask(saved(np.array([[False, True]]))).tolist() == [[0, 1]]
+
+
+def grey_png(bits, width, row):
+    def chunk(data):
+        return struct.pack(">I", len(data) - 4) + data + struct.pack(">I", zlib.crc32(data))
+
+    header = b"IHDR" + struct.pack(">IIBBBBB", width, 1, bits, 0, 0, 0, 0)
+    chunks = (header, b"IDAT" + zlib.compress(b"\0" + row), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        grey_png(4, 4, b"\x01\x23"),
+        grey_png(2, 4, b"\x1b"),
+        b"P5 4 1 7 \0\1\2\3",
+        b"P5 4 1 255 \0\1\2\3",
+        b"P2 4 1 200 0 1 2 3\n",
+        b"P5 4 1 1000 \0\0\0\1\0\2\0\3",
+        b"P5 4 1 65535 \0\0\0\1\0\2\0\3",
+    ],
+)
+def test_a_shallow_mask_keeps_its_class_numbers(tmp_path, data):
+    (path := tmp_path / "mask").write_bytes(data)
+    with Image.open(path) as opened, Image.open(path) as loaded:
+        loaded.load()
+        for source in (path, opened, opened, loaded):
+            assert images.read_mask(source).tolist() == [[0, 1, 2, 3]]
+
+
+def test_an_opened_image_is_read_as_its_path_is(saved, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    (tmp_path / "a.pgm").write_bytes(b"P5 2 1 65535 \0\7\xff\0")
+    palette = saved(Image.fromarray(PIXELS).convert("P"), "palette.png")
+    wide = saved(PIXELS[:, :, 0].astype(np.int32), "wide.tif")
+    for path in (saved(PIXELS, exif=exif), tmp_path / "a.pgm", palette, wide):
+        with Image.open(path) as opened:
+            expected = images.as_rgb(images.read_image(path))
+            np.testing.assert_array_equal(images.as_rgb(opened), expected)
 
 
 def test_colour_and_lossy_masks_are_refused(saved):

@@ -53,7 +53,7 @@ def test_utf16_is_read_when_named_and_refused_otherwise(parse, format, encoding)
         parse(data, format)
 
 
-@pytest.mark.parametrize("format", CLEAN)
+@pytest.mark.parametrize("format", sorted(CLEAN.keys() - {"conll"}))
 def test_a_title_is_refused(parse, format):
     with pytest.raises(FormatError, match="title"):
         parse("My tagged sentences\n" + CLEAN[format], format)
@@ -62,14 +62,7 @@ def test_a_title_is_refused(parse, format):
 @pytest.mark.parametrize(
     ("format", "text", "line", "cause"),
     [
-        ("conll", "Word\tNER_tags\nTea\tO\n", 1, "header"),
-        ("conll", "Tea,NN\ncools,VBZ\n", 1, "commas"),
-        ("conll", "Tea, NN\ncools, VBZ\n", 1, "commas"),
-        ("conll", "\nTea ; NN\ncools ; VBZ\n", 2, "semicolons"),
-        ("conll", '"Tea"\t"NN"\n', 1, "quotes"),
-        ("conll", 'Tea\tO\n""""\tO\n', 2, "spreadsheet"),
-        ("conll", "B-X Tea\nO is\nO hot\n", 1, "first column"),
-        ("conll", "1 Tea NN\n2 is VBZ\n3 hot JJ\n", 1, "token number"),
+        ("conll", "B-X Tea\nO is\nO hot\n", 1, "--columns 1,0"),
         ("conll", "Tea\tNN\nNew York\n", 2, "column"),
         ("conll", "\nMy corpus\n\n" + CLEAN["conll"] * 2, 2, "title"),
         ("conll", "WORT KLASSE\n" + "a B-X\nb O\n" * 600, 1, "header"),
@@ -77,10 +70,8 @@ def test_a_title_is_refused(parse, format):
         ("crfsuite", "w=Tea\tn=3\tB-NP\nw=is\tn=2\tO\n", 1, "first column"),
         ("crfsuite", "w=Tea\tNN\nw=.\t.\n", 1, "first column"),
         ("crfsuite", "".join(f"word{n}\ttag{n % 3}\n" for n in range(50)), 1, "first column"),
-        ("conll", "# Saved: today\n# By: us\na DT O\n", 1, "comment"),
         ("crfsuite", "n:0.5\tw=Tea\tB-NP\n", 1, "first column"),
         ("conll", CLEAN["conllu"], 1, "conllu"),
-        ("conll", "# sent_id = 1\n", 1, "comment"),
         ("conllu", CLEAN["conllu"].replace("\n\n", "\n"), 3, "blank line"),
         ("conllu", CLEAN["conllu"].replace("\t", " "), 1, "tabs"),
         ("conllu", CLEAN["conllu"].replace("VBZ", ""), 2, "empty"),
@@ -118,6 +109,27 @@ def test_an_unusual_but_sound_opening_is_read(parse, format, text):
 def test_crfsuite_weights_and_escapes(parse):
     text = ":\tw=\\:\tn:-2.5\tn\ta\\\\:3\nO\n"
     assert parse(text, "crfsuite") == [[({"w=:": 1.0, "n": -1.5, "a\\": 3.0}, ":"), ({}, "O")]]
+
+
+def test_a_sequence_weight_is_no_token(parse):
+    with pytest.warns(UserWarning, match="line 1: ignored @weight"):
+        assert parse("@weight:2\n@\ta\n", "crfsuite") == [[({"a": 1.0}, "@")]]
+
+
+def test_upos_and_features_make_one_label(parse):
+    text = f"1\tcats\t_\tNOUN\t_\tCase=Nom|Number=Plur{BLANKS[2:]}\n2\tin\t_\tADP\t_{BLANKS}\n"
+    expected = [[("cats", "NOUN|Case=Nom|Number=Plur"), ("in", "ADP")]]
+    assert parse(text, "conllu", label="upos+feats") == expected
+
+
+@pytest.mark.parametrize("format", ["conll", "conllu", "ptb", "slash"])
+def test_the_first_lines_tell_the_format(parse, format):
+    assert parse(CLEAN[format], None) == SENTENCES
+
+
+def test_prose_has_no_format(parse):
+    with pytest.raises(FormatError, match="--format"):
+        parse("The tide turns at six.\nGulls wait.\nSo do we all.\n", None)
 
 
 def test_unknown_labels_become_none(parse):
@@ -173,7 +185,7 @@ def test_mistakes_in_the_call_are_reported_at_once(tmp_path):
     path.touch()
     with pytest.raises(FormatError, match="name one of conll"):
         read(path)
-    for options in ({"format": "csv"}, {"encoding": "zlib"}, {"label": "lemma"}):
+    for options in ({"format": "xlsx"}, {"encoding": "zlib"}, {"label": "lemma"}):
         with pytest.raises(ValueError, match=next(iter(options.values()))):
             read(path, **options)
 

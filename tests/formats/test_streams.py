@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from outspace import limits
 from outspace.errors import FormatError
-from outspace.formats import conll, conllu, slash
+from outspace.formats import conll, conllu, slash, tabular
 from outspace.formats.lines import Block, read_blocks
 from outspace.formats.reading import Reading
 from outspace.formats.record import Record
@@ -110,11 +110,43 @@ def test_conllu_comes_back_untouched_but_for_its_labels():
 
 def test_text_becomes_conllu():
     assert tag("Oh\nno!", "text", "conllu") == (
+        "# sent_id = 1\n"
         "# text = Oh no!\n"
         "1\tOh\t_\tX\t_\t_\t_\t_\t_\t_\n"
         "2\tno\t_\tX\t_\t_\t_\t_\t_\tSpaceAfter=No\n"
         "3\t!\t_\tX\t_\t_\t_\t_\t_\t_\n\n"
     )
+
+
+def test_a_sentence_knows_that_the_next_follows_at_once(monkeypatch):
+    def splitter(blocks):
+        for _ in blocks:
+            yield [Record(1, ["Go", "!"], "Go!", 0), Record(1, ["Now"], "Now", 3)]
+
+    monkeypatch.setattr("outspace.formats.streams.sentence_batches", splitter)
+    rows = [line.split("\t") for line in tag("Go!Now\n", "text", "conllu").splitlines()]
+    assert [row[-1] for row in rows if len(row) > 1] == ["SpaceAfter=No", "SpaceAfter=No", "_"]
+
+
+def test_morphological_labels_fill_upos_and_feats():
+    label = "NOUN|Case=Nom|Number=Plur"
+    fields = [conllu.field_for([label, "ADP"])]
+    text = tag("cats", "tokens", "conllu", [label], fields=fields)
+    assert "\tNOUN\t_\tCase=Nom|Number=Plur\t" in text
+    assert "\tADP\t_\t_\t" in tag(text, "conllu", "conllu", ["ADP"], fields=fields)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0\tHi\tO\n\n0\t1,000\tO\n1\tcats\tO\n",
+        '# doc1\nHi\tO\n\n# doc2\n"1,000"\tO\ncats\tO\n',
+        "Hi O\n-X- O\n1,000 O\ncats O\n",
+    ],
+)
+def test_only_words_are_tagged(text):
+    assert tag(text, "conll", "slash") == "Hi/X\n1,000/X cats/X\n"
+    assert tag(text, "conll", "conll").count("\n") == text.count("\n")
 
 
 def test_jsonl_holds_everything():
@@ -168,7 +200,7 @@ def test_columns_are_read_back_or_never_written(output, word, label):
     except FormatError as error:
         assert "cannot hold" in error.reason and error.line == 1
     else:
-        assert read_back(text, conll if output == "conll" else conllu) == [tokens]
+        assert read_back(text, tabular if output == "conll" else conllu) == [tokens]
 
 
 @pytest.mark.parametrize("input", ["lines", "tokens", "text"])

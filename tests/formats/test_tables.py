@@ -1,0 +1,164 @@
+"""Files with a token a row, as tools and spreadsheets save them."""
+
+import csv
+import io
+
+import pytest
+
+from outspace import FormatError, read
+
+SENTENCES = [
+    [("Ann", "B-PER"), ("paid", "O"), ("1,000", "O"), ("for", "O"), ('12"', "O")],
+    [("Rye", "B-LOC"), (",", "O"), ("null", "O"), ("7", "O")],
+    [("Port", "B-LOC"), ("Ely", "I-LOC"), ("sleeps", "O")],
+]
+# A header, and a row from a word, a label, and the numbers of sentence, token and row.
+LAYOUTS = {
+    "sentence": ("Sentence #|Word|Tag", "{s}|{w}|{t}"),
+    "first-row-only": ("Sentence #|Word|Tag", "{first}|{w}|{t}"),
+    "no-header": (None, "{s}|{w}|{t}"),
+    "named-sentences": (None, "s{s}|{w}|{t}"),
+    "first-row-only-no-header": (None, "{first}|{w}|{t}"),
+    "counted-from-0": (None, "{n}|{w}|{t}"),
+    "sentence-and-count": (None, "{s}|{n}|{w}|{t}"),
+    "data-frame": ("|sentence_id|words|labels", "{row}|{s}|{w}|{t}"),
+    "bare-data-frame": ("|0|1|2", "{row}|{s}|{w}|{t}"),
+    "r": ("sent|token|ner", "{row}|{s}|{w}|{t}"),
+    "any-order": ("LABEL|TOKEN|note|SENT_ID", "{t}|{w}||{s}"),
+    "offsets": ("doc_id|sentence|text|start|end|label|score", "a|{s}|{w}|{n}|{row}|{t}|0.5"),
+    "german": ("Satz|Wort|Klasse", "{s}|{w}|{t}"),
+}
+
+
+@pytest.fixture
+def parse(tmp_path):
+    def parse(text, name="a.conll", **options):
+        (tmp_path / name).write_bytes(text.encode())
+        return list(read(tmp_path / name, **options))
+
+    return parse
+
+
+def sheet(layout, **dialect):
+    header, row = LAYOUTS[layout]
+    rows = [header.split("|")] if header else []
+    for s, sentence in enumerate(SENTENCES, 1):
+        for n, (w, t) in enumerate(sentence):
+            first = "" if n else f"Sentence: {s}"
+            rows.append(row.format(w=w, t=t, s=s, n=n, row=len(rows), first=first).split("|"))
+    csv.writer(out := io.StringIO(), **dialect).writerows(rows)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize(
+    ("name", "mark"), [("a.csv", ","), ("a.csv", ";"), ("a.csv", "\t"), ("a.tsv", "\t"), ("a", ",")]
+)
+def test_a_sheet_gives_its_sentences(parse, layout, quoting, name, mark):
+    text = sheet(layout, delimiter=mark, quoting=quoting)
+    assert parse(text, name) == SENTENCES
+
+
+@pytest.mark.parametrize("title", ["Harbour notes\n", "Notes,,\n,,\n", "sep=,\n", "May, 2024\n"])
+def test_a_title_and_empty_rows_change_nothing(parse, title):
+    text = sheet("sentence").replace("1,paid", ",,\n1,paid")
+    assert parse(title + text + text.partition("\n")[0], "a.csv") == SENTENCES
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tea NN\ncools VBZ\n\n# doc2\nOh UH\n",
+        "# doc1\n\nTea\tNN\ncools\tVBZ\n\n# doc2\n\nOh\tUH\n",
+        "# Saved: today\n# by the two of us\nTea NN\ncools VBZ\n\nOh UH\n",
+        "Tea NN\ncools VBZ\n-X- O\nOh UH\n",
+        "My tagged sentences\nTea\tNN\ncools\tVBZ\n\nOh\tUH\n",
+        "Tea\t\t\tNN\ncools\tVBZ\n\n\tOh\tUH\n",
+        "Tea , NN\ncools , VBZ\n\nOh , UH\n",
+        "word pos\nTea NN\ncools VBZ\n\nOh UH\n",
+        "1 Tea NN\n2 cools VBZ\n\n1 Oh UH\n",
+    ],
+)
+def test_what_is_no_token_is_not_read_as_one(parse, text):
+    assert parse(text) == [[("Tea", "NN"), ("cools", "VBZ")], [("Oh", "UH")]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"\tO\n"a,b"\tO\n""\tO\n',
+        'said\tO\n"hi"\tO\nthen\tO\n',
+        "#\tSYM\n9\tCD\n#tag\tNN\n",
+        "# SYM\n9 CD\n",
+        "1\tCD\tB-NP\n2\tCD\tI-NP\n3\tCD\tI-NP\n",
+        "7\todd\tA\n4\teven\tB\n9\todd\tA\n",
+        "Tea\t-\tNN\nis\t-\tVBZ\n",
+        "er\tCase=Nom|Num=Sg\nihn\tCase=Acc|Num=Sg\n",
+    ],
+)
+def test_plain_columns_come_back_cell_for_cell(parse, text):
+    assert parse(text) == [[tuple(line.split()) for line in text.splitlines()]]
+
+
+def test_label_studio_and_its_labels_with_spaces(parse):
+    text = "-DOCSTART- -X- O\nPort -X- _ B-Place name\nEly -X- _ I-Place name\n. -X- _ O\n"
+    assert parse(text) == [[("Port", "B-Place name"), ("Ely", "I-Place name"), (".", "O")]]
+
+
+def test_universal_ner(parse):
+    text = "# sent_id = 1\n# text = a\tb\n1\tin\tO\n2\tRye\tB-LOC\t-\tann\n3\t.\tB-O\t-\tann\n"
+    with pytest.warns(UserWarning, match="line 5: read B-O as O"):
+        assert parse(text, "a.iob2") == [[("in", "O"), ("Rye", "B-LOC"), (".", "O")]]
+
+
+@pytest.mark.parametrize("separator", ["\t", " ", ","])
+def test_a_blank_word_is_left_out_and_its_chunk_kept(parse, separator):
+    text = "Ann|B-PER\n|B-PER\nLee|I-PER\nand|O\nBo|B-PER\nleft|O\n".replace("|", separator)
+    with pytest.warns(UserWarning, match="line 2: left out a token whose word is blank"):
+        assert parse(text)[0][:2] == [("Ann", "B-PER"), ("Lee", "B-PER")]
+
+
+def test_columns_count_the_files_own(parse):
+    text = "1\tcats\tcat\tNNS\n2\tran\trun\tVBD\n"
+    assert parse(text, columns=(2, 3)) == [[("cat", "NNS"), ("run", "VBD")]]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("word,tag\nTea,NN\ncools,\n", 3, "missing cell"),
+        ("word,tag\nTea,NN\n1,000,CD\n", 3, "separator inside a word"),
+        ('word,tag\n",O\nhi,O\n",O\n', 2, "quote"),
+        ('word,tag\nhi,O\n",O\n', 3, "not CSV"),
+        ("text,label\nWe like it,good\nIt is poor,bad\n", 2, "whole sentence"),
+        ("1,The\n2,tide\n3,turns\n4,at\n5,six\n", 1, "no label"),
+        ("1,cats,cat,NOUN,NNS,2\n2,ran,run,VERB,VBD,0\n", 1, "--columns 1,3"),
+    ],
+)
+def test_an_ambiguous_sheet_is_refused_with_its_cause(parse, text, line, cause):
+    with pytest.raises(FormatError, match=cause) as caught:
+        parse(text, "a.csv")
+    assert caught.value.line == line
+
+
+WEBANNO = """#FORMAT=WebAnno TSV 3.3
+#T_SP=api.lexmorph.type.pos.POS|PosValue
+#T_SP=api.ner.type.NamedEntity|identifier|value
+
+#Text=Port Ely Rye-based a_b
+1-1\t0-4\tPort\tNNP\t*[1]\tLOC[1]\t
+1-2\t5-8\tEly\tNNP\t*[1]\tLOC[1]\t
+1-3\t9-18\tRye-based\tJJ\t_\t_\t
+1-3.1\t9-12\tRye\t_\t*\tLOC\t
+1-4\t19-22\ta\\_b\tNN\t*\tODD\\_ONE\t
+"""
+
+
+def test_webanno(parse):
+    words = ["Port", "Ely", "Rye", "-based", "a_b"]
+    labels = ["B-LOC", "I-LOC", "B-LOC", "O", "B-ODD_ONE"]
+    assert parse(WEBANNO, "a.tsv") == [list(zip(words, labels, strict=True))]
+    assert parse(WEBANNO, "a.tsv", columns=(2, 3))[0][2] == ("Rye-based", "JJ")
+    with pytest.raises(FormatError, match=r"--columns 2,5 for NamedEntity\.value"):
+        parse(WEBANNO.replace("pos.POS", "Mood"), "a.tsv")
