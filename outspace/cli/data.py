@@ -97,8 +97,10 @@ class Reader:
         if model is None:
             doubts.check_variety(data.inputs, files[0].path)
         if "crfsuite" not in formats:
-            task = self.task if model is None else "chunk" if kind_of(model) == "chunker" else "tag"
-            doubts.check_chunk_tags(data.inputs, data.origins, data.lines, task)
+            if model is None:
+                doubts.check_chunk_tags(data.inputs, data.origins, data.lines, self.task)
+            elif kind_of(model) == "chunker":
+                doubts.check_chunk_tags(data.inputs, data.origins, data.lines, None, trained=True)
             return data
         inputs, labels = ([[token[at] for token in each] for each in data.inputs] for at in (0, 1))
         return data._replace(kind="attributes", inputs=inputs, labels=labels)

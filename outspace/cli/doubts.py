@@ -35,6 +35,7 @@ def check_chunk_tags(
     origins: Sequence[tuple[Path, int]],
     lines: Sequence[Sequence[int]],
     task: str | None,
+    trained: bool = False,
 ) -> None:
     """Refuse the first label that is no chunk tag, where chunks are meant or seem to be."""
     counts = Counter(token[-1] for sentence in sentences for token in sentence)
@@ -47,7 +48,7 @@ def check_chunk_tags(
         return
     if typed or task != "chunk":
         ways = "correct it (the letter O is outside), or name it with --unknown"
-        ways += "" if task else ", or train a tagger with --task tag"
+        ways += "" if task or trained else ", or train a tagger with --task tag"
     else:
         ways = "pick other labels with --columns or --label"
     for sentence, (path, _), numbers in zip(sentences, origins, lines, strict=True):

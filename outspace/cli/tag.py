@@ -104,7 +104,7 @@ def tag(
     else:
         from outspace.cli.batch import tag_files
 
-        other_inputs = [*names, *flags.files_of(search)]
+        other_inputs: list[str | Path] = [*names, *flags.files_of(search)]
         tag_files(job, files, out_dir, threads, scheduler, other_inputs, overwrite)
 
 

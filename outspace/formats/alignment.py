@@ -71,7 +71,7 @@ def sentences(
     """Tokenize a text, and split it into sentences wherever no span is in the way."""
     source = text, tidied(text, spans, line, reading)
     offsets: Offsets = []
-    openings = set()
+    openings: set[int] = set()
     for record in split_sentences(text):
         base = record.start or 0
         found = [(base + a, base + b) for a, b in locate(record.words, record.text or "")]

@@ -14,7 +14,7 @@ from outspace.formats.lines import is_blank, split_on_blanks
 MARKS = {",": "commas", ";": "semicolons", "|": "vertical bars"}
 SEPARATORS = {"\t": "tabs", " ": "spaces", **MARKS}
 DOCUMENT_START = "-DOCSTART-"
-_QUOTED = re.compile(r'"(?:[^"]|"")+"')
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _NEEDS_QUOTES = re.compile('[",;]')
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 _KEYED_COMMENT = re.compile(r"# (\w+:( |$)|[\w.]+( \w+)? =( |$))|#\w+=")
@@ -51,8 +51,8 @@ def separator_of(lines: Iterable[str], is_csv: bool = False) -> str:
     has_tab = ["\t" in line.lstrip(" \t") for line in tokens]
     if not has_tab[0] and len(set(map(len, rows))) == 1 and any(has_tab):
         return " "  # Tabs are then only padding.
-    mark = max(MARKS, key=lambda mark: _agreement(tokens, mark))
-    if is_csv and _agreement(tokens, mark) > sum(has_tab):
+    mark = max(MARKS, key=lambda mark: agreement(tokens, mark))
+    if is_csv and agreement(tokens, mark) > sum(has_tab):
         return mark
     n_marked = sum(_is_separated_by(mark, row) for row in rows)
     if len(rows) > 1 and n_marked > 0.7 * len(rows):
@@ -60,7 +60,7 @@ def separator_of(lines: Iterable[str], is_csv: bool = False) -> str:
     return "\t" if has_tab[0] or 2 * sum(has_tab) >= len(tokens) else " "
 
 
-def _agreement(lines: Sequence[str], mark: str) -> int:
+def agreement(lines: Sequence[str], mark: str) -> int:
     """How many lines `mark` would cut into the same number of cells."""
     counts = Counter(_QUOTED.sub("", line).count(mark) for line in lines)
     return max((n_lines for n_marks, n_lines in counts.items() if n_marks), default=0)
@@ -104,7 +104,7 @@ class Splitter:
         if '"' not in line or self._has_own_quotes or line.startswith("# "):
             return cells
         if self._quotes_all:
-            return list(map(_unquoted, cells))
+            return _trimmed(list(map(_unquoted, cells)))
         self._has_own_quotes = self.separator == " " or any(map(_has_bare_quote, cells))
         if self._has_own_quotes:
             return cells

@@ -57,8 +57,7 @@ class Parser:
     def _settle(self, rows: list[Row]) -> Table:
         table = Table(rows, self._splitter.separator)
         if table.start > 1:
-            reason = "this looks like a title or header, not a token; remove it"
-            raise FormatError(reason, line=table.start - 1)
+            raise FormatError("this looks like a title or header; remove it", line=table.start - 1)
         if table.sample:
             table.refuse_conllu()
             leading = layout.before_word(table.columns(), {}, n_needed=1)

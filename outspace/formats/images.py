@@ -70,7 +70,7 @@ def read_mask(source: Path | Image) -> NDArray[np.int32]:
     values = np.asarray(image).astype(np.int32)
     if maximum := image.info.get(_STORED_MAXIMUM):  # Pillow has stretched the values to white.
         white = 255 if image.mode == "L" else 65_535
-        return np.rint(values * (maximum / white)).astype(np.int32)
+        values[:] = np.rint(values * (maximum / white))
     return values
 
 

@@ -241,8 +241,9 @@ def _last_label(
 def _are_offsets(starts: Column, ends: Column) -> bool:
     if len(starts) < 3 or not _are_whole([*starts, *ends]):
         return False
-    in_order = all(int(start) <= int(end) for start, end in zip(starts, ends, strict=True))
-    return in_order and len(set(ends)) > min(len(ends) / 4, 20)
+    spans = list(zip(map(int, starts), map(int, ends), strict=True))
+    n_following = sum(before[1] <= after[0] for before, after in pairwise(spans))
+    return all(start < end for start, end in spans) and 2 * n_following >= len(spans)
 
 
 def _trails_chunk_tags(cells: Column, earlier: Sequence[Column]) -> bool:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from outspace.formats import webanno
-from outspace.formats.cells import DOCUMENT_START, MARKS, is_keyed_comment, separator_of
+from outspace.formats.cells import DOCUMENT_START, MARKS, agreement, is_keyed_comment, separator_of
 from outspace.formats.lines import (
     errors_in,
     is_blank,
@@ -58,4 +58,4 @@ def sniff(path: Path, encoding: str) -> str | None:
     repeats = len({row[-1] for row in rows}) < len(rows) or width == 2
     if width > 1 and n_rows > 0.9 * len(rows) and repeats:
         return "conll"
-    return "csv" if all(line.count(",") == lines[0].count(",") > 1 for line in lines) else None
+    return "csv" if max(agreement(lines, mark) for mark in MARKS) > 0.9 * len(lines) > 2 else None
