@@ -69,10 +69,11 @@ def _are_whole(cells: Column) -> bool:
 
 
 def _counts(cells: Column) -> bool:
-    """Up by one, or back to 0 or 1. Rows may have been deleted here and there."""
-    if len(cells) < 2 or not _are_whole(cells):
+    """Up by one, or back to 0 or 1. Here and there a row may be deleted or a number spoilt."""
+    numbers = [int(cell) for cell in cells if _are_whole([cell])]
+    if len(numbers) < max(2, 0.9 * len(cells)):
         return False
-    steps = list(pairwise(map(int, cells)))
+    steps = list(pairwise(numbers))
     n_up = sum(after == before + 1 for before, after in steps)
     n_back = sum(after <= min(before, 1) for before, after in steps)
     n_same = sum(after == before for before, after in steps)
@@ -183,6 +184,8 @@ def find(
         labels = [at for at in free if named.get(at) is Role.LABEL and any(columns[at])]
         if is_universal_ner:
             labels = free[:1]
+        if not any(columns[word]):
+            raise FormatError(f"column {word} should hold the words, but is empty; see --columns")
         label = labels[-1] if labels else _last_label(columns, free, roles, unknown)
         between = [at for at in free if word < at < label and all(columns[at])]
         if [set(columns[at]) for at in between] == _LABEL_STUDIO_FILLERS:

@@ -34,8 +34,8 @@ def read(blocks: Iterable[Block], reading: Reading, is_csv: bool = False) -> Ite
     while head := list(islice(rows, opening.TOKENS)):
         if (table := Table(head, splitter.separator)).sample:
             yield from _Sentences(table, reading).of(chain(head, rows))
-        elif reading.columns is None:
-            reading.remark("skipped lines that hold no token")
+        elif any(row.cells and not row.text.startswith(("#", "-")) for row in head):
+            reading.lose("found a header, but no token under it", head[0].line)
 
 
 def _from_first_text(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:

@@ -15,6 +15,7 @@ READER = Reader(None, None, None, None, "utf-8", None)
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("outspace.cli.train._suggest_base", lambda *_: None)  # It loads a model.
 
 
 def saved(name, text):
@@ -40,7 +41,7 @@ def test_each_token_has_its_line(name, text, lines):
 
 
 def entities(spell, labels="B-ORG I-ORG I-ORG O"):
-    rows = list(zip(["Quay", "Rope", "Works", "sluit"], labels.split(), strict=True))
+    rows = list(zip(["Quay", "Rope", "Works", "shut"], labels.split(), strict=True))
     lines = (spell(word, label, 5 * at, 5 * at + 4) for at, (word, label) in enumerate(rows))
     return saved("a.conll", ("\n".join(lines) + "\n\n") * 6)
 
@@ -58,7 +59,7 @@ def entities(spell, labels="B-ORG I-ORG I-ORG O"):
 def test_useless_columns_are_left_out_and_named(spell, note):
     (line,) = invoke("train", entities(spell.format), "--model", "m").stderr.splitlines()
     assert line.endswith(note)
-    assert outspace.load("m").spans(["Quay", "Rope", "Works", "sluit"]) == [(0, 3, "ORG")]
+    assert outspace.load("m").spans(["Quay", "Rope", "Works", "shut"]) == [(0, 3, "ORG")]
     assert "100.00%" in invoke("eval", "a.conll", "--model", "m").stdout
 
 
@@ -73,7 +74,7 @@ def test_a_chunker_answers_as_its_data_was_spelt(labels):
     run("train", entities("{} {}".format, labels), "--model", "m")
     model = outspace.load("m")
     assert isinstance(model, outspace.Chunker)
-    assert [label for _, label in model.tag(["Quay", "Rope", "Works", "sluit"])] == labels.split()
+    assert [label for _, label in model.tag(["Quay", "Rope", "Works", "shut"])] == labels.split()
 
 
 def test_a_stray_label_has_its_line_and_ways_on():

@@ -119,6 +119,12 @@ def test_a_blank_word_is_left_out_and_its_chunk_kept(parse, separator):
         assert parse(text)[0][:2] == [("Ann", "B-PER"), ("Lee", "B-PER")]
 
 
+@pytest.mark.parametrize("spoilt", ["n/a", ""])
+def test_one_spoilt_number_does_not_make_numbers_the_words(parse, spoilt):
+    text = sheet("counted-from-0", delimiter="\t").replace("3\tfor", f"{spoilt}\tfor")
+    assert parse(text, "a.tsv") == SENTENCES
+
+
 def test_columns_count_the_files_own(parse):
     text = "1\tcats\tcat\tNNS\n2\tran\trun\tVBD\n"
     assert parse(text, columns=(2, 3)) == [[("cat", "NNS"), ("run", "VBD")]]
@@ -132,6 +138,7 @@ def test_columns_count_the_files_own(parse):
         ('word,tag\n",O\nhi,O\n",O\n', 2, "quote"),
         ('word,tag\nhi,O\n",O\n', 3, "not CSV"),
         ("text,label\nWe like it,good\nIt is poor,bad\n", 2, "whole sentence"),
+        ("word,tag\n,NN\n,VBZ\n", 2, "is empty"),
         ("1,The\n2,tide\n3,turns\n4,at\n5,six\n", 1, "no label"),
         ("1,cats,cat,NOUN,NNS,2\n2,ran,run,VERB,VBD,0\n", 1, "--columns 1,3"),
     ],
