@@ -1,0 +1,74 @@
+"""What passes between a corpus and the reader of one labelled file."""
+
+from __future__ import annotations
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from outspace.errors import FormatError
+from outspace.spans import is_chunk_tag, split
+
+CharacterSpan = tuple[int, int, str]  # start, end, label
+Text = tuple[str, list[CharacterSpan]]
+
+
+class Located(NamedTuple):
+    """A labelled sentence, and where it came from."""
+
+    tokens: list[tuple[Any, ...]]
+    lines: Sequence[int]  # [T] from 1
+    text: Text | None = None  # Sentences that were cut from one text share the object.
+
+
+@dataclass
+class Reading:
+    """One pass over a file: what the user asked for, and what the reader has to tell."""
+
+    path: Path | None = None
+    label: str = "upos"
+    unknown: str | None = None
+    columns: tuple[int, ...] | None = None  # those asked for, and then those taken
+    left_out: dict[int, str] = field(default_factory=dict)  # what each other column holds
+    remarks: list[str] = field(default_factory=list)  # choices that lose nothing
+    _losses: Counter[str] = field(default_factory=Counter)
+    _first_lines: dict[str, int] = field(default_factory=dict)
+
+    def remark(self, text: str) -> None:
+        if text not in self.remarks:
+            self.remarks.append(text)
+
+    def lose(self, what: str, line: int) -> None:
+        """Record that something in the file does not reach the sentences as it was written."""
+        self._losses[what] += 1
+        self._first_lines.setdefault(what, line)
+
+    def warn_of_losses(self) -> None:
+        for what, count in self._losses.items():
+            reason = f"{what} ({count:,} in all)" if count > 1 else what
+            warnings.warn(
+                str(FormatError(reason, self.path, self._first_lines[what])), stacklevel=2
+            )
+
+
+def without_blank_words(sentence: Located, reading: Reading) -> Iterator[Located]:
+    """The sentence, if any of it is left. A chunk that opened on a blank opens on the next word."""
+    if all(token[0].strip(" \t\n") for token in sentence.tokens):
+        yield from [sentence] if sentence.tokens else ()
+        return
+    tokens, lines, opener = [], [], None
+    for token, line in zip(sentence.tokens, sentence.lines, strict=True):
+        prefix, kind = split(token[-1]) if is_chunk_tag(token[-1]) else ("O", "")
+        continues = opener is not None and (prefix, kind) == ("I", split(opener)[1])
+        if token[0].strip(" \t\n"):
+            tokens.append((*token[:-1], opener) if continues else token)
+            lines.append(line)
+            opener = None
+        else:
+            reading.lose("left out a token whose word is blank", line)
+            opener = token[-1] if prefix == "B" else opener if continues else None
+    if tokens:
+        yield Located(tokens, lines)
