@@ -44,7 +44,7 @@ class GridLabeler(Estimator):
         # Each row of a colour image would pass for a narrow grey one.
         if isinstance(inputs, np.ndarray) and inputs.ndim == 3 and inputs.shape[2] <= 4:
             raise TypeError("expected a list of images, not one image")
-        return map(_plain_colours, super()._inputs(inputs))
+        return map(_as_saved, super()._inputs(inputs))
 
     def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
         from outspace.progress import Progress
@@ -81,7 +81,7 @@ def _cells(item: Any, mask: Any, options: Options) -> tuple[Any, NDArray[Any]]:
 def _image_and_mask(item: Any, mask: Any, grid: patches.Grid) -> tuple[NDArray[Any], NDArray[Any]]:
     if _is_path(item) and _is_path(mask):
         return images.read_pair(item, mask)
-    pixels, labels = images.read_image(item) if _is_path(item) else np.asarray(item), _mask(mask)
+    pixels, labels = images.pixels_of(item), _mask(mask)
     # The labels may be the patches' own, as `predict` gives them.
     if labels.shape not in (pixels.shape[:2], grid):
         raise ValueError(
@@ -91,14 +91,13 @@ def _image_and_mask(item: Any, mask: Any, grid: patches.Grid) -> tuple[NDArray[A
     return pixels, labels
 
 
-def _plain_colours(image: Any) -> Any:
-    """As an array, a Pillow image loses its palette, and CMYK looks like RGBA."""
-    is_coded = getattr(image, "mode", None) in ("P", "PA", "CMYK", "YCbCr", "HSV", "LAB")
-    return image.convert("RGBA") if is_coded else image
+def _as_saved(image: Any) -> Any:
+    """As an array, a Pillow image loses its palette and its orientation. A path is read later."""
+    return images.read_image(image) if images.is_source(image) and not _is_path(image) else image
 
 
 def _mask(mask: Any) -> NDArray[Any]:
-    return images.read_mask(mask) if _is_path(mask) else np.asarray(mask)
+    return images.read_mask(mask) if images.is_source(mask) else np.asarray(mask)
 
 
 def _is_path(item: Any) -> bool:

@@ -7,18 +7,19 @@ from gold import sometimes
 
 from outspace.teachers.finetuning import fine_tune
 
-ENCODER, LAYERS, EPOCHS = "distilbert/distilroberta-base", 4, 2
+ENCODER, LAYERS, EPOCHS = "distilbert/distilroberta-base", 4, 1
 
 
 def make(corpora: Path, cache: Path) -> Path:
     folder = cache / "teacher"
     if folder.exists():
         return folder
-    web = sometimes(gold.hyphens_joined, 0.4, gold.treebank(corpora, cache / "entities"))
+    # Chunks are learned in one pass; tags and entities take two.
+    web = sometimes(gold.hyphens_joined, 0.4, 2 * gold.treebank(corpora, cache / "entities"))
     news = sometimes(gold.hyphens_split, 0.3, gold.newswire(corpora, cache / "entities"))
     sentences = web + sometimes(gold.quotes_straightened, 0.5, news)
     sentences = sometimes(gold.quotes_curled, 0.25, sentences)
-    sentences += gold.mixed_text(corpora, cache / "entities")
+    sentences += 2 * gold.mixed_text(corpora, cache / "entities")
     labels = {
         task: [[getattr(word, task) for word in sentence] for sentence in sentences]
         for task in gold.TASKS

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from outspace.spans import Span
 
-_POSSESSIVES = {"'s", "’s", "'S", "’S", "'", "’"}
+_APOSTROPHES = {"'", "’"}
+_POSSESSIVES = {"'s", "’s", "'S", "’S", *_APOSTROPHES}
 
 
 def finds_phrases(labels: Iterable[object]) -> bool:
@@ -26,10 +27,15 @@ def noun_phrases(words: Sequence[str], chunks: Iterable[Span]) -> list[Span]:
         first = start
         while first < end and words[first] in _POSSESSIVES:
             first += 1
-        has_owner = first > 0 and words[first - 1] in _POSSESSIVES and phrases
-        is_marked = first > start or (has_owner and phrases[-1].end == start)
-        if has_owner and is_marked and phrases[-1].end >= first - 1:
+        # The "'s" of "it's" is a verb, in a chunk of its own. A bare apostrophe may be in none.
+        is_marked = first > start or (start > 0 and words[start - 1] in _APOSTROPHES)
+        if is_marked and phrases and phrases[-1].end >= first - 1 and _may_own(words, first - 1):
             phrases[-1] = phrases[-1]._replace(end=end)
         elif first < end:
             phrases.append(Span(first, end, label))
     return phrases
+
+
+def _may_own(words: Sequence[str], mark: int) -> bool:
+    """After any other letter than "s", an apostrophe alone is a quotation mark."""
+    return words[mark] not in _APOSTROPHES or words[mark - 1][-1] in "sS"

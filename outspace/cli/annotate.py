@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from outspace import limits
-from outspace.cli import flags
-from outspace.cli.base import OUTPUT_FOLDER, Command, emit
+from outspace.cli import destination, flags
+from outspace.cli.base import Command, emit
 from outspace.cli.job import STDIN, Piece, name_of, open_input
 from outspace.cli.tag import FILES
 from outspace.errors import FormatError
-from outspace.formats.lines import Block, errors_in, read_blocks
+from outspace.formats.lines import errors_in, read_verbatim
 from outspace.frontends.base import predictor_of
 from outspace.prediction.threads import map_in_order
 
@@ -39,8 +39,7 @@ _LONG_PARAGRAPH = 200_000  # characters
 )
 @flags.encoding
 @click.option("--threads", type=click.IntRange(1, 1024), default=1, help="Work on this many.")
-@click.option("--out-dir", type=OUTPUT_FOLDER, help="Write a file for each input; skip the done.")
-@click.option("--scheduler", metavar="ADDRESS", help="Annotate the files on this Dask cluster.")
+@destination.flags
 def annotate(
     files: tuple[Path, ...],
     names: tuple[str, ...],
@@ -48,18 +47,25 @@ def annotate(
     encoding: str,
     threads: int,
     out_dir: Path | None,
+    overwrite: bool,
     scheduler: str | None,
 ) -> None:
     """Find the sentences, tags, lemmas, phrases and entities in FILES, or standard input."""
     from outspace.pipelines import pipeline
 
     files = files or (STDIN,)
+    destination.check(files, out_dir, overwrite, scheduler)
     try:
         job = Annotation(pipeline(*names).models, output, encoding)
     except TypeError as error:
         raise ValueError(str(error)) from None
-    for data in job.outputs(files, threads):
-        emit(data)
+    if out_dir is None:
+        for data in job.outputs(files, threads):
+            emit(data)
+    else:
+        from outspace.cli.batch import write_files
+
+        write_files(job, files, out_dir, threads, scheduler, names, overwrite)
 
 
 @dataclass(frozen=True)
@@ -91,8 +97,8 @@ class Annotation:
             yield markup(html.OPENING)
             name, n_characters = name_of(path) if len(paths) > 1 else None, 0
             with open_input(path) as stream, errors_in(name_of(path)):
-                blocks = read_blocks(stream, self.encoding, verbatim=True)
-                for text, following in _passages(blocks, annotator.splitting):
+                parts = read_verbatim(stream, self.encoding)
+                for text, following in _passages(parts, annotator.splitting):
                     segments = annotator.splitting.segment(text)
                     place = Place(name, n_characters, n_sentences, following)
                     yield partial(self._write, annotator, text, segments, place)
@@ -111,10 +117,10 @@ class Annotation:
         return "".join(write(document, place)).encode(errors="backslashreplace")
 
 
-def _passages(blocks: Iterable[Block], splitting: Splitting) -> Iterator[tuple[str, str]]:
+def _passages(parts: Iterable[tuple[int, str]], splitting: Splitting) -> Iterator[tuple[str, str]]:
     """The text cut between paragraphs, or a long one's sentences; each with the next character."""
     text = ""
-    for line, more in blocks:
+    for line, more in parts:
         text += more
         cut = match.end() if (match := _UP_TO_BLANK_LINE.match(text)) else 0
         if not cut and len(text) > _LONG_PARAGRAPH:

@@ -7,15 +7,20 @@ import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 from tqdm import tqdm
 
 import outspace
 from outspace.cli.base import check_outputs, describe, outputs_for, warn
-from outspace.cli.job import Job
 from outspace.formats.atomic import discard_drafts, replacing
+
+if TYPE_CHECKING:
+    from outspace.cli.annotate import Annotation
+    from outspace.cli.job import Job as Tagging
+
+    Job = Tagging | Annotation
 
 _RECEIPTS = ".outspace"  # a folder among the outputs, with a small file for each
 
@@ -25,7 +30,7 @@ class _Trouble(NamedTuple):
     is_failure: bool = True  # The input has no output that stems from this job.
 
 
-def tag_files(
+def write_files(
     job: Job,
     files: Sequence[Path],
     folder: Path,
@@ -35,7 +40,7 @@ def tag_files(
     overwrite: bool = False,
 ) -> None:
     """A bad file is reported, and does not keep the others from being tagged."""
-    outputs = outputs_for(files, folder, f".{job.writer.output}")
+    outputs = outputs_for(files, folder, f".{job.format}")
     check_outputs(outputs, [*files, *other_inputs])
     (folder / _RECEIPTS).mkdir(exist_ok=True)
     settings = _digest_of_job(job)

@@ -17,7 +17,9 @@ from outspace.errors import FormatError
 from outspace.formats import conllu, layout
 from outspace.formats.corpus import FORMATS, TABLES, Corpus, read
 from outspace.formats.reading import Reading, Text
-from outspace.frontends.base import kind_of
+from outspace.formats.splitting import Splitting
+from outspace.frontends import strings
+from outspace.frontends.base import kind_of, predictor_of
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
 
@@ -36,6 +38,10 @@ class Data(NamedTuple):
     def files(self) -> list[Path]:
         masks = self.labels if self.kind == "images" else None
         return [*{path for path, _ in self.origins}, *(masks or ())]
+
+    def examples_for(self, model: Any) -> list[Any]:
+        """A chunker takes texts with spans as they are, and splits them in its own way."""
+        return self.texts if self.texts and kind_of(model) == "chunker" else self.inputs
 
 
 class _File(NamedTuple):
@@ -86,6 +92,8 @@ class Reader:
         n_needed = getattr(model, "n_columns", None) or 1
         found = (self._file(each, path, n_needed) for each in corpora for path in each.files)
         files = [file for file in found if file.sentences]
+        if model is not None and model.get_params().get("tokenizer"):
+            files = [_split_again(file, Splitting.of(predictor_of(model).options)) for file in files]
         if self.columns is None:
             files = _without_useless_columns(files, n_needed)
             _say_what_was_taken(files)
@@ -116,6 +124,23 @@ class Reader:
         if sentences and self.columns is None and corpus.format in (*TABLES, "crfsuite"):
             doubts.check_file(list(chain.from_iterable(sentences)), path, taken or (0, 1))
         return _File(path, sentences, [x.lines for x in found], [x.text for x in found], reading)
+
+
+def _split_again(file: _File, splitting: Splitting) -> _File:
+    """Texts with spans, in the tokens that the model will meet in use."""
+    if None in file.texts:
+        return file
+    origins = {id(text): (text, lines[0]) for text, lines in zip(file.texts, file.lines, strict=True)}
+    again = _File(file.path, [], [], [], Reading(file.path))
+    for text, line in origins.values():
+        sentences, misfits = strings.tokenized(strings.examples_of([text]), splitting)
+        for _ in misfits:
+            again.reading.lose("took whole tokens for a span that misses their edges", line)
+        again.sentences.extend(sentences)
+        again.lines.extend([line] * len(sentence) for sentence in sentences)
+        again.texts.extend([text] * len(sentences))
+    again.reading.warn_of_losses()
+    return again
 
 
 def _without_useless_columns(files: list[_File], n_needed: int) -> list[_File]:

@@ -50,6 +50,10 @@ class Job:
             except MissingColumn as error:
                 raise ValueError(f"{error}, {CHAIN_HINT}, or use --input conll") from None
 
+    @property
+    def format(self) -> str:
+        return self.writer.output
+
     def output(self, path: Path, threads: int = 1) -> Iterator[bytes]:
         """Yield each part of the output as soon as its input has arrived."""
         with errors_in(name_of(path)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +41,6 @@ def label(
     **search: Any,
 ) -> None:
     """Write a mask, and an overlay with a legend, for each IMAGE or each in a folder."""
-    from outspace.features import patches
-    from outspace.formats import images
-
     (model,) = flags.load_chain([name], search, encoding)
     check_reads_images(model)
     names = read_entries(classes, encoding) if classes else []
@@ -52,12 +50,18 @@ def label(
     masks, overlays = (outputs_for(files, out_dir, f".{kind}.png") for kind in ("mask", "overlay"))
     check_outputs(masks + overlays, [*files, name, classes])
     for file, mask, overlay in zip(files, masks, overlays, strict=True):
-        (cells,) = model.predict([file])
-        pixels = images.read_image(file)
-        labels = patches.expand(cells, *pixels.shape[:2])
-        images.write_mask(mask, labels)
-        images.write_overlay(overlay, pixels, labels, names)
+        _draw(file, model.predict([file])[0], mask, overlay, names)
         say(f"{mask}\n{overlay}")
+
+
+def _draw(file: Path, cells: Any, mask: Path, overlay: Path, names: Sequence[str]) -> None:
+    from outspace.features import patches
+    from outspace.formats import images
+
+    pixels = images.read_image(file)
+    labels = patches.expand(images.class_indices(cells), *pixels.shape[:2])
+    images.write_mask(mask, labels)
+    images.write_overlay(overlay, pixels, labels, names)
 
 
 def check_reads_images(model: Any) -> None:

@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-import os
-import stat
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from outspace import __version__
-from outspace.cli import flags
-from outspace.cli.base import OUTPUT_FOLDER, SETTINGS, Command, emit, identity
+from outspace.cli import destination, flags
+from outspace.cli.base import SETTINGS, Command, emit
+from outspace.cli.job import STDIN, Job
 from outspace.formats import conllu, opening
 from outspace.formats.corpus import format_of
 from outspace.formats.streams import COLUMN_INPUTS, INPUTS, OUTPUTS, Writer
 from outspace.frontends.base import kind_of
 
-if TYPE_CHECKING:
-    from outspace.cli.job import Job
-
 FILES = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-_STDIN, _STDOUT = 0, 1  # their descriptors
 _OWN_OUTPUTS = {"conll": "conll", "conllu": "conllu", "crfsuite": "conll"}
 input_flag = click.option(
     "--input",
@@ -51,9 +46,7 @@ input_flag = click.option(
 )
 @click.option("--confidence", is_flag=True, help="Give each label's probability, in jsonl.")
 @click.option("--nbest", type=click.IntRange(1, 100_000), help="Give this many outputs, in jsonl.")
-@click.option("--out-dir", type=OUTPUT_FOLDER, help="Write a file for each input; skip the done.")
-@click.option("--overwrite", is_flag=True, help="In --out-dir, replace edited and foreign files.")
-@click.option("--scheduler", metavar="ADDRESS", help="Tag the files on this Dask cluster.")
+@destination.flags
 @flags.options(flags.SEARCH)
 @click.version_option(__version__, message="outspace %(version)s")
 def tag(
@@ -74,8 +67,6 @@ def tag(
     **search: Any,
 ) -> None:
     """Tag FILES, or standard input."""
-    from outspace.cli.job import STDIN, Job
-
     files = files or (STDIN,)
     input = input or input_of(files)
     output = output or ("jsonl" if confidence or nbest else _OWN_OUTPUTS.get(input, "slash"))
@@ -84,12 +75,10 @@ def tag(
         "--confidence and --nbest need --output jsonl": (confidence or nbest) and output != "jsonl",
         "--keep-labels needs input in columns": keep_labels and input not in COLUMN_INPUTS,
         "give --field once for each --model": fields and len(fields) != len(names),
-        "--scheduler needs --out-dir": scheduler and not out_dir,
-        "--overwrite needs --out-dir": overwrite and not out_dir,
-        "--out-dir needs files, not standard input": out_dir and STDIN in files,
     }
     for message in filter(mistakes.get, mistakes):
         raise click.UsageError(message)
+    destination.check(files, out_dir, overwrite, scheduler)
 
     models = flags.load_chain(names, search, encoding)
     chunks = kind_of(models[-1]) == "chunker" or opening.spell_chunks(models[-1].labels)
@@ -102,10 +91,10 @@ def tag(
     if out_dir is None:
         _print(job, files, threads)
     else:
-        from outspace.cli.batch import tag_files
+        from outspace.cli.batch import write_files
 
         other_inputs: list[str | Path] = [*names, *flags.files_of(search)]
-        tag_files(job, files, out_dir, threads, scheduler, other_inputs, overwrite)
+        write_files(job, files, out_dir, threads, scheduler, other_inputs, overwrite)
 
 
 def input_of(files: Sequence[Path]) -> str:
@@ -117,13 +106,6 @@ def input_of(files: Sequence[Path]) -> str:
 
 
 def _print(job: Job, files: Sequence[Path], threads: int) -> None:
-    from outspace.cli.job import STDIN, name_of
-
-    for path in files:
-        source = _STDIN if path == STDIN else path
-        # A terminal is often both, and does no harm.
-        if stat.S_ISREG(os.stat(source).st_mode) and identity(source) == identity(_STDOUT):  # noqa: PTH116
-            raise ValueError(f"{name_of(path)} is both an input and the output")
     last = b""
     for number, path in enumerate(files, 1):
         if len(files) > 1:

@@ -60,8 +60,9 @@ def describe(image: ArrayLike | images.Path | Patches, grid: Grid) -> Patches:
             return describe(pixels, grid)
         except ValueError as error:
             raise FormatError(str(error), image) from None
-    rgb = images.as_rgb(image)
-    _check_fits(rgb.shape, grid)
+    pixels = images.pixels_of(image)
+    _check_fits(pixels.shape, grid)
+    rgb = _shrunk(pixels, grid)
     return Patches(np.stack(list(_measure(rgb, grid).values()), axis=2, dtype=np.float32))
 
 
@@ -120,7 +121,7 @@ def checked_grid(grid: Any) -> Grid:
 
 
 def _measure(rgb: Plane, grid: Grid) -> dict[str, Plane]:
-    lab = _lab(_shrink(rgb, grid))
+    lab = _lab(rgb)
     pool = _Pool(lab[0].shape, grid)
     planes = _colour(lab, pool) | _texture(lab, pool)
     return planes | _context(planes) | _position(grid)
@@ -171,13 +172,22 @@ class _Pool:
         return {f"{name}.{code}": shares[:, :, code] for code in range(n_codes)}
 
 
-def _shrink(rgb: Plane, grid: Grid) -> Plane:
+def _shrunk(pixels: NDArray[Any], grid: Grid) -> Plane:
+    """As RGB. The first axis shrinks strip by strip, since floats take four times the room."""
+    rgb: Plane | None = None
     for axis, parts in enumerate(grid):
+        shape = pixels.shape if rgb is None else rgb.shape
         # A multiple of `parts`, so that no pixel changes patch.
-        side = parts * max(4, _WORKING_SIDE * rgb.shape[axis] // max(rgb.shape) // parts)
-        if rgb.shape[axis] > 2 * side:
+        side = parts * max(4, _WORKING_SIDE * shape[axis] // max(*shape[:2], 3) // parts)
+        if shape[axis] <= 2 * side:
+            continue
+        if rgb is None:
+            cuts = images.strips(shape[1 - axis], shape[axis])
+            strips = (images.as_rgb(pixels[cut] if axis else pixels[:, cut]) for cut in cuts)
+            rgb = np.concatenate([_box_means(strip, side, axis) for strip in strips], 1 - axis)
+        else:
             rgb = _box_means(rgb, side, axis)
-    return rgb
+    return images.as_rgb(pixels) if rgb is None else rgb
 
 
 def _lab(rgb: Plane) -> list[Plane]:

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
@@ -25,6 +25,7 @@ Path = str | os.PathLike[str]
 _PALETTE_SIZE = 256
 _MAX_INDEX = 65_535  # PNG's deepest channel
 _STORED_MAXIMUM = "outspace.maximum"  # a key of Image.info
+_STRIP_PIXELS = 1 << 20
 _LEGEND_LINE = 20  # pixels
 _FIRST_COLOURS = (
     "4aa3ff", "1b7837", "8e44ad", "a6e22e", "00e0d0", "e6261f", "8c510a", "ff9f1a",
@@ -45,13 +46,29 @@ def read_image(source: Path | Image) -> NDArray[Any]:
     the file is an image within the size limit.
     """
     image, path = _upright(source)
-    if image.mode.startswith("I"):
-        return _as_uint16(np.asarray(image), path)
-    if image.mode in ("LA", "PA", "RGBA") or "transparency" in image.info:
-        image = image.convert("RGBA")
-    elif image.mode not in ("L", "F", "RGB"):
-        image = image.convert("RGB")
-    return np.asarray(image)
+    mode = image.mode if image.mode in ("L", "F") or image.mode.startswith("I") else "RGB"
+    if not mode.startswith("I") and (
+        image.mode in ("LA", "PA", "RGBA") or "transparency" in image.info
+    ):
+        mode = "RGBA"
+
+    def pixels_in(rows: slice) -> NDArray[Any]:
+        strip = image.crop((0, rows.start, image.width, rows.stop))
+        if mode.startswith("I"):
+            return _as_uint16(np.asarray(strip), path)
+        return np.asarray(strip.convert(mode))
+
+    sample = pixels_in(slice(0, 1))
+    pixels = np.empty((image.height, *sample.shape[1:]), sample.dtype)
+    for rows in strips(image.height, image.width):
+        pixels[rows] = pixels_in(rows)
+    return pixels
+
+
+def strips(length: int, breadth: int) -> Iterator[slice]:
+    """Cut `length`, so that a large photograph is never copied whole."""
+    step = max(1, _STRIP_PIXELS // max(1, breadth))
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
 
 def read_mask(source: Path | Image) -> NDArray[np.int32]:
@@ -89,12 +106,12 @@ def write_mask(path: Path, labels: ArrayLike) -> None:
     _require_pillow()
     from PIL import Image
 
-    indices = _indices(labels)
+    indices = class_indices(labels)
     if indices.max() < _PALETTE_SIZE:
         image = Image.fromarray(indices.astype(np.uint8))
         image.putpalette(_colours(_PALETTE_SIZE).tobytes())
     else:
-        image = Image.fromarray(indices.astype(np.uint16))
+        image = Image.fromarray(indices)
     _save(image, path)
 
 
@@ -108,25 +125,27 @@ def write_overlay(
     _require_pillow()
     from PIL import Image
 
-    indices = _indices(labels)
-    grey = as_rgb(image).mean(axis=2, keepdims=True)
-    if grey.shape[:2] != indices.shape:
-        raise ValueError(f"the labels are {_size(indices)} pixels, but the image is {_size(grey)}")
+    indices, pixels = class_indices(labels), pixels_of(image)
+    if pixels.shape[:2] != indices.shape:
+        sizes = f"the labels are {_size(indices)} pixels, but the image is {_size(pixels)}"
+        raise ValueError(sizes)
     colours = _colours(int(indices.max()) + 1)
-    # Tinting a grey copy keeps each class near its legend colour.
-    tinted = Image.fromarray((0.45 * 255 * grey + 0.55 * colours[indices]).astype(np.uint8))
     entries = [
         (names[index] if index < len(names) else str(index), tuple(colours[index].tolist()))
         for index in np.unique(indices).tolist()
     ]
-    _save(_with_legend(tinted, entries), path)
+    height, width = indices.shape
+    canvas = _canvas_with_legend(height, width, entries)
+    for rows in strips(height, width):
+        # Tinting a grey copy keeps each class near its legend colour.
+        grey = as_rgb(pixels[rows]).mean(axis=2, keepdims=True)
+        tinted = 0.45 * 255 * grey + 0.55 * colours[indices[rows]]
+        canvas.paste(Image.fromarray(tinted.astype(np.uint8)), (0, rows.start))
+    _save(canvas, path)
 
 
-def as_rgb(image: ArrayLike | Image) -> NDArray[np.float32]:
-    """Turn grey or RGB pixels, with or without alpha, into [H, W, 3] values from 0 to 1.
-
-    White is 65535 in uint16, 255 in other integers and 1 in floats. Transparency shows white.
-    """
+def pixels_of(image: ArrayLike | Image) -> NDArray[Any]:
+    """[H, W, 1 to 4] numbers, of the type that they came in."""
     pixels = read_image(image) if is_source(image) else np.asarray(image)
     if pixels.ndim == 2:
         pixels = pixels[:, :, None]
@@ -138,6 +157,15 @@ def as_rgb(image: ArrayLike | Image) -> NDArray[np.float32]:
         )
     if pixels.shape[0] * pixels.shape[1] > limits.MAX_IMAGE_PIXELS:
         raise ValueError(_too_large())
+    return pixels
+
+
+def as_rgb(image: ArrayLike | Image) -> NDArray[np.float32]:
+    """Turn grey or RGB pixels, with or without alpha, into [H, W, 3] values from 0 to 1.
+
+    White is 65535 in uint16, 255 in other integers and 1 in floats. Transparency shows white.
+    """
+    pixels = pixels_of(image)
     white = 1 if pixels.dtype.kind in "bf" else 65_535 if pixels.dtype.str[1:] == "u2" else 255
     low, high = pixels.min(), pixels.max()
     slack = 1e-3  # Resampling in floats overshoots a little.
@@ -223,13 +251,13 @@ def _as_uint16(pixels: NDArray[Any], path: Path | None) -> NDArray[np.uint16]:
     return pixels.astype(np.uint16)
 
 
-def _indices(labels: ArrayLike) -> NDArray[np.int64]:
+def class_indices(labels: ArrayLike) -> NDArray[np.uint16]:
     indices = np.asarray(labels)
     if indices.ndim != 2 or indices.size == 0 or indices.dtype.kind not in "biu":
         raise ValueError("a mask is a [height, width] array of integers")
     if indices.min() < 0 or indices.max() > _MAX_INDEX:
         raise ValueError(f"a mask file holds class indices from 0 to {_MAX_INDEX} only")
-    return indices.astype(np.int64)
+    return indices.astype(np.uint16, copy=False)
 
 
 def _colours(count: int) -> NDArray[np.uint8]:
@@ -241,19 +269,18 @@ def _colours(count: int) -> NDArray[np.uint8]:
     return np.array(colours, dtype=np.uint8)
 
 
-def _with_legend(picture: Image, entries: list[tuple[str, tuple[int, ...]]]) -> Image:
+def _canvas_with_legend(height: int, width: int, entries: list[tuple[str, tuple[int, ...]]]) -> Image:
     from PIL import Image, ImageDraw, ImageFont
 
-    line = max(_LEGEND_LINE, picture.height // 30)
+    line = max(_LEGEND_LINE, height // 30)
     pad = line // 4
     font = ImageFont.load_default(size=0.7 * line)
     text_width = max(int(font.getlength(name)) for name, _ in entries)
-    width = picture.width + line + text_width + 3 * pad
-    canvas = Image.new("RGB", (width, max(picture.height, len(entries) * line + pad)), "white")
-    canvas.paste(picture)
+    size = width + line + text_width + 3 * pad, max(height, len(entries) * line + pad)
+    canvas = Image.new("RGB", size, "white")
     draw = ImageDraw.Draw(canvas)
     for row, (name, colour) in enumerate(entries):
-        left, top = picture.width + pad, row * line + pad
+        left, top = width + pad, row * line + pad
         draw.rectangle((left, top, left + line - pad, top + line - pad), fill=colour)
         draw.text((left + line + pad, top - 1), name, fill="black", font=font)
     return canvas

@@ -56,6 +56,17 @@ def errors_in(path: str | os.PathLike[str] | None) -> Iterator[None]:
         raise FormatError(error.reason, error.path or path, error.line) from None
 
 
+def read_verbatim(stream: io.BufferedIOBase, encoding: str) -> Iterator[tuple[int, str]]:
+    """The text as it arrives, less a leading byte order mark, and the line that it starts in."""
+    line, is_first = 1, True
+    with _decoding(encoding, lambda: line):
+        for text in filter(None, _decode(stream, encoding, translate=False)):
+            if is_first:
+                _check_not_utf16(text := text.removeprefix("\ufeff"))
+            yield line, text
+            line, is_first = line + text.count("\n") + text.count("\r") - text.count("\r\n"), False
+
+
 def read_blocks(stream: io.BufferedIOBase, encoding: str = "utf-8") -> Iterator[Block]:
     """Yield the whole lines that are available now, without waiting for more.
 
@@ -64,8 +75,8 @@ def read_blocks(stream: io.BufferedIOBase, encoding: str = "utf-8") -> Iterator[
     line = 1
     unfinished: list[str] = []
     unfinished_length = 0
-    try:
-        for text in _decode(stream, encoding):
+    with _decoding(encoding, lambda: line):
+        for text in _decode(stream, encoding, translate=True):
             head, newline, _ = text.partition("\n")
             if unfinished_length + len(head) > limits.MAX_LINE_LENGTH:
                 reason = f"the line is longer than {limits.MAX_LINE_LENGTH:,} characters"
@@ -77,11 +88,6 @@ def read_blocks(stream: io.BufferedIOBase, encoding: str = "utf-8") -> Iterator[
                 unfinished, unfinished_length = [], 0
             unfinished.append(text)
             unfinished_length += len(text)
-    except UnicodeError as error:
-        reason = f"the text is not {encoding}; name its encoding, such as cp1252 or utf-16"
-        raise FormatError(reason, line=line + _lines_before(error)) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise FormatError(f"damaged gzip data: {error}", line=line) from None
     if unfinished_length:
         yield _block(line, "".join([*unfinished, "\n"]))
 
@@ -93,9 +99,20 @@ def check_encoding(encoding: str) -> None:
         raise ValueError(f"unknown text encoding {encoding!r}") from None
 
 
-def _decode(stream: io.BufferedIOBase, encoding: str) -> Iterator[str]:
+@contextmanager
+def _decoding(encoding: str, line: Callable[[], int]) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        reason = f"the text is not {encoding}; name its encoding, such as cp1252 or utf-16"
+        raise FormatError(reason, line=line() + _lines_before(error)) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise FormatError(f"damaged gzip data: {error}", line=line()) from None
+
+
+def _decode(stream: io.BufferedIOBase, encoding: str, translate: bool) -> Iterator[str]:
     check_encoding(encoding)
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate)
     while data := stream.read1(BLOCK_BYTES):
         yield decoder.decode(data)
     yield decoder.decode(b"", final=True)
@@ -107,10 +124,15 @@ def _lines_before(error: UnicodeError) -> int:
     return len(re.findall(rb"\r\0*\n|[\r\n]", error.object[: error.start]))
 
 
-def _block(line: int, text: str) -> Block:
+def _check_not_utf16(start: str) -> None:
     # A NUL may be part of a word, but one beside every letter is valid UTF-8 only by accident.
-    if line == 1 and re.match(r"\0?(?:[^\0\n]\0){4}", text):
+    if re.match(r"\0?(?:[^\0\n]\0){4}", start):
         raise FormatError("every other byte is NUL; name the encoding, such as utf-16-le", line=1)
+
+
+def _block(line: int, text: str) -> Block:
+    if line == 1:
+        _check_not_utf16(text)
     return Block(line, _BYTE_ORDER_MARKS.sub("", text) if "\ufeff" in text else text)
 
 

@@ -61,10 +61,11 @@ class Splitting(NamedTuple):
 
     def batches(self, blocks: Iterable[Block], input: str) -> Iterator[list[Record]]:
         """Of `lines` or running `text`, as `streams.read_batches` gives them."""
+        batches: Iterable[list[Record]]
         if input == "lines":
             batches = ([Record(n, [], line) for n, line in block.numbered()] for block in blocks)
         else:
-            batches = (sentence_batches if self.sentences else _paragraphs)(blocks)  # type: ignore[assignment]
+            batches = sentence_batches(blocks) if self.sentences else _paragraphs(blocks)
         for batch in batches:
             yield [Record(r.line, self.tokenize(r.text or ""), r.text, r.start) for r in batch]
 

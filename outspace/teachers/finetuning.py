@@ -66,7 +66,7 @@ def fine_tune(
             )
             for task, known in targets.items()
         ]
-        (torch.stack(losses).sum() / _BATCH_PIECES).backward()  # type: ignore[no-untyped-call]
+        (torch.stack(losses).sum() / _BATCH_PIECES).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimizer.step()
         schedule.step()

@@ -33,7 +33,7 @@ def best_device() -> Any:
 def pretrained(kind: str, name: str, **settings: Any) -> Any:
     """Load with the class of transformers that is called `kind`. Raises ModelError."""
     verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]  # A new head is no news.
+    transformers.logging.set_verbosity_error()  # A new head is no news.
     try:
         return getattr(transformers, kind).from_pretrained(name, **settings)
     except (OSError, ValueError) as error:
@@ -122,4 +122,4 @@ def round_to_bytes(module: Any) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # PyTorch is moving this to a package of its own.
         recipe = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
-        quantization.quantize_dynamic(module, recipe, inplace=True)  # type: ignore[no-untyped-call]
+        quantization.quantize_dynamic(module, recipe, inplace=True)

@@ -8,6 +8,7 @@ from PIL import Image
 
 from outspace import limits
 from outspace.errors import FormatError
+from outspace.features import patches
 from outspace.formats import images
 
 PIXELS = np.random.default_rng(0).integers(256, size=(20, 30, 3), dtype=np.uint8)
@@ -153,3 +154,19 @@ def test_the_legend_shows_the_mask_colours_of_the_classes_present(tmp_path):
     legend = images.read_image(tmp_path / "overlay.png")[:, 30:]
     shown = [bool((legend == colour).all(axis=2).any()) for colour in palette[:3]]
     assert shown == [True, False, True]
+
+
+@pytest.mark.parametrize("shape", [(900, 700, 3), (8, 3000), (3000, 8, 4)])
+def test_strips_change_nothing(saved, tmp_path, monkeypatch, shape):
+    pixels = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+    path, labels = saved(pixels), pixels.reshape(*shape[:2], -1)[:, :, 0] % 3
+
+    def results():
+        images.write_overlay(tmp_path / "overlay.png", path, labels)
+        return patches.describe(path, (2, 2)).features, images.read_image(tmp_path / "overlay.png")
+
+    whole = results()
+    monkeypatch.setattr(images, "_STRIP_PIXELS", 10_000)
+    np.testing.assert_array_equal(images.read_image(path), pixels)
+    for found, expected in zip(results(), whole, strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-4)
