@@ -42,7 +42,8 @@ class Course:
         if sample := gold[:_GOLD_TRIAL_SENTENCES]:
             sentences = text.sentences(range(self.n_taught, self.n_taught + len(sample)))
             _warn_if_unlike(teacher(sentences)[task], sample)
-        identity = labelling.fingerprint([teacher.identity, answers[task].names])
+        # Of every task, since one pass keeps the labels for them all.
+        identity = labelling.fingerprint([teacher.identity, [x.names for x in answers.values()]])
         self._folder = cache / f"labels-{identity}"
         self._parts = labelling.parts_of(text, self.n_taught, self._folder)
         self._opinions: list[Opinions] = []

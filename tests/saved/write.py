@@ -1,4 +1,4 @@
-"""Write the small models that pin format version 1, and what each must answer.
+"""Write the small models that pin the format versions, and what each must answer.
 
 The toy data is model-labelled. Once a format is released its files are never written again: every
 later outspace must read them as they are.
@@ -6,6 +6,7 @@ later outspace must read them as they are.
 
 import json
 import random
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -113,6 +114,9 @@ def recipes():
         "sequence-dense": (outspace.SequenceLabeler, "dense", {"search": "beam", "order": 3}),
         "grid-categorical": (outspace.GridLabeler, "codes", {"order": 3}),
         "grid-images": (outspace.GridLabeler, "images", {"grid": (4, 4), "void": 255}),
+        # Format version 2:
+        "tagger-network": (outspace.Tagger, "words", {"units": 32}),
+        "chunker-network": (outspace.Chunker, "iob1", {"units": 32, "features": ["lower[0]"]}),
     }
 
 
@@ -160,9 +164,15 @@ def names():
 def main():
     data = toy_data()
     for name, (front_end, source, options) in recipes().items():
+        if name in names():
+            continue
         inputs, outputs = data[source]
         n_kept = 1 if source == "images" else 4
-        model = train(front_end(epochs=3, **options), inputs[n_kept:], outputs[n_kept:])
+        linear = {} if "units" in options else options
+        model = train(front_end(epochs=3, **linear), inputs[n_kept:], outputs[n_kept:])
+        if "units" in options:
+            with tempfile.TemporaryDirectory() as cache:
+                model = outspace.teach(model, inputs[n_kept:] * 3, cache=cache, **options)
         model.save(FOLDER / f"{name}.bin", credit="Trained on model-labelled toy data.")
         lines = [json.dumps({"input": x, **answer(model, x)}) + "\n" for x in inputs[:n_kept]]
         (FOLDER / f"{name}.jsonl").write_text("".join(lines), "utf-8")

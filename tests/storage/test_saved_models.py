@@ -1,4 +1,4 @@
-"""Format version 1's lasting test. If it fails, mend the code; do not write the models again."""
+"""The formats' lasting test. If it fails, mend the code; do not write the models again."""
 
 import io
 import pickle
