@@ -266,7 +266,15 @@ def view(token, transform, size):
     word = '"' if word == "''" else BRACKETS.get(word.lower(), word)
     lower = "".join(character.lower()[0] for character in word)
     runs = (list(run)[:size] for _, run in groupby(map(_character_class, word)))
+    quotes = {'"': ("“", "”"), "'": ("‘", "'")}.get(word)
+    quoted = word
+    if quotes and token[0] in "`‘“'’":
+        quoted = quotes[token[0] in "'’"]
+    elif quotes:
+        quoted = token[0]
     return {
+        "cell": token,
+        "quoted": quoted,
         "word": word,
         "lower": lower,
         "norm": re.sub(r"\d", "0", lower),

@@ -5,9 +5,8 @@ from __future__ import annotations
 import hashlib
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import click
 from tqdm import tqdm
@@ -16,13 +15,19 @@ import outspace
 from outspace.cli.base import check_outputs, describe, outputs_for, warn
 from outspace.formats.atomic import discard_drafts, replacing
 
-if TYPE_CHECKING:
-    from outspace.cli.annotate import Annotation
-    from outspace.cli.job import Job as Tagging
-
-    Job = Tagging | Annotation
-
 _RECEIPTS = ".outspace"  # a folder among the outputs, with a small file for each
+
+
+class Job(Protocol):
+    """Its attributes decide the output, the input aside. It pickles."""
+
+    @property
+    def models(self) -> Sequence[Any]: ...
+
+    @property
+    def format(self) -> str: ...
+
+    def output(self, path: Path, threads: int) -> Iterator[bytes]: ...
 
 
 class _Trouble(NamedTuple):
@@ -115,7 +120,8 @@ def _digests_if_any(output: Path) -> list[str]:
 
 
 def _digest_of_job(job: Job) -> str:
-    digest = hashlib.sha256(f"{outspace.__version__} {replace(job, models=())!a}".encode())
+    settings = {name: value for name, value in vars(job).items() if name != "models"}
+    digest = hashlib.sha256(f"{outspace.__version__} {settings!a}".encode())
     for model in job.models:
         model.save(saved := io.BytesIO())  # with its search options
         digest.update(saved.getvalue())

@@ -7,6 +7,7 @@ import pathlib
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import SimpleNamespace
 from typing import IO, Any
 
 from nltk import Tree
@@ -150,9 +151,6 @@ class PerceptronTagger(Tagger):
 class CRFTagger(Tagger):
     """Stands in for NLTK's. `feature_func(tokens, i)` returns strings; `verbose` has no effect."""
 
-    # For a subclass to build on, as above.
-    _get_features, _pattern = crf.CRFTagger._get_features, re.compile(r"\d")
-
     def __init__(
         self,
         feature_func: Callable[[Any, int], Any] | None = None,
@@ -166,6 +164,12 @@ class CRFTagger(Tagger):
                 f"outspace tunes its own training, and ignores {', '.join(training_opt)}",
                 stacklevel=2,
             )
+
+    def _get_features(self, tokens: Sequence[str], idx: int) -> Any:
+        """NLTK's, for a subclass to build on. They need its attributes, but not CRFsuite."""
+        digit = re.compile(r"\d")
+        state = SimpleNamespace(_pattern=digit, _pattern_search=digit.search, _feature_cache={})
+        return crf.CRFTagger._get_features(state, tokens, idx)
 
     def train(self, train_data: Sentences, model_file: Path) -> CRFTagger:  # type: ignore[override]
         super().train(train_data)

@@ -52,7 +52,7 @@ def test_a_chunkers_plot_has_the_curve_too(model, tmp_path):
     pytest.importorskip("matplotlib")
     path = write(tmp_path / "test.conll", *examples("chunker", 50, seed=1))
     assert invoke("eval", path, "--model", model, "--plot", tmp_path / "p.svg").exit_code == 0
-    assert "Chunks by --eagerness" in (tmp_path / "p.svg").read_text()
+    assert "eagerness; the best F1 is" in (tmp_path / "p.svg").read_text()
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ import outspace
 ROOT = Path(outspace.__file__).parent
 # From the bottom up. A part may import those on earlier lines.
 LAYERS = """
-    limits errors progress arrays spans cluster _core explanation
+    limits errors progress arrays spans cluster _core
     options metrics
-    formats network
+    formats network explanation
     features
     search
     prediction teachers

@@ -1,9 +1,11 @@
 import copy
 import multiprocessing
 import pickle
+import site
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -61,7 +63,8 @@ def case(request):
 
 @pytest.fixture(scope="module")
 def spawned():
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    context, root = multiprocessing.get_context("spawn"), str(Path(__file__).parents[2])
+    with ProcessPoolExecutor(1, context, site.addsitedir, [root]) as pool:  # to find this module
         yield pool
 
 

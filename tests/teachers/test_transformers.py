@@ -78,6 +78,16 @@ def test_an_encoder_is_fine_tuned_once(tmp_path, monkeypatch):
     assert outspace.teach(encoder, text(200), gold, **options).labels == model.labels
 
 
+def test_one_pass_over_the_text_serves_every_task(tmp_path, monkeypatch):
+    words, encoder = text(50), make(tmp_path / "encoder", "BertModel")
+    tasks = {names: [[names[len(w) % 2] for w in each] for each in words] for names in ("AB", "CD")}
+    monkeypatch.setattr(finetuning, "_FEWEST_STEPS", 2)
+    finetuning.fine_tune(str(encoder), words, tasks, folder := tmp_path / "both")
+    assert set(outspace.teach(folder, words, label="AB", cache=tmp_path).labels) == set("AB")
+    monkeypatch.setattr("outspace.teachers.labelling._ask", None)
+    assert set(outspace.teach(folder, words, label="CD", cache=tmp_path).labels) == set("CD")
+
+
 def test_a_folder_without_weights_is_named(tmp_path):
     (tmp_path / "config.json").write_text("{}")
     with pytest.raises(outspace.ModelError, match="cannot load the Hugging Face model"):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from noisy_tasks import Toy, examples, hidden
 
+import outspace
 from outspace.features.encoder import Sites
 from outspace.search.labels import ChunkCoding
 from outspace.training import pieces
@@ -16,11 +17,20 @@ def joined(lists):
 @pytest.mark.parametrize("kind", ["tagger", "chunker", "sequence"])
 def test_one_long_input_trains_as_well_as_many_short_ones(kind):
     inputs, outputs = examples(kind, 150)
-    test = examples(kind, 300, seed=1)
+    test = list(map(joined, examples(kind, 300, seed=1)))
     many = Toy.new(kind).fit(inputs, outputs).accuracy(*test)
     one = Toy.new(kind).fit(joined(inputs), joined(outputs))
-    assert one.accuracy(*map(joined, test)) > many - 0.06  # Where sentences end is a clue, too.
+    assert one.accuracy(*test) > many
     assert 0 < one.model.info()["training"]["held_out_sites"] < sum(map(len, inputs)) / 4
+
+
+def test_so_does_a_real_file_without_blank_lines(corpora):
+    train, test = (
+        list(outspace.read(corpora / f"entities/crossner/politics/{part}.txt"))
+        for part in ("train", "dev")
+    )
+    many, one = (outspace.Chunker().train(each).f1(test) for each in (train, joined(train)))
+    assert one > many - 0.03
 
 
 @pytest.mark.parametrize("share", [0, 0.5])
