@@ -19,6 +19,7 @@ _TEMPERATURES = 2 ** np.arange(-5, 3, 0.125)
 _REACHES = np.array([6, 9, 14, 20])  # in temperatures
 _LARGEST_SLIP = 0.002  # of a probability, on average, for the sake of a short reach
 _FEWEST_FOR_REACH = 1_000  # sites
+_ONE_TOSS_UP = 0.25  # as a Brier score; so small a difference is chance
 _POWERS = 2 ** np.arange(-2, 2.1, 0.125)
 
 
@@ -80,7 +81,11 @@ def _best(
     confidences: Callable[[float], NDArray[np.float64]],
     right: NDArray[np.bool_],
 ) -> float:
-    """The candidate with the least Brier score, with targets smoothed as Platt does."""
+    """The largest, and so least confident, of the candidates with about the least Brier score.
+
+    The targets are smoothed as Platt does.
+    """
     n_right, n_wrong = right.sum(), (~right).sum()
     targets = np.where(right, (n_right + 1) / (n_right + 2), 1 / (n_wrong + 2))
-    return float(min(candidates, key=lambda each: np.square(confidences(each) - targets).sum()))
+    scores = np.array([np.square(confidences(each) - targets).sum() for each in candidates])
+    return float(candidates[scores <= scores.min() + _ONE_TOSS_UP].max())
