@@ -31,7 +31,7 @@ def jsonl(document: Document, place: Place) -> Iterator[str]:
         return dict(zip(row._fields, row, strict=True), **offsets)
 
     for sentence in document.sentences:
-        fields = {"file": place.file} if place.file else {}
+        fields: dict[str, Any] = {"file": place.file} if place.file else {}
         fields |= {**spelt(sentence), "tokens": list(map(spelt, sentence.tokens))}
         for name in _SPANS:
             fields |= {name: list(map(spelt, _within(getattr(document, name), sentence)))}

@@ -93,7 +93,9 @@ class Reader:
         found = (self._file(each, path, n_needed) for each in corpora for path in each.files)
         files = [file for file in found if file.sentences]
         if model is not None and model.get_params().get("tokenizer"):
-            files = [_split_again(file, Splitting.of(predictor_of(model).options)) for file in files]
+            files = [
+                _split_again(file, Splitting.of(predictor_of(model).options)) for file in files
+            ]
         if self.columns is None:
             files = _without_useless_columns(files, n_needed)
             _say_what_was_taken(files)
@@ -130,7 +132,9 @@ def _split_again(file: _File, splitting: Splitting) -> _File:
     """Texts with spans, in the tokens that the model will meet in use."""
     if None in file.texts:
         return file
-    origins = {id(text): (text, lines[0]) for text, lines in zip(file.texts, file.lines, strict=True)}
+    origins = {
+        id(text): (text, lines[0]) for text, lines in zip(file.texts, file.lines, strict=True)
+    }
     again = _File(file.path, [], [], [], Reading(file.path))
     for text, line in origins.values():
         sentences, misfits = strings.tokenized(strings.examples_of([text]), splitting)

@@ -117,7 +117,7 @@ def check_fit(front_end: Any, names: Iterable[str]) -> None:
 
 
 def load_chain(names: Sequence[str], values: dict[str, Any], encoding: str) -> list[Any]:
-    """Load models with the user's search options. 
+    """Load models with the user's search options.
 
     A tag dictionary is for the first alone, and eagerness for the last.
     """

@@ -269,7 +269,9 @@ def _colours(count: int) -> NDArray[np.uint8]:
     return np.array(colours, dtype=np.uint8)
 
 
-def _canvas_with_legend(height: int, width: int, entries: list[tuple[str, tuple[int, ...]]]) -> Image:
+def _canvas_with_legend(
+    height: int, width: int, entries: list[tuple[str, tuple[int, ...]]]
+) -> Image:
     from PIL import Image, ImageDraw, ImageFont
 
     line = max(_LEGEND_LINE, height // 30)

@@ -217,7 +217,8 @@ class _Chunker(_Component):
             doc.spans[self._spans_key] = chunks
         if self._finds_phrases:
             doc.user_data[_NOUN_CHUNKS] = _noun_phrases(doc, chunks)
-            doc.noun_chunks_iterator = _NounChunks.around(doc.noun_chunks_iterator)
+            untyped: Any = doc  # spaCy's stubs lack this attribute.
+            untyped.noun_chunks_iterator = _NounChunks.around(untyped.noun_chunks_iterator)
         if self._sets_ents:
             undecided = [doc[token.i : token.i + 1] for token in doc if not token.ent_iob_]
             doc.set_ents([], outside=undecided, default="unmodified")
@@ -288,7 +289,7 @@ class _NounChunks:
         if self._usual is not None and (found is None or doc.has_annotation("DEP")):
             return list(self._usual(part))
         first, end = (part.start, part.end) if isinstance(part, Span) else (0, len(doc))
-        spans = (doc.char_span(*offsets, alignment_mode="expand") for offsets in found or ())
+        spans = (doc.char_span(a, b, alignment_mode="expand") for a, b in found or ())
         label = doc.vocab.strings.add("NP")
         return [(s.start, s.end, label) for s in spans if s and first <= s.start < s.end <= end]
 

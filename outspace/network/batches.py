@@ -88,9 +88,9 @@ class Dealer:
         n_before = (sites - firsts.repeat(lengths))[:, None]
         n_after = (ends.repeat(lengths) - sites - 1)[:, None]
         tokens = self._types[cases.repeat(lengths), self._text.tokens[sites]]
-        types, tokens = np.unique(np.append((0, 1), tokens), return_inverse=True)
+        types, places = np.unique(np.append((0, 1), tokens), return_inverse=True)
         here, offsets = np.arange(len(sites))[:, None], np.arange(WINDOW) - WINDOW // 2
-        windows = tokens[2:].take(here + offsets, mode="clip").astype(np.int32)
+        windows = places[2:].take(here + offsets, mode="clip").astype(np.int32)
         windows[offsets < -n_before], windows[offsets > n_after] = 0, 1
         neighbours = (here + self._judged).astype(np.int32)
         neighbours[(self._judged < -n_before) | (self._judged > n_after)] = len(sites)
@@ -109,4 +109,4 @@ class Dealer:
         if not dropout:
             return batch
         kept = rng.random((len(batch.windows), self._n_hidden), np.float32) >= dropout
-        return batch._replace(kept=kept / np.float32(1 - dropout))
+        return batch._replace(kept=kept.astype(np.float32) / (1 - dropout))

@@ -89,7 +89,7 @@ class FloatNetwork:
 
     @property
     def n_hidden(self) -> int:
-        return self.dense["spread"].shape[1] // WINDOW
+        return int(self.dense["spread"].shape[1]) // WINDOW
 
     def for_labels(self, n_labels: int) -> FloatNetwork:
         """With blank layers of scores; the others are shared."""
@@ -164,7 +164,7 @@ class FloatNetwork:
 
 
 def _terms_of(batch: Batch) -> Places:
-    return batch.windows * WINDOW + np.arange(WINDOW, dtype=np.int32)
+    return np.asarray(batch.windows * WINDOW + np.arange(WINDOW, dtype=np.int32))
 
 
 def _entries(table: Places) -> tuple[Places, Places]:

@@ -13,13 +13,17 @@ from outspace.annotation.phrases import noun_phrases
 from outspace.spans import Span
 
 TEXT = "Ada Byron met the mice in Lima.\r\n\r\nThe dog's owner didn't pay 😀 $5 <b>to</b> Google."
-PIECES = st.sampled_from([*TEXT.split(" "), " ", "\n", "\r", "\ufeff", "\u200b", "'s", "\ud800", "é"])
+PIECES = st.sampled_from(
+    [*TEXT.split(" "), " ", "\n", "\r", "\ufeff", "\u200b", "'s", "\ud800", "é"]
+)
 
 
 def test_one_call_gives_everything():
     doc = outspace.annotate(TEXT)
     assert doc.tokens[4] == ("mice", 18, 22, "NNS", "NOUN", "mouse")
-    assert [token.lemma for token in doc.sentences[1].tokens[:6]] == "the dog 's owner do not".split()  # noqa: SIM905
+    assert [
+        token.lemma for token in doc.sentences[1].tokens[:6]
+    ] == "the dog 's owner do not".split()  # noqa: SIM905
     assert doc.sentences[0].text == "Ada Byron met the mice in Lima."
     assert [(each.label, each.text) for each in doc.entities[:2]] == [
         ("PERSON", "Ada Byron"),
@@ -46,7 +50,9 @@ def test_on_the_treebank_tags_never_contradict_and_lemmas_are_right(corpora):
     text = "\n\n".join(line.partition("= ")[2] for line in lines if line.startswith("# text ="))
     doc, alone = outspace.annotate(text), outspace.pipeline("en-upos")(text)
     assert {(token.xpos, token.upos) for token in doc.tokens} <= tagsets.PAIRS
-    assert any((t.xpos, each.label) not in tagsets.PAIRS for t, each in zip(doc, alone, strict=True))
+    assert any(
+        (t.xpos, each.label) not in tagsets.PAIRS for t, each in zip(doc, alone, strict=True)
+    )
 
     gold = [row[2] for row in (line.split("\t") for line in lines) if row[0].isdigit()]
     sentences = outspace.read(corpora / "ud-ewt/en_ewt-ud-test.conllu")

@@ -30,7 +30,9 @@ def test_offsets_count_the_files_own_characters_wherever_reads_end(path, monkeyp
     doc, found = outspace.annotate(TEXT), objects(path, "--threads", 2)
     assert [each["text"] for each in found] == [sentence.text for sentence in doc.sentences]
     for name in ("tokens", "entities", "chunks", "noun_phrases"):
-        assert [x for each in found for x in each[name]] == [x._asdict() for x in getattr(doc, name)]
+        assert [x for each in found for x in each[name]] == [
+            x._asdict() for x in getattr(doc, name)
+        ]
 
 
 def test_an_endless_paragraph_is_cut_between_sentences(path, monkeypatch):

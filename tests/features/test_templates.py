@@ -207,7 +207,9 @@ def test_a_crfpp_macro_is_the_cell_as_written():
     assert outspace.Tagger(features=["U0:%x[0,0]"]).train(data).accuracy(data) == 1
 
 
-@pytest.mark.parametrize("function", [lambda w, i: {"n": 1}, lambda w, i: ["n"], lambda w, i: [0.5]])
+@pytest.mark.parametrize(
+    "function", [lambda w, i: {"n": 1}, lambda w, i: ["n"], lambda w, i: [0.5]]
+)
 def test_a_feature_function_combines_with_word_lists(function, tmp_path):
     lists = {"gazetteers": {"city": ["lima", "oslo"]}, "clusters": {"cat": "0", "dog": "0"}}
     data = [[("Lima", "CITY")], [("cat", "PET")], [("red", "OTHER")]] * 5

@@ -130,7 +130,9 @@ def test_a_pattern_is_saved_and_two_splittings_do_not_mix(saved, tmp_path):
 
 
 def test_a_rare_misfit_is_reported_and_does_not_force_a_finer_splitting():
-    data = [spelt("We saw ", ("Ann", "X"), " there.")] * 120 + [("We saw Ann there.", [(7, 9, "X")])]
+    data = [spelt("We saw ", ("Ann", "X"), " there.")] * 120 + [
+        ("We saw Ann there.", [(7, 9, "X")])
+    ]
     with pytest.warns(UserWarning, match=r"example 120, \(7, 9, 'X'\) 'An'"):
         assert splitting_of(outspace.Chunker(epochs=1).train(data)) == ("english", True)
 
@@ -138,7 +140,11 @@ def test_a_rare_misfit_is_reported_and_does_not_force_a_finer_splitting():
 @pytest.mark.parametrize(
     ("spans", "options", "message"),
     [
-        ([(0, 3, "X"), (2, 5, "Y")], {}, r"example 1: the spans \(0, 3, 'X'\) 'Ann' and .* overlap"),
+        (
+            [(0, 3, "X"), (2, 5, "Y")],
+            {},
+            r"example 1: the spans \(0, 3, 'X'\) 'Ann' and .* overlap",
+        ),
         ([(4, 99, "X")], {}, r"example 1: the span \(4, 99, 'X'\) lies outside its 8 characters"),
         ([(-1, 2, "X")], {}, "lies outside"),
         ([(3, 4, "X")], {}, "holds no text"),

@@ -147,7 +147,9 @@ def test_cross_val_predict_takes_sequences_of_any_length():
 
     X, y = examples("sequence", 60)
     predicted = cross_val_predict(outspace.SequenceLabeler(epochs=2), X, y, cv=2)
-    assert list(predicted[:30]) == outspace.SequenceLabeler(epochs=2).fit(X[30:], y[30:]).predict(X[:30])
+    assert list(predicted[:30]) == outspace.SequenceLabeler(epochs=2).fit(X[30:], y[30:]).predict(
+        X[:30]
+    )
 
 
 def test_item_sequences_and_bytes_are_the_features_they_spell():

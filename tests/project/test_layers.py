@@ -41,7 +41,9 @@ def imported_by(module):
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
             names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-    return {name.removeprefix("outspace.") for name in names if name.startswith("outspace.")} & {*MODULES}
+    return {name.removeprefix("outspace.") for name in names if name.startswith("outspace.")} & {
+        *MODULES
+    }
 
 
 @pytest.mark.parametrize("part", sorted({module.split(".")[0] for module in MODULES}))

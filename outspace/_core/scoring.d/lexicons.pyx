@@ -11,7 +11,7 @@ def clusters_of(dict clusters not None, list words not None):
 def phrase_marks(dict trie not None, list words not None):
     """For each word, the B- and I- marks of the phrases that cover it, sorted and joined by |.
 
-    Under PHRASE_NAMES, a node has the (B- mark, I- mark) of each list with a phrase that ends there.
+    Under PHRASE_NAMES, a node has the (B- mark, I- mark) of each list whose phrase ends there.
     """
     cdef list lowered = [word.lower() for word in words], marks = [""] * len(words)
     cdef Py_ssize_t start, end, position

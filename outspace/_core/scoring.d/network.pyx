@@ -74,7 +74,8 @@ cdef class Network:
         cdef int offset
         if None in layers:
             raise ValueError("a layer is missing")
-        self.inner, self.outer, self.spread, self.own, self.output, self.judge, self.verdict = layers
+        (self.inner, self.outer, self.spread, self.own, self.output, self.judge,
+         self.verdict) = layers
         self.n_labels, self.stride = n_labels, padded(n_labels)
         self.n_word, self.n_hidden = rows.shape[1], self.output.n_in
         self.keys, self.judged, self.doubt = keys, judged, doubt * SCORE_STEP

@@ -71,7 +71,7 @@ cdef class TextInput(Input):
         self.begin_batch(self.tokens.starts.size() - 1)
 
     def all_scores(self):
-        """The network's scores in steps [S, 2, stride], unjudged and judged; and sure labels [S]."""
+        """The network's steps [S, 2, stride], unjudged and judged; and its sure labels [S]."""
         cdef size_t at = 0, n_sites = self.tokens.starts.back()
         cdef int index, site, judged, label
         cdef vector[float] row = vector[float](self.mask.stride)
@@ -267,8 +267,8 @@ cdef class TextInput(Input):
             lowest = max(0, position - read.last_offset)
             highest = min(self.n_sites - 1, position - read.first_offset)
             kernels.add_steps(self.steps.data() + lowest * stride,
-                           block + (lowest - position + read.last_offset) * stride,
-                           (highest - lowest + 1) * stride)
+                              block + (lowest - position + read.last_offset) * stride,
+                              (highest - lowest + 1) * stride)
         return 0
 
     cdef int sum_blocks(self, const Column* column, const int32_t* types, int n) except -1 nogil:

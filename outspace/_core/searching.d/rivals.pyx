@@ -17,7 +17,7 @@ cdef class Rivals:
     def __cinit__(self, LimitedDiscrepancy space not None, Scorer cost not None,
                   Potentials screen not None, float reach=INFINITY,
                   double time_limit=INFINITY):
-        if not space.source is cost.source is screen.source:
+        if cost.source is not space.source or screen.source is not space.source:
             raise ValueError("the space and the cost look at different inputs")
         self.space, self.cost, self.screen, self.reach = space, cost, screen, reach
         self.time_limit = time_limit

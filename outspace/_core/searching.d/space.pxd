@@ -32,14 +32,18 @@ cdef class Space:
     cdef int start(self, const label_t* labels) except -1 nogil
     cdef int ungate_neighbours(self, int site) except -1 nogil
     cdef int begin(self) except -1 nogil  # with no discrepancies, and labels yet to be given
+
     # The classifier's label. A network's sure label is taken unseen, with an infinite lead.
     @cython.final
     cdef label_t choose(self, int site, const label_t* labels, float* lead) noexcept nogil
+
     @cython.final
     cdef bint is_sure(self, int site, const label_t* labels) noexcept nogil
+
     # Fill `scores`, and return the best label.
     @cython.final
     cdef label_t weigh(self, int site, const label_t* labels, float* lead) noexcept nogil
+
     # Replace `out` with the labels to try at the site, the classifier's favourite first.
     cdef int offer(self, int site, vector[label_t]* out) except -1 nogil
     # Put a successor into `state`. Returns whether it is well formed.
