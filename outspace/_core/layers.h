@@ -1,8 +1,12 @@
-// The integer kernels of the network, as plain loops, for AVX2 and for VNNI. All give the same
+// The integer kernels of the network, as plain loops, for AVX2 and for AVX-512. All give the same
 // numbers.
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
+
+// A layer's weights lie in panels [outputs / PANEL][inputs / 4][PANEL][4], the last one padded.
+const int PANEL = 64;
 
 namespace portable {
 
@@ -24,11 +28,12 @@ static void to_levels(uint8_t* __restrict out, const int16_t* __restrict sums, i
 static void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
                      const int32_t* biases, const int32_t* factors, int n_in, int n_out) {
     for (int first = 0; first < n_out; first += 8) {
+        const int8_t* block = weights + first / PANEL * PANEL * n_in + first % PANEL * 4;
         int32_t sums[32] = {};
-        for (int at = 0; at < n_in; at += 4, weights += 32) {
+        for (int at = 0; at < n_in; at += 4, block += 4 * PANEL) {
             uint8_t repeated[32];
             for (int lane = 0; lane < 8; ++lane) std::memcpy(repeated + 4 * lane, levels + at, 4);
-            for (int i = 0; i < 32; ++i) sums[i] += int16_t(repeated[i] * weights[i]);
+            for (int i = 0; i < 32; ++i) sums[i] += int16_t(repeated[i] * block[i]);
         }
         for (int lane = 0; lane < 8; ++lane) {
             const int32_t* parts = sums + 4 * lane;
@@ -47,7 +52,15 @@ static void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
 #include <immintrin.h>
 #define AVX2 __attribute__((target("avx2")))
 
+static inline int32_t four_at(const uint8_t* levels) {
+    int32_t four;
+    std::memcpy(&four, levels, 4);
+    return four;
+}
+
 namespace avx2 {
+
+typedef uint32_t Sums __attribute__((vector_size(32)));
 
 AVX2 static inline __m256i block_at(const void* from) {
     return _mm256_loadu_si256(static_cast<const __m256i*>(from));
@@ -81,93 +94,60 @@ AVX2 static void to_levels(uint8_t* out, const int16_t* sums, int zero, int n) {
 
 // GROUPS times eight outputs, whose sums stay in registers.
 template <int GROUPS>
-AVX2 static inline void multiply_groups(int16_t* out, const uint8_t* levels, const int8_t* weights,
-                                        const int32_t* biases, const int32_t* factors, int n_in) {
+AVX2 static void multiply_panel(int16_t* out, const uint8_t* levels, const int8_t* weights,
+                                const int32_t* biases, const int32_t* factors, int n_in) {
     const __m256i ones = _mm256_set1_epi16(1);
-    __m256i sums[GROUPS];
-#pragma GCC unroll 4
-    for (int group = 0; group < GROUPS; ++group) sums[group] = block_at(biases + 8 * group);
-    for (int at = 0; at < n_in; at += 4) {
-        int32_t four;
-        std::memcpy(&four, levels + at, 4);
-        const __m256i repeated = _mm256_set1_epi32(four);
-#pragma GCC unroll 4
+    Sums sums[GROUPS];
+#pragma GCC unroll 8
+    for (int group = 0; group < GROUPS; ++group) sums[group] = Sums(block_at(biases + 8 * group));
+    for (const uint8_t* end = levels + n_in; levels < end; levels += 4, weights += 4 * PANEL) {
+        const __m256i repeated = _mm256_set1_epi32(four_at(levels));
+#pragma GCC unroll 8
         for (int group = 0; group < GROUPS; ++group) {
-            const __m256i block = block_at(weights + 8 * (group * n_in + at));
-            const __m256i pairs = _mm256_maddubs_epi16(repeated, block);
-            sums[group] = _mm256_add_epi32(sums[group], _mm256_madd_epi16(pairs, ones));
+            const __m256i pairs = _mm256_maddubs_epi16(repeated, block_at(weights + 32 * group));
+            sums[group] += Sums(_mm256_madd_epi16(pairs, ones));
         }
     }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (int group = 0; group < GROUPS; ++group) {
-        const __m256i scaled =
-            _mm256_srai_epi32(_mm256_mullo_epi32(sums[group], block_at(factors + 8 * group)), 16);
+        const Sums product = sums[group] * Sums(block_at(factors + 8 * group));
+        const __m256i scaled = _mm256_srai_epi32(__m256i(product), 16);
         _mm_storeu_si128(reinterpret_cast<__m128i*>(out + 8 * group),
                          _mm_packs_epi32(_mm256_castsi256_si128(scaled),
                                          _mm256_extracti128_si256(scaled, 1)));
     }
 }
 
-AVX2 static void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
-                          const int32_t* biases, const int32_t* factors, int n_in, int n_out) {
-    for (int at = 0; at < n_out; at += 32, weights += 32 * n_in) {
-        const int groups = (n_out - at) / 8;
-        (groups == 1   ? multiply_groups<1>
-         : groups == 2 ? multiply_groups<2>
-         : groups == 3 ? multiply_groups<3>
-                       : multiply_groups<4>)(out + at, levels, weights, biases + at, factors + at,
-                                             n_in);
+static void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
+                     const int32_t* biases, const int32_t* factors, int n_in, int n_out) {
+    static constexpr decltype(&multiply_panel<1>) by_groups[] = {
+        multiply_panel<1>, multiply_panel<2>, multiply_panel<3>, multiply_panel<4>,
+        multiply_panel<5>, multiply_panel<6>, multiply_panel<7>, multiply_panel<8>};
+    for (int at = 0; at < n_out; at += PANEL, weights += PANEL * n_in) {
+        const int width = std::min(n_out - at, PANEL);
+        by_groups[width / 8 - 1](out + at, levels, weights, biases + at, factors + at, n_in);
     }
 }
 
 }  // namespace avx2
 #undef AVX2
 
-#define VNNI __attribute__((target("avx2,avx512f,avx512vl,avx512vnni")))
+#define TARGET __attribute__((target("avx512bw")))
+namespace avx512 {
+TARGET static inline __m512i add_products(__m512i sums, __m512i levels, __m512i weights) {
+    const __m512i pairs = _mm512_maddubs_epi16(levels, weights);
+    return _mm512_add_epi32(sums, _mm512_madd_epi16(pairs, _mm512_set1_epi16(1)));
+}
+#include "wide.h"
+}
+#undef TARGET
+
+#define TARGET __attribute__((target("avx512bw,avx512vnni")))
 namespace vnni {
-
-using avx2::block_at;
-using avx2::sum_levels;
-using avx2::to_levels;
-
-// As above, but one instruction multiplies and adds, and each half of a sum takes four inputs.
-template <int GROUPS>
-VNNI static inline void multiply_groups(int16_t* out, const uint8_t* levels, const int8_t* weights,
-                                        const int32_t* biases, const int32_t* factors, int n_in) {
-    const __m512i halves = _mm512_setr_epi32(0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1);
-    __m512i sums[GROUPS] = {};
-    for (int at = 0; at < n_in; at += 8) {
-        long long eight;
-        std::memcpy(&eight, levels + at, 8);
-        const __m512i repeated = _mm512_permutexvar_epi32(halves, _mm512_set1_epi64(eight));
-#pragma GCC unroll 8
-        for (int group = 0; group < GROUPS; ++group) {
-            const __m512i block = _mm512_loadu_si512(weights + 8 * (group * n_in + at));
-            sums[group] = _mm512_dpbusd_epi32(sums[group], repeated, block);
-        }
-    }
-#pragma GCC unroll 8
-    for (int group = 0; group < GROUPS; ++group) {
-        const __m256i both = _mm256_add_epi32(_mm512_castsi512_si256(sums[group]),
-                                              _mm512_extracti64x4_epi64(sums[group], 1));
-        const __m256i total = _mm256_add_epi32(both, block_at(biases + 8 * group));
-        const __m256i scaled = _mm256_mullo_epi32(total, block_at(factors + 8 * group));
-        _mm_storeu_si128(reinterpret_cast<__m128i*>(out + 8 * group),
-                         _mm256_cvtepi32_epi16(_mm256_srai_epi32(scaled, 16)));
-    }
+TARGET static inline __m512i add_products(__m512i sums, __m512i levels, __m512i weights) {
+    return _mm512_dpbusd_epi32(sums, levels, weights);
 }
-
-VNNI static void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
-                          const int32_t* biases, const int32_t* factors, int n_in, int n_out) {
-    static constexpr decltype(&multiply_groups<1>) by_groups[] = {
-        multiply_groups<1>, multiply_groups<2>, multiply_groups<3>, multiply_groups<4>,
-        multiply_groups<5>, multiply_groups<6>, multiply_groups<7>, multiply_groups<8>};
-    for (int at = 0; at < n_out; at += 64, weights += 64 * n_in) {
-        const int groups = n_out - at < 64 ? (n_out - at) / 8 : 8;
-        by_groups[groups - 1](out + at, levels, weights, biases + at, factors + at, n_in);
-    }
+#include "wide.h"
 }
-
-}  // namespace vnni
-#undef VNNI
+#undef TARGET
 #endif

@@ -63,8 +63,9 @@ static inline std::vector<Kernels> usable_kernels() {
 #endif
 #ifdef OUTSPACE_AVX2
     if (__builtin_cpu_supports("avx2")) usable.push_back(KERNELS("avx2", avx2, avx2));
-    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vnni")) {
-        usable.push_back(KERNELS("vnni", avx2, vnni));
+    if (__builtin_cpu_supports("avx512bw")) {
+        usable.push_back(KERNELS("avx512", avx2, avx512));
+        if (__builtin_cpu_supports("avx512vnni")) usable.push_back(KERNELS("vnni", avx2, vnni));
     }
 #endif
     return usable;

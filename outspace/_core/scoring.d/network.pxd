@@ -14,7 +14,7 @@ cdef enum:
 cdef class Dense:
     # out = (weights · in + bias) * factor >> 16, from bytes to 16-bit numbers. Immutable.
     cdef int n_in, n_out  # multiples of 4 and of LANES
-    cdef Table[int8_t] weights  # [n_out / LANES, n_in / 4, LANES, 4], of seven bits
+    cdef Table[int8_t] weights  # [n_out / PANEL, n_in / 4, PANEL, 4], of seven bits
     cdef vector[int32_t] biases, factors
 
     cdef void apply(self, int16_t* out, const uint8_t* levels) noexcept nogil

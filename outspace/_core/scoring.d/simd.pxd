@@ -1,6 +1,8 @@
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
 
 cdef extern from "simd.h" nogil:
+    enum: PANEL  # outputs of a layer whose weights lie together
+
     # Every row holds `stride` numbers, a multiple of LANES; alignment does not matter.
     cdef cppclass Kernels:
         const char* name
