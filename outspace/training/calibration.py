@@ -19,7 +19,7 @@ _TEMPERATURES = 2 ** np.arange(-5, 3, 0.125)
 _REACHES = np.array([6, 9, 14, 20])  # in temperatures
 _LARGEST_SLIP = 0.002  # of a probability, on average, for the sake of a short reach
 _FEWEST_FOR_REACH = 1_000  # sites
-_ONE_TOSS_UP = 0.25  # as a Brier score; so small a difference is chance
+_NO_DIFFERENCE = 0.02  # between Brier scores, summed over the sites
 _POWERS = 2 ** np.arange(-2, 2.1, 0.125)
 
 
@@ -88,4 +88,4 @@ def _best(
     n_right, n_wrong = right.sum(), (~right).sum()
     targets = np.where(right, (n_right + 1) / (n_right + 2), 1 / (n_wrong + 2))
     scores = np.array([np.square(confidences(each) - targets).sum() for each in candidates])
-    return float(candidates[scores <= scores.min() + _ONE_TOSS_UP].max())
+    return float(candidates[scores <= scores.min() + _NO_DIFFERENCE].max())

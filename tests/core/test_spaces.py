@@ -175,3 +175,16 @@ def test_a_move_that_is_not_on_offer_is_refused():
     for move in [(0, space.output()[0]), (2, 0), (-1, 0), (0, 3)]:
         with pytest.raises(ValueError, match="no such move"):
             frontier.take(*move)
+
+
+def test_a_move_that_would_run_on_through_a_long_input_is_no_move():
+    world = World(0)
+    cliques = world.linear(1, edges=False).cliques
+    repeats = dict.fromkeys(world.keys, [0] * world.n_labels) | {
+        reference.Context(cliques[0].seed, (label,), None): list(np.eye(world.n_labels)[label])
+        for label in range(world.n_labels)
+    }
+    copycat, core = reference.Linear(cliques, repeats), Core(world, world.problem(size=(1, 1000)))
+    frontier = core.frontier(core.space("lds", copycat), core.cost(copycat))
+    sites = {site for site, _ in frontier.successors()}
+    assert sites == set(range(min(sites), 1000)) and 120 <= len(sites) <= 130

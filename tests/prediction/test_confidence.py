@@ -83,3 +83,15 @@ def test_calibration_is_saved():
     loaded = toy.reloaded()
     assert loaded.confidences(words) == toy.confidences(words)
     assert loaded.model.spans(words, return_conf=True) == toy.model.spans(words, return_conf=True)
+
+
+def test_with_no_time_it_rests_on_the_first_guesses_and_still_points_at_the_errors():
+    inputs, outputs = examples("tagger", 200, seed=1)
+    unhurried = trained("tagger").with_search(max_steps=0)
+    hurried = trained("tagger").with_search(time_limit=0)
+    thorough, guessed = (
+        np.concatenate(list(map(toy.confidences, inputs))) for toy in (unhurried, hurried)
+    )
+    right = np.concatenate(list(map(hurried.predict, inputs))) == np.concatenate(outputs)
+    assert not np.allclose(guessed, thorough)
+    assert guessed[~right].mean() < guessed[right].mean() - 0.05
