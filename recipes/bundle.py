@@ -12,7 +12,7 @@ from gold import sometimes
 
 import outspace
 
-TEXT_TOKENS = 5_000_000
+TEXT_TOKENS = 2_000_000
 TEACHING = (
     "Taught by the first four layers of DistilRoBERTa (Hugging Face, Apache 2.0), fine-tuned on "
     "UD English EWT 2.16 and Universal NER (CC BY-SA 4.0), CoNLL-2000 (derived from the Penn "

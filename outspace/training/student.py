@@ -127,5 +127,5 @@ def _schedule(n_words: int, epochs: int | None) -> fitting.Schedule:
         rate=0.003,
         row_rate=0.02,
         label_rate=0.003,
-        dropout=0.0 if n_words > 1e6 else 0.1,
+        dropout=0.0 if n_words > 5e6 else 0.1,
     )
