@@ -38,8 +38,8 @@ UNER = (
 )
 # Each model's task, credit and flags.
 MODELS = {
-    "en-pos": ("xpos", EWT, "--words 108000"),
-    "en-upos": ("upos", EWT, "--words 108000"),
+    "en-pos": ("xpos", EWT, "--words 108000 --order 0"),
+    "en-upos": ("upos", EWT, "--words 108000 --order 0"),
     "en-chunk": ("chunk", CONLL, "--words 100000"),
     "en-ner": ("entity", UNER, "--words 165000"),
 }
