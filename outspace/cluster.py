@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -27,7 +28,9 @@ def run_on(
 ) -> Iterator[tuple[int, Any]]:
     """Call `function(value, *task)`. Yield each task's number with its future, once it is done."""
     with distributed.Client(address, set_as_default=False) as client:  # type: ignore[no-untyped-call]
-        once = client.compute(shared(value))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # It is sent only once.
+            once = client.compute(shared(value))
         numbers = {
             client.submit(function, once, *task, pure=False): number
             for number, task in enumerate(tasks)

@@ -7,6 +7,7 @@ which cannot resolve them.
 
 import io
 import pathlib
+import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
@@ -43,12 +44,14 @@ class _Component(Pipe):
         self._sources = {"main": model, "helper": helper} if helper else {"main": model}
         self._opened: dict[str, Any] = {}
 
-    def added_to(self: Self, nlp: Language) -> Self:
+    def checked(self: Self) -> Self:
         """Report a wrong model now, unless a saved pipeline is being rebuilt.
 
         Its files may be long gone, and from_disk or from_bytes is about to bring the models.
+        Only the call stack tells a factory which is the case.
         """
-        if self.name not in nlp._config["components"]:
+        callers = (frame.f_code for frame, _ in traceback.walk_stack(None))
+        if Language.from_config.__code__ not in callers:
             self._open(self._sources)
         return self
 
@@ -319,10 +322,11 @@ def make_tagger(
     Penn tags also give lemma_, unless the pipeline has a lemmatizer or `lemmas` is False.
     """
     if lemmas is None:
-        lemmas = not any("lemmatizer" in n for n in [*nlp._config["components"], *nlp.pipe_names])
+        saved = nlp._meta.get("components", ())  # While it loads, the later ones are only here.
+        lemmas = not any("lemmatizer" in each for each in [*saved, *nlp.pipe_names])
     if pos_model == "auto":
         pos_model = "en-upos" if model == "en-pos" else None
-    return _Tagger(name, model, pos_model, columns, overwrite, lemmas).added_to(nlp)
+    return _Tagger(name, model, pos_model, columns, overwrite, lemmas).checked()
 
 
 @Language.factory(
@@ -358,7 +362,7 @@ def make_chunker(
     helper = None if tagger == "auto" else tagger
     # A doc that comes back from another process has only what its vocabulary gives it.
     nlp.vocab.get_noun_chunks = _NounChunks.around(nlp.vocab.get_noun_chunks)
-    return _Chunker(name, model, helper, columns, spans_key, annotate_ents).added_to(nlp)
+    return _Chunker(name, model, helper, columns, spans_key, annotate_ents).checked()
 
 
 def _noun_phrases(doc: Doc, chunks: list[Span]) -> list[tuple[int, int]]:

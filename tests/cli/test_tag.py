@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from commands import COMMAND, fails, invoke, run
@@ -15,6 +16,7 @@ from outspace.formats import lines
 
 TEXT = "Dr. Lee's café isn't open.\n\n  and/or\t[sic] a\0b 🦔 50%\nTime flies"
 CHAIN = ("--model", "en-pos", "--model", "en-chunk")
+TWO_COLUMNS = Path(__file__).parents[1] / "saved/chunker-search.bin"
 BLANKS = "\t_" * 5
 
 
@@ -120,8 +122,8 @@ def test_threads_change_nothing(tag, monkeypatch, output):
         (["missing.txt"], "does not exist"),
         (["--model", "en-poss"], "bundled models are"),
         (["--model", "my text.txt"], "not an outspace model"),
-        (["--model", "en-chunk"], "chain it after a tagger"),
-        (["--model", "en-chunk", "--input", "conll"], "line 1: model 1 reads 2 columns"),
+        (["--model", TWO_COLUMNS], "chain it after a tagger"),
+        (["--model", TWO_COLUMNS, "--input", "conll"], "line 1: model 1 reads 2 columns"),
         (["--output", "brackets"], "needs a chunker"),
         (["--output", "slash", "--nbest", "2"], "jsonl"),
         (["--field", "a\tb"], "plain name"),

@@ -2,6 +2,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ import outspace
 
 spacy = pytest.importorskip("spacy")
 
+TWO_COLUMNS = str(Path(__file__).parents[1] / "saved/chunker-search.bin")
 TEXT = "The old dog is asleep. Ada Byron lives in New York."
 NAMES = [
     list(zip(words.split(), labels.split(), strict=True))
@@ -178,8 +180,12 @@ def test_two_processes_agree_with_one(english):
         ("outspace_tagger", {"pos_model": "en-pos"}, "only Universal Dependencies tags"),
         ("outspace_tagger", {"columns": ["txet"]}, "'txet', which is no attribute"),
         ("outspace_tagger", {"columns": ["tag"]}, "'tag' is a number"),
-        ("outspace_chunker", {"columns": ["text"]}, "reads 2 columns"),
-        ("outspace_chunker", {"tagger": None}, "reads tag_, which token 0 lacks"),
+        ("outspace_chunker", {"model": TWO_COLUMNS, "columns": ["text"]}, "reads 2 columns"),
+        (
+            "outspace_chunker",
+            {"model": TWO_COLUMNS, "tagger": None},
+            "reads tag_, which token 0 lacks",
+        ),
         ("outspace_chunker", {"spans_key": None, "annotate_ents": False}, "would set nothing"),
     ],
 )
