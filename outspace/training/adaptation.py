@@ -57,10 +57,10 @@ def fit(base: Network, options: Options, data: Labelled, coding: PlainCoding) ->
 
 def _schedule(n_words: int, options: Options) -> fitting.Schedule:
     return fitting.Schedule(
-        epochs=options.epochs or int(np.clip(10 * (60_000 / n_words) ** 0.3, 3, 40)),
-        batch_sites=int(np.clip(2 * n_words**0.5, 64, 2048)),
-        rate=0.001,
-        row_rate=0.01,
-        label_rate=0.003,
+        epochs=options.epochs or int(np.clip(6 * (60_000 / n_words) ** 0.3, 3, 24)),
+        batch_sites=int(np.clip(4 * n_words**0.5, 128, 2048)),
+        rate=0.002,
+        row_rate=0.03,
+        label_rate=0.006,
         dropout=0.3 if options.dropout is None else options.dropout,
     )
