@@ -7,8 +7,6 @@ from typing_extensions import Self, Unpack, disjoint_base
 
 from outspace._core.scoring import ExampleInput, Input, Linear, Potentials
 
-__pyx_capi__: dict[str, Any]
-
 @disjoint_base
 class Space:
     top_k: int

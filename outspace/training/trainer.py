@@ -183,6 +183,8 @@ class _Trainer:
             old or previous.classifier or (previous.filters[-1].part if previous.filters else None)
         )
         if old is None and self.task.sites.n_late:
+            if self.task.sites.network is not None:  # It still proposes the likely labels.
+                return parts.blank(stage.cliques, n_labels)
             raise ValueError("a cascade of one level with cost: templates cannot change its method")
         return parts.thawed(old or previous.cost, previous.features, stage.cliques, n_labels)
 

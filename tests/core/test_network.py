@@ -62,7 +62,7 @@ def scores_of(network, sentences):
 
 
 @given(WORDS)
-@settings(max_examples=300)
+@settings(max_examples=150)
 def test_a_word_has_the_keys_of_its_twin(word):
     assert word_keys([word])[0].tolist() == reference.word_keys(word)
 

@@ -67,7 +67,7 @@ def test_takes_models_and_paths(tmp_path):
 
 def test_misuse_is_explained(chunk):
     with pytest.raises(ValueError, match="chain it after a tagger such as en-pos"):
-        outspace.pipeline("en-chunk")
+        outspace.pipeline(outspace.Chunker().train([[("Dogs", "NNS", "B-NP")]]))
     with pytest.raises(TypeError, match="model 2 is a SequenceLabeler"):
         outspace.pipeline("en-pos", outspace.SequenceLabeler())
     with pytest.raises(TypeError, match="expected text as a str, not list"):

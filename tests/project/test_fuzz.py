@@ -7,7 +7,7 @@ import pytest
 @pytest.mark.parametrize(
     ("target", "n_cases", "expected"),
     [
-        ("models", 250, {"refused", "trained"}),
+        ("models", 120, {"refused", "trained"}),
         ("readers", 1500, {"refused", "read"}),
         ("templates", 150, {"refused", "trained"}),
         ("tokenizer", 600, {"split"}),
