@@ -59,14 +59,14 @@ def test_a_column_keeps_its_index_and_its_gaps(client):
 
 
 def test_lists_that_dask_turned_into_strings_are_refused():
-    def tagged():
-        column = dask.dataframe.from_pandas(pd.Series(TOKENS), npartitions=2)
+    def tagged(cells):
+        column = dask.dataframe.from_pandas(pd.Series(cells), npartitions=2)
         return tag_column(column).compute(scheduler="sync").tolist()
 
     with pytest.raises(TypeError, match="convert-string"):
-        tagged()
+        tagged(list(map(str, TOKENS)))  # as later releases of Dask do unasked
     with dask.config.set({"dataframe.convert-string": False}):
-        assert tagged() == outspace.load("en-pos").tag_sents(TOKENS)
+        assert tagged(TOKENS) == outspace.load("en-pos").tag_sents(TOKENS)
 
 
 def test_a_bad_file_is_named_and_the_others_are_tagged(client, tmp_path):
