@@ -27,7 +27,7 @@ def extension(source: str, *optimization: str) -> Extension:
     flags = ["/O2"]
     if sys.platform != "win32":
         # Fused multiply-adds round differently, and every CPU must give the same labels.
-        flags = ["-std=c++14", "-ffp-contract=off"]
+        flags = ["-std=c++14", "-ffp-contract=off", "-fvisibility=hidden"]
         if "-O" not in os.environ.get("CXXFLAGS", ""):
             flags += [*optimization, "-g0"]
     return Extension(
@@ -45,7 +45,7 @@ if __name__ == "__main__":  # Cython's worker processes may import this file.
         ext_modules=cythonize(
             [
                 extension("scoring.pyx", "-O2", "-ftree-vectorize"),
-                extension("searching.pyx", "-O2"),
+                extension("searching.pyx", "-O2", "-ftree-vectorize"),
                 extension("_shared.cpp", "-O0"),  # Cython's support for array arguments
             ],
             shared_utility_qualified_name="outspace._core._shared",

@@ -5,11 +5,12 @@ from typing import Any
 Settings = dict[str, Any]
 
 # The table's columns, in the paper's setting.
+_PAPER_CHAIN: Settings = {"order": 2, "classifier_order": 1, "sweep": 0}
 PAPER: dict[str, Settings] = {
-    "HW-Small": {"order": 2, "classifier_order": 1},
-    "HW-Large": {"order": 2, "classifier_order": 1, "dropout": 0.02, "gate": 4, "top_k": 26},
-    "Stress": {"order": 2, "classifier_order": 1, "margin": 12, "dropout": 0.05},
-    "Phoneme": {"order": 2, "classifier_order": 1, "margin": 6, "dropout": 0},
+    "HW-Small": {**_PAPER_CHAIN},
+    "HW-Large": {**_PAPER_CHAIN, "dropout": 0.02, "gate": 4, "top_k": 26},
+    "Stress": {**_PAPER_CHAIN, "margin": 12, "dropout": 0.05},
+    "Phoneme": {**_PAPER_CHAIN, "margin": 6, "dropout": 0},
     "Chunk": {"order": 2, "classifier_order": 2},
     "POS": {"order": 2, "classifier_order": 2},
     "Scene": {"order": 2, "classifier_order": 1},

@@ -36,7 +36,8 @@ class Change:
 class Step:
     """A discrepancy: the search put `label` in the place of `replaced`.
 
-    Those two are spelt as inside the model, where a chunker may mark ends with E- and S-.
+    Those two are spelt as inside the model, where a chunker may mark ends with E- and S-. A sweep
+    is one step, at the first position that it changed.
     """
 
     position: Position

@@ -54,8 +54,9 @@ class Options:
     )
     search: str = _option(
         "greedy",
-        "none is the recurrent classifier alone",
-        choices=("greedy", "beam", "none"),
+        "uphill is the paper's greedy search, which does not stop at a local minimum; none is the "
+        "recurrent classifier alone",
+        choices=("greedy", "beam", "uphill", "none"),
         search=True,
     )
     beam_width: int = _option(
@@ -63,8 +64,8 @@ class Options:
     )
     max_steps: int | None = _option(
         None,
-        "expansions for each input; by default greedy search has no limit, and a beam stops when "
-        "twice its width in a row bring no gain",
+        "expansions for each input; by default greedy search has no limit, uphill has one for each "
+        "site, and a beam stops when twice its width in a row bring no gain",
         kind=int,
         least=0,
         most=10_000_000,
@@ -127,9 +128,9 @@ class Options:
     )
     learner: str = _option(
         "margin",
-        "margin: gold against a loss-augmented search; imitation: follow the true loss, as in the "
-        "paper",
-        choices=("margin", "imitation"),
+        "margin: gold against a loss-augmented search; imitation: follow the true loss, and mend "
+        "the worst ranking at each step; paper: mend every one, with no margin",
+        choices=("margin", "imitation", "paper"),
     )
     history: str = _option(
         "gold",
@@ -208,6 +209,16 @@ class Options:
     )
     void: int | None = _option(
         None, "the label of unlabelled pixels or cells", kind=int, only=("grid",)
+    )
+    sweep: int | None = _option(
+        None,
+        "before the search, label from left to right by the cost, keeping this many prefixes; by "
+        "default 0 for text, and otherwise chosen on held-out data",
+        kind=int,
+        least=0,
+        most=256,
+        search=True,
+        only=CHAIN_KINDS,
     )
 
     def __post_init__(self) -> None:

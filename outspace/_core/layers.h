@@ -73,6 +73,7 @@ AVX2 static inline __m256i widened(const uint8_t* from) {
 AVX2 static void sum_levels(int16_t* out, const uint8_t* const* rows, int n_rows, int n) {
     for (int at = 0; at < n; at += 32) {
         __m256i low = _mm256_set1_epi16(int16_t(-128 * n_rows)), high = low;
+#pragma GCC unroll 5
         for (int row = 0; row < n_rows; ++row) {
             low = _mm256_add_epi16(low, widened(rows[row] + at));
             high = _mm256_add_epi16(high, widened(rows[row] + at + 16));

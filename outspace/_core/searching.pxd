@@ -24,6 +24,7 @@ from outspace._core.scoring cimport (
 include "searching.d/space.pxd"
 include "searching.d/scorer.pxd"
 include "searching.d/frontier.pxd"
+include "searching.d/sweep.pxd"
 include "searching.d/search.pxd"
 include "searching.d/lattice.pxd"
 include "searching.d/cascade.pxd"

@@ -2,6 +2,7 @@
 include "searching.d/space.pyx"
 include "searching.d/scorer.pyx"
 include "searching.d/frontier.pyx"
+include "searching.d/sweep.pyx"
 include "searching.d/search.pyx"
 include "searching.d/lattice.pyx"
 include "searching.d/cascade.pyx"

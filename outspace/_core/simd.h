@@ -25,7 +25,7 @@ struct Kernels {
 namespace portable {
 const int WIDTH = 1;
 typedef float Floats;
-typedef int Ints;
+static inline Floats swapped(Floats lanes, int) { return lanes; }
 #include "kernels.h"
 }
 
@@ -33,7 +33,8 @@ typedef int Ints;
 namespace vector128 {  // SSE2 or NEON
 const int WIDTH = 4;
 typedef float Floats __attribute__((vector_size(16)));
-typedef int Ints __attribute__((vector_size(16)));
+// Each lane changes places with the one that is `d` away.
+static inline Floats swapped(Floats v, int d) { return Floats{v[d], v[1 ^ d], v[2 ^ d], v[3 ^ d]}; }
 #include "kernels.h"
 }
 #endif
@@ -44,7 +45,10 @@ typedef int Ints __attribute__((vector_size(16)));
 namespace avx2 {
 const int WIDTH = 8;
 typedef float Floats __attribute__((vector_size(32)));
-typedef int Ints __attribute__((vector_size(32)));
+TARGET static inline Floats swapped(Floats v, int d) {
+    return d == 4 ? _mm256_permute2f128_ps(v, v, 1)
+         : d == 2 ? _mm256_permute_ps(v, 0x4E) : _mm256_permute_ps(v, 0xB1);
+}
 #include "kernels.h"
 }
 #undef TARGET

@@ -47,6 +47,7 @@ def info(name: str | None, model: str | None, as_json: bool) -> None:
             ("Features", _brief(facts["features"])),
             ("Weights", _brief(facts["weights"])),
             ("Gate", _brief(facts["gate"])),
+            ("Sweep", _brief(facts["sweep"])),
         ]
     )
     for section in ("options", "training"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 
 from outspace._core.scoring import ExampleInput, Examples, Input, Layout, Mask, Packed
 from outspace.arrays import Arrays
+
+# Makes the user's inputs the batch of a source. Errors count them from the number given.
+Loader = Callable[[Sequence[Any], int], None]
 
 
 class Sites(NamedTuple):
@@ -82,9 +85,10 @@ class Encoder(ABC):
         """JSON and arrays from which the class's `from_state` rebuilds this encoder."""
 
     def source(self, layout: Layout, mask: Mask, summed: Packed | None) -> Input:
-        """A cursor for `load`. `summed` are the weights that will score every site."""
+        """A cursor for `loader`. `summed` are the weights that will score every site."""
         return ExampleInput(layout, mask)
 
-    def load(self, source: Any, inputs: Sequence[Any], first: int) -> None:
-        """Make the user's inputs the batch of a `source`."""
-        source.load(Examples(self.encode(self.prepared(inputs), first)))
+    def loader(self, source: Any) -> Loader:
+        return lambda inputs, first: source.load(
+            Examples(self.encode(self.prepared(inputs), first))
+        )

@@ -15,7 +15,7 @@ from outspace._core.scoring import Layout, Mask, Packed, Templates, TextInput, v
 from outspace.arrays import Arrays
 from outspace.errors import FormatError
 from outspace.features import presets, templates
-from outspace.features.encoder import Encoder, Sites
+from outspace.features.encoder import Encoder, Loader, Sites
 from outspace.features.lexicons import Lexicons
 from outspace.features.templates import Template
 from outspace.network.layers import Network
@@ -122,8 +122,8 @@ class TextEncoder(Encoder):
         network = None if self.network is None else self.network.compiled
         return TextInput(layout, mask, self._compiled, self.lexicons.given, network, summed)
 
-    def load(self, source: Any, inputs: Sequence[Any], first: int) -> None:
-        source.load(inputs)
+    def loader(self, source: TextInput) -> Loader:
+        return source.load
 
     def encode(self, inputs: Sequence[Any], first: int = 0) -> Sites:
         n_labels = 1 if self.network is None else self.network.n_labels

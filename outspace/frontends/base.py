@@ -65,8 +65,8 @@ class FrontEnd:
     def with_search(self: Self, **options: Any) -> Self:
         """A front end that shares these weights and searches differently.
 
-        Takes space, search, beam_width, max_steps, time_limit, top_k, gate, tag_dictionary,
-        penalties and a Chunker's eagerness.
+        Takes space, search, beam_width, max_steps, time_limit, top_k, gate, sweep,
+        tag_dictionary, penalties and a Chunker's eagerness.
         """
         is_exact = self._predictor.options.method == "cascade"
         for name in sorted(options.keys() & self._params.keys()):
@@ -122,6 +122,7 @@ class FrontEnd:
             "features": len(model.features) + (len(network.keys) if network else 0),
             "weights": weights,
             "gate": model.gate if predictor.options.gate is None else predictor.options.gate,
+            "sweep": model.sweep if predictor.options.sweep is None else predictor.options.sweep,
             "training": dict(model.report),
             "credit": predictor.credit,
         }

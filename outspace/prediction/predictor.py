@@ -69,7 +69,7 @@ class Predictor:
     def check(self) -> None:
         """Raise ValueError now if the options or parts would fail on the first input."""
         assert self._constraints
-        self._idle.append(self._borrow())
+        self._idle.append(self._new_worker())
 
     def run(
         self,
@@ -82,9 +82,12 @@ class Predictor:
 
         A worker that an exception cut short is not used again.
         """
-        worker = self._borrow()
-        worker.inputs[:] = inputs
-        self.encoder.load(worker.source, inputs, first)
+        try:
+            worker = self._idle.pop()
+        except IndexError:
+            worker = self._new_worker()
+        worker.inputs += inputs
+        worker.load(inputs, first)
         if allowed or self.options.tag_dictionary:
             self._constraints.apply(worker.source, inputs, allowed, first)
         try:
@@ -97,11 +100,8 @@ class Predictor:
             self._idle.append(worker)
         return result
 
-    def _borrow(self) -> Worker:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return Worker(self.model, self.encoder, self.coding, self.options)
+    def _new_worker(self) -> Worker:
+        return Worker(self.model, self.encoder, self.coding, self.options)
 
     def portions(
         self, inputs: Iterable[Any], allowed: Iterable[Allowed] | None = None

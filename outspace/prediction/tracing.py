@@ -40,6 +40,10 @@ class _Tracer:
             moves, frontier = space.discrepancies(), Frontier(space, self.engine.linear_cost)
             frontier.restart()
             first = before = space.output()
+            if (search := self.worker.decoder.search) and (landing := search.landing()):
+                frontier.restart(landing)
+                touched.update(changed := _differences(first, before := landing))
+                steps.append(self._step(changed[0], first, landing))
             for site, label in moves:
                 frontier.take(site, label)
                 after = space.output()

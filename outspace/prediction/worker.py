@@ -27,6 +27,7 @@ class Worker:
         first, *later = model.parts.values()  # It scores every site, without `cost:` templates.
         summed = first.packed[0] if later or not encoder.n_late else None
         self.source = encoder.source(*frame(model), summed)
+        self.load = encoder.loader(self.source)
         present = presenter(model.shape, coding, self.source, self.inputs)
         self.whole = WholeOutput(model, options, self.source, present)
         self.engine = Engine(model, options, self.source, self.whole.extra)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from outspace._core.scoring import Input, Layout, Mask, Potentials
 from outspace._core.searching import (
+    STEP_FOR_EACH_SITE,
     Beam,
     Callback,
     Cost,
@@ -25,6 +26,7 @@ from outspace._core.searching import (
     Search,
     Space,
     Sum,
+    Sweep,
 )
 from outspace.options import Options
 from outspace.search.cliques import Clique, layout, reach
@@ -32,6 +34,7 @@ from outspace.search.model import Model, Part
 
 UNLIMITED = 2**31 - 1
 RIVALS = 6  # labels tried at a site, for confidence and explanations
+_SWEEP_GATE = 4.0  # margins by which a prefix may trail the best
 SPACES = {"lds": LimitedDiscrepancy, "flipbit": Flipbit}
 
 
@@ -84,12 +87,14 @@ class Engine:
 
     @cached_property
     def guide(self) -> Scorer:
+        if self.model.heuristic is None:
+            return self.cost
+        return self._with_extra(self._linear_guide, "heuristic")
+
+    @cached_property
+    def _linear_guide(self) -> Cost:
         part = self.model.heuristic
-        return (
-            self.cost
-            if part is None
-            else self._with_extra(Cost(self.potentials(part, judged=True)), "heuristic")
-        )
+        return self.linear_cost if part is None else Cost(self.potentials(part, judged=True))
 
     def _with_extra(self, cost: Cost, role: str) -> Scorer:
         return cost if self.extra is None else Sum(cost, self.extra(role))
@@ -116,11 +121,20 @@ class Engine:
     def search(self, guide: Scorer, judge: Scorer | None = None) -> Search:
         options = self.options
         frontier = Frontier(self.space, guide, None if judge is guide else judge)
-        steps = UNLIMITED if options.max_steps is None else options.max_steps
+        usual = STEP_FOR_EACH_SITE if options.search == "uphill" else UNLIMITED
+        steps = usual if options.max_steps is None else options.max_steps
+        if options.search == "uphill":
+            return Beam(frontier, steps, self._seconds, width=1)
         if options.search != "beam":
             return Greedy(frontier, steps, self._seconds)
         patience = 2 * options.beam_width if options.max_steps is None else UNLIMITED
         return Beam(frontier, steps, self._seconds, options.beam_width, patience)
+
+    def swept(self, search: Search, potentials: Potentials, bonus: float = 0) -> Search:
+        """The same search, which now begins with a sweep if the options or the model have one."""
+        if width := self.model.sweep if self.options.sweep is None else self.options.sweep:
+            search.begin_with(Sweep(potentials, width, _SWEEP_GATE * self.model.margin, bonus))
+        return search
 
     @property
     def _seconds(self) -> float:
@@ -138,6 +152,9 @@ class Engine:
         if not (filters := self.model.filters[:n]):
             return None
         part, alpha = filters[-1]
+        if len(filters) == 1 and (shortlist := self.model.shortlist):
+            gate = shortlist.gate * self.model.margin
+            return Level(self.potentials(part), 0, most=shortlist.most, gate=gate)
         return self.level(self.potentials(part), part, alpha, len(filters) - 1)
 
     def decoder(self, judge: Scorer | None = None) -> Decoder:
@@ -146,7 +163,8 @@ class Engine:
             return Decoder(cascade=self.level(self.linear_cost.potentials, self.model.cost))
         if self.options.search == "none":
             return Decoder(self.space)
-        return Decoder(self.space, self.search(self.guide, judge or self.cost), self.filters())
+        search = self.search(self.guide, judge or self.cost)
+        return Decoder(self.space, self.swept(search, self._linear_guide.potentials), self.filters())
 
     def rivals(self, reach: float = math.inf) -> Rivals:
         """Those that seem to cost more than `reach` margins are not scored in full."""

@@ -61,6 +61,13 @@ class Filter(NamedTuple):
     alpha: float  # how hard it prunes
 
 
+class Shortlist(NamedTuple):
+    """How a first filter of order 0 prunes many labels, in place of its α."""
+
+    most: int  # labels at a site
+    gate: float  # in margins, from the site's best
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """Immutable once trained, so threads share it. A cascade's last level is its cost."""
@@ -74,7 +81,9 @@ class Model:
     heuristic: Part | None = None
     filters: tuple[Filter, ...] = ()
     features: Keys = field(default_factory=lambda: _NO_KEYS)  # all that have weights
+    shortlist: Shortlist | None = None
     gate: float = math.inf
+    sweep: int = 0
     temperature: float = 1.0  # in margins
     reach: float = math.inf  # A rival that seems this many margins off is not scored in full.
     span_power: float = 1.0

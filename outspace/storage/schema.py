@@ -11,6 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from outspace import limits
 from outspace._core.scoring import Packed
 from outspace.arrays import Arrays, stored
 from outspace.errors import ModelError
@@ -24,7 +25,7 @@ from outspace.prediction.columns import Column
 from outspace.prediction.predictor import Predictor
 from outspace.search.cliques import Clique, possible_cliques, reach
 from outspace.search.labels import ChunkCoding, PlainCoding, coding_from_state
-from outspace.search.model import Filter, Keys, Model, Part
+from outspace.search.model import Filter, Keys, Model, Part, Shortlist
 from outspace.storage import archive
 
 FUNCTIONS = ("features", *having("code"))  # which a file can only name
@@ -55,7 +56,9 @@ def dump(predictor: Predictor) -> bytes:
         },
         "margin": model.margin,
         "alphas": [alpha for _, alpha in model.filters],
+        "shortlist": model.shortlist,
         "gate": _spelt(model.gate),
+        "sweep": model.sweep,
         "temperature": model.temperature,
         "reach": _spelt(model.reach),
         "span_power": model.span_power,
@@ -240,13 +243,19 @@ def _model(document: dict[str, Any], arrays: Arrays, labels: PlainCoding) -> Mod
         heuristic=parts.get("heuristic"),
         filters=tuple(map(Filter, map(parts.__getitem__, names), alphas)),
         features=features,
+        shortlist=_shortlist(*saved) if (saved := document.get("shortlist")) else None,
         gate=_within(float(document["gate"]), 0, math.inf),
+        sweep=Options(sweep=document.get("sweep", 0)).sweep or 0,
         temperature=temperature,
         reach=_within(float(document.get("reach", usual_reach)), 0, math.inf),
         span_power=_within(document["span_power"], 1e-3, 1e3),
         output_weights={n: _within(w, -1e30, 1e30) for n, w in document["output_weights"].items()},
         report=dict(document["report"]),
     )
+
+
+def _shortlist(most: int, gate: float) -> Shortlist:
+    return Shortlist(int(_within(most, 1, limits.MAX_LABELS)), _within(gate, 0, 1e6))
 
 
 def _part(

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.scoring import ExampleInput
 from outspace.options import Options
 from outspace.search.cliques import reach
 from outspace.search.engine import Engine
-from outspace.search.model import Filter, Model
+from outspace.search.model import Filter, Model, Shortlist
 
 TRAINING_ALPHA = 0.9
 WITNESSES = 2  # drawn for each subgradient step
 SHRINKAGE = 0.01  # of every weight, each epoch
 # Below 0 the threshold lies under the mean, for a level too weak to meet the tolerance otherwise.
 LEAST_ALPHA, MOST_ALPHA = -1.0, 0.95
+MOST_LABELS_TO_PAIR = 32  # With more, the first level draws up a shortlist.
+_SIZES, _GATES = (4, 6, 8, 12, 16, 24, 32), (0.75, 1.0, 1.5, 2.0, 3.0)  # of a shortlist
+_SLACK = 2  # times the tolerance: the share of its mendable errors that it may make final
 
 
 def orders(shape: str, options: Options, has_grammar: bool) -> list[int]:
@@ -29,9 +32,43 @@ def orders(shape: str, options: Options, has_grammar: bool) -> list[int]:
     return sorted({max(order, int(has_grammar)) for order in wanted})
 
 
-def choose_alpha(engine: Engine, source: ExampleInput, held_out: NDArray[np.int32]) -> Model:
-    """Give the newest filter the highest α whose filtering loss is within the tolerance."""
-    model = engine.model
+def share_of_tolerance(n_filters: int) -> float:
+    """Their losses add up, and must not grow with the order."""
+    return min(1.0, 2 / max(1, n_filters))
+
+
+def choose_shortlist(engine: Engine, held_out: NDArray[np.int32]) -> Model:
+    """The shortest that misses few more gold labels than the longest does."""
+    model, source = engine.model, engine.source
+
+    def measure(shortlist: Shortlist) -> tuple[int, dict[str, float]]:
+        level = Engine(replace(model, shortlist=shortlist), engine.options, source).filters()
+        assert level is not None
+        n_sites = n_at_risk = 0
+        for index in held_out.tolist():
+            source.open(index)
+            missed_before = level.n_missed
+            level.measure()
+            n_sites += source.n_sites
+            n_at_risk += level.n_missed > missed_before
+        kept = (level.n_kept - level.n_missed) / n_sites
+        return level.n_missed, _facts(0, 0.0, n_at_risk / len(held_out), model.n_labels, kept)
+
+    longest = Shortlist(_SIZES[-1], _GATES[-1])
+    n_errors, n_lost = (measure(each)[0] for each in (Shortlist(1, 0), longest))
+    slack = _SLACK * engine.options.tolerance * (n_errors - n_lost)
+
+    def first_within(allowed: float, shortlists: Iterable[Shortlist]) -> Shortlist:
+        return next(each for each in shortlists if measure(each)[0] <= n_lost + allowed)
+
+    gated = first_within(slack / 2, (longest._replace(gate=gate) for gate in _GATES))
+    chosen = first_within(slack, (gated._replace(most=most) for most in _SIZES))
+    return replace(model, shortlist=chosen, report={"levels": [measure(chosen)[1]]})
+
+
+def choose_alpha(engine: Engine, held_out: NDArray[np.int32], share: float) -> Model:
+    """Give the newest filter the highest α whose loss is within its share of the tolerance."""
+    model, source = engine.model, engine.source
     *earlier, (part, _) = model.filters
 
     def measure(alpha: float) -> tuple[NDArray[np.float64], int, int, int]:
@@ -49,16 +86,21 @@ def choose_alpha(engine: Engine, source: ExampleInput, held_out: NDArray[np.int3
     gold, mean, best = measure(0)[0].T
     # Up to this α an input's gold stays above the threshold. With one output left, it always does.
     limits = np.divide(gold - mean, best - mean, out=np.ones(len(gold)), where=best - mean > 1e-6)
-    allowed = min(int(engine.options.tolerance * len(limits)), len(limits) - 1)
+    allowed = min(int(share * engine.options.tolerance * len(limits)), len(limits) - 1)
     alpha = float(np.clip(np.sort(limits)[allowed] - 1e-6, LEAST_ALPHA, MOST_ALPHA))
     _, n_scored, n_kept, n_sites = measure(alpha)
-    level = {
-        "order": reach(part.cliques),
-        "alpha": alpha,
-        "filtering_loss": float((limits <= alpha).mean()),
-        "efficiency_loss": n_kept / n_scored,
-        "scored_per_site": n_scored / n_sites,
-        "kept_per_site": n_kept / n_sites,
-    }
+    loss = float((limits <= alpha).mean())
+    level = _facts(reach(part.cliques), alpha, loss, n_scored / n_sites, n_kept / n_sites)
     report = {**model.report, "levels": [*model.report.get("levels", ()), level]}
     return replace(model, filters=(*earlier, Filter(part, alpha)), report=report)
+
+
+def _facts(order: int, alpha: float, loss: float, scored: float, kept: float) -> dict[str, float]:
+    return {
+        "order": order,
+        "alpha": alpha,
+        "filtering_loss": loss,
+        "efficiency_loss": kept / scored,
+        "scored_per_site": scored,
+        "kept_per_site": kept,
+    }

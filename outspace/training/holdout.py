@@ -13,7 +13,6 @@ Indices = NDArray[np.int32]
 _SHARE = 10  # one block in this many is held out
 _BLOCKS = 200
 _MOST_SITES = 25_000  # to hold out
-_PATIENCE = 400_000  # sites to learn from without a gain, before giving up
 _LEAST_GAIN = 0.005  # of the loss
 
 
@@ -49,8 +48,9 @@ class Stopping:
 
     most_epochs = 200
 
-    def __init__(self, n_sites: int) -> None:
-        self._patience = int(np.clip(_PATIENCE // n_sites, 2, 15))
+    def __init__(self, n_sites: int, patience: int) -> None:
+        """`n_sites` make an epoch, and it gives up after `patience` sites."""
+        self._patience = int(np.clip(patience // n_sites, 2, 15))
         self._best, self._waited = math.inf, 0
 
     def is_over(self, loss: float) -> bool:

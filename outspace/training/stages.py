@@ -7,13 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
-from outspace._core.scoring import ExampleInput, Linear
+from outspace._core.scoring import Linear, Potentials
 from outspace._core.searching import (
     Beam,
     ChainLearner,
     ClassifierLearner,
     Cost,
     FilterLearner,
+    Flipbit,
     Frontier,
     ImitationRanker,
     Learner,
@@ -96,21 +97,26 @@ class CostStage(Stage):
 
     def learner(self, lesson: Lesson) -> Learner:
         engine, part, margin, make_loss, whole = lesson
-        cost: Scorer = Cost(engine.potentials(part, judged=True))
+        if engine.options.learner == "paper":
+            margin = 0
+        potentials = engine.potentials(part, judged=True)
+        cost: Scorer = Cost(potentials)
         if engine.extra is not None:
             cost = Sum(cost, whole.scorer(self.name, lambda: part.linear.clock))
         loss = make_loss()
         ranking = (part.linear, cost, loss, margin, engine.search(cost))
-        return self._ranker(engine, ranking, cost, loss, Sum(cost, loss, -margin))
+        return self._ranker(engine, ranking, potentials, Sum(cost, loss, -margin))
 
     def _ranker(
-        self, engine: Engine, ranking: Ranking, cost: Scorer, loss: Scorer, augmented: Scorer
+        self, engine: Engine, ranking: Ranking, potentials: Potentials, augmented: Scorer
     ) -> Learner:
-        if engine.options.learner != "imitation":
-            return Ranker(*ranking, engine.search(augmented))
-        width = engine.options.beam_width if engine.options.search == "beam" else 1
+        (_, cost, loss, margin, _), options = ranking, engine.options
+        attacker = engine.search(augmented)
+        if options.learner == "margin":
+            return Ranker(*ranking, engine.swept(attacker, potentials, margin))
+        width = options.beam_width if options.search == "beam" else 1
         beam = Beam(Frontier(engine.space, loss, cost), UNLIMITED, width=width)
-        return ImitationRanker(beam, *ranking, engine.search(augmented))
+        return ImitationRanker(beam, *ranking, attacker, is_thorough=options.learner == "paper")
 
     def placed(self, model: Model, part: Part) -> Model:
         return replace(model, cost=part)
@@ -125,8 +131,9 @@ class SelectionStage(CostStage):
     """HC-Search's cost, which picks among the outputs that the heuristic generates."""
 
     def _ranker(
-        self, engine: Engine, ranking: Ranking, cost: Scorer, loss: Scorer, augmented: Scorer
+        self, engine: Engine, ranking: Ranking, potentials: Potentials, augmented: Scorer
     ) -> Learner:
+        _, _, loss, _, _ = ranking
         oracle, attacker = (engine.search(engine.guide, judge) for judge in (loss, augmented))
         return SelectionRanker(oracle, *ranking, attacker)
 
@@ -134,7 +141,9 @@ class SelectionStage(CostStage):
         return self.placed(model, part), {}
 
 
+@dataclass(frozen=True)
 class FilterStage(Stage):
+    share: float  # of the tolerance
     is_early = True
 
     def learner(self, lesson: Lesson) -> Learner:
@@ -153,8 +162,24 @@ class FilterStage(Stage):
         lesson.part.linear.shrink(cascade.SHRINKAGE)
 
     def tuned(self, engine: Engine, held_out: Indices) -> Model:
-        assert isinstance(engine.source, ExampleInput)
-        return cascade.choose_alpha(engine, engine.source, held_out)
+        return cascade.choose_alpha(engine, held_out, self.share)
+
+
+class ShortlistStage(ClassifierStage):
+    """A first filter for many labels, which learns and prunes site by site."""
+
+    def learner(self, lesson: Lesson) -> Learner:
+        space = Flipbit(lesson.engine.potentials(lesson.part))
+        return ClassifierLearner(space, lesson.margin * _CLASSIFIER_MARGIN)
+
+    def placed(self, model: Model, part: Part) -> Model:
+        return replace(model, filters=(Filter(part, 0),))
+
+    def trial(self, model: Model, part: Part) -> tuple[Model, dict[str, Any]]:
+        return replace(model, classifier=part), {"method": "search", "search": "none"}
+
+    def tuned(self, engine: Engine, held_out: Indices) -> Model:
+        return cascade.choose_shortlist(engine, held_out)
 
 
 class LastLevelStage(Stage):
@@ -166,15 +191,18 @@ class LastLevelStage(Stage):
         return replace(model, cost=part)
 
 
-def plan(shape: str, options: Options, has_grammar: bool) -> list[Stage]:
+def plan(shape: str, options: Options, n_labels: int, has_grammar: bool) -> list[Stage]:
     orders = []
     if "cascade" in (options.method, options.candidates):
         orders = cascade.orders(shape, options, has_grammar)
     last = cliques_of(
         shape, orders.pop() if options.method == "cascade" else options.order, edges=True
     )
+    share = cascade.share_of_tolerance(len(orders))
     filters: list[Stage] = [
-        FilterStage(f"filter{number}", cliques_of(shape, order, edges=True))
+        ShortlistStage("filter0", ())
+        if order == 0 and n_labels > cascade.MOST_LABELS_TO_PAIR
+        else FilterStage(f"filter{number}", cliques_of(shape, order, edges=True), share)
         for number, order in enumerate(orders)
     ]
     if options.method == "cascade":

@@ -21,10 +21,7 @@ from outspace.search.labels import ChunkCoding, PlainCoding
 from outspace.training import adaptation, encoders, pieces, trainer
 from outspace.training.data import Labelled
 from outspace.training.parts import finished
-
-# The share of held-out loss that a narrower, faster gate may add.
-_GATE_TOLERANCE = 0.005
-_TAGGER_GATE_TOLERANCE = 0.03  # A tenth of a point of accuracy buys half the time.
+from outspace.training.syllabus import Task
 
 
 def train(
@@ -83,12 +80,11 @@ def train_on(
             own[: len(unbiased)] = unbiased
     del items
     encoding.items.clear()  # A feature function's output can outweigh all else in training.
-    tolerance = _TAGGER_GATE_TOLERANCE if kind == "tagger" else _GATE_TOLERANCE
     gold = everything.numbered(coding, sites)
     shape, n_train = shape_of(kind), len(data.inputs)
     if shape == "chain" and not (callable(options.loss) or options.judge_whole_outputs):
         sites, n_train = pieces.cut(sites, gold, coding.grammar, n_train)
-    task = trainer.Task(shape, coding, sites, gold, n_train, everything, tolerance)
+    task = Task(kind, coding, sites, gold, n_train, everything)
     model = trainer.train(task, options, previous.model if previous else None)
     trained = Predictor(kind, finished(model, encoder.n_summed), encoder, coding, options)
     if kind not in TEXT_KINDS:

@@ -22,7 +22,7 @@ SHARED_OPTIONS = """
     method space search beam_width max_steps time_limit top_k gate order classifier_order loss
     learner history margin dropout epochs seed features output_features penalties
 """
-CHAIN_OPTIONS = f"{SHARED_OPTIONS} candidates levels tolerance"
+CHAIN_OPTIONS = f"{SHARED_OPTIONS} sweep candidates levels tolerance"
 TEXT_OPTIONS = f"{CHAIN_OPTIONS} base gazetteers clusters tag_dictionary tokenizer split_sentences"
 
 
@@ -41,7 +41,7 @@ def test_the_package_exports_these_names():
         ("Tagger", f"{TEXT} {NLTK}", TEXT_OPTIONS),
         ("Chunker", f"{TEXT} {NLTK} {CHUNKS}", f"{TEXT_OPTIONS} eagerness"),
         ("SequenceLabeler", f"{ESTIMATOR} {CRFSUITE}", CHAIN_OPTIONS),
-        ("GridLabeler", ESTIMATOR, f"{SHARED_OPTIONS} grid void"),
+        ("GridLabeler", f"{ESTIMATOR} predict_masks", f"{SHARED_OPTIONS} grid void"),
     ],
     ids=["Tagger", "Chunker", "SequenceLabeler", "GridLabeler"],
 )

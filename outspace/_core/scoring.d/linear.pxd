@@ -47,10 +47,10 @@ cdef class Potentials:
 
     # Forget the site scores, unless they still hold. `eager` says that all will be needed.
     cdef int reset(self, bint eager) except -1 nogil
-    cdef void start_row(self, int site, float* out) noexcept nogil
-    cdef const float* site_scores(self, int site) noexcept nogil
+    cdef inline void start_row(self, int site, float* out) noexcept nogil
+    cdef inline const float* site_scores(self, int site) noexcept nogil
     # Append a term for each context of a clique. `edges` are the site's, if the clique needs them.
-    cdef void list_terms(self, int clique, int site, const label_t* labels, const uint32_t* edges,
+    cdef inline void list_terms(self, int clique, int site, const label_t* labels, const uint32_t* edges,
                          label_t label, float factor) noexcept nogil
     # Make `terms` the site's contexts, in cliques `first` up to `end`.
     cdef void list_contexts(self, int site, const label_t* labels, label_t label, int first,
@@ -58,10 +58,10 @@ cdef class Potentials:
     # Append the contexts of `a` and, negated, those of `b`, for the site's cliques that differ.
     cdef int list_differences(self, int site, const label_t* a, const label_t* b,
                               float plain_factor) except -1 nogil
-    cdef double sum_terms(self) noexcept nogil
+    cdef inline double sum_terms(self) noexcept nogil
     cdef void add_rows_of_terms(self, float* out) noexcept nogil
     cdef int reward_terms(self, float step) except -1 nogil
-    cdef const float* history_scores(self, int site, const label_t* labels) noexcept nogil
+    cdef inline const float* history_scores(self, int site, const label_t* labels) noexcept nogil
     # out[stride] = the whole score of each label at the site, -infinity if not allowed there.
     cdef void label_scores(self, int site, const label_t* labels, float* out) noexcept nogil
     cdef double total(self, const label_t* labels) noexcept nogil

@@ -55,7 +55,7 @@ cdef class Potentials:
         if not self.bonus.empty():
             self.bonus.resize(self.stride)
         n_histories = pow(<object>(source.mask.n_labels + 1), len(read))
-        if (linear.context_weights.is_final and n_histories <= MOST_HISTORIES
+        if (linear.context_weights.is_final and 1 < n_histories <= MOST_HISTORIES
                 and n_histories * self.stride <= MOST_HISTORY_SCORES):
             self.history_row.resize(n_histories, -1)
             self.history_rows.reserve(n_histories * self.stride)

@@ -17,7 +17,7 @@ cdef class Dense:
     cdef Table[int8_t] weights  # [n_out / PANEL, n_in / 4, PANEL, 4], of seven bits
     cdef vector[int32_t] biases, factors
 
-    cdef void apply(self, int16_t* out, const uint8_t* levels) noexcept nogil
+    cdef inline void apply(self, int16_t* out, const uint8_t* levels) noexcept nogil
 
 
 @cython.final
@@ -59,6 +59,6 @@ cdef class Reader:
     cdef void embed(self, const uint32_t* ids, uint8_t* block) noexcept nogil
     # Call once `types` is filled.
     cdef int enter(self) except -1 nogil
-    cdef const uint8_t* hidden_at(self, int site) noexcept nogil
+    cdef inline const uint8_t* hidden_at(self, int site) noexcept nogil
     # out[stride] = the site's scores, the judge's included if `judged` and the site is in doubt.
     cdef void score(self, int site, bint judged, float* out) noexcept nogil

@@ -33,6 +33,6 @@ cdef class TextInput(Input):
 
     cdef int forget_types(self) except -1 nogil
     cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil
-    cdef uint32_t key(self, const Template* pattern, int site) noexcept nogil
+    cdef inline uint32_t key(self, const Template* pattern, int site) noexcept nogil
     cdef int sum_blocks(self, const Column* column, const int32_t* types, int n) except -1 nogil
     cdef int add_local(self, int column, int first, int end) except -1 nogil

@@ -46,7 +46,7 @@ cdef class TextInput(Input):
             if network.n_labels != mask.n_labels:
                 raise ValueError("the network is for other labels")
             self.reader = Reader(network)
-            self.most_types = min(self.most_types, MAX_BLOCK_BYTES // self.reader.block_size)
+            self.most_types = min(<size_t>2 * MAX_TYPES, MAX_BLOCK_BYTES // self.reader.block_size)
             self.reader.blocks.reserve(MAX_BLOCK_BYTES + (1 << 20))
         self.tokens, self.word = Tokens(templates.columns.size(), lexicons), Word()
         self.n_edge_groups, self.n_edge_features = 1, templates.edges.size()
@@ -57,7 +57,8 @@ cdef class TextInput(Input):
         self.type_index = KeyIndex()
         self.forget_types()
 
-    def load(self, sentences):
+    def load(self, sentences, first=0):
+        """`first` is for a Loader's errors; these name the token, which is enough to find."""
         self.begin_batch(0)
         self.tokens.clear()
         for sentence in sentences:

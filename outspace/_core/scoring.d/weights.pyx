@@ -77,11 +77,12 @@ cdef class Weights(WeightTable):
         return counts, labels[:n].copy(), values[:n].copy()
 
     def averaged(self, float clock):
-        """A copy that holds each weight's mean from clock 0 until `clock`."""
+        """A copy that holds each weight's mean from clock 0 until `clock`, and must not learn."""
         cdef Weights mean = Weights(self.n_labels, self.index)
         cdef size_t at
         cdef float per_tick = 1 / clock if clock else 0
         mean.rows, mean.entries, mean.dense = self.rows, self.entries, self.dense
+        mean.is_final = True
         for at in range(self.timed_entries.size()):
             mean.entries[at].value -= self.timed_entries[at] * per_tick
         for at in range(self.timed_dense.size()):

@@ -37,7 +37,7 @@ cdef class Word:
     cdef int read(self, Text text) except -1 nogil
     # As a network reads it: after `fold`, and with opening and closing quotes kept apart.
     cdef int read_folded(self, Text text) except -1 nogil
-    cdef int is_folded(self, uint32_t character) except -1 nogil
+    cdef inline int is_folded(self, uint32_t character) except -1 nogil
     cdef uint32_t directed_quote(self) noexcept nogil  # or 0, if it is no quotation mark
     cdef Characters view(self, int transform, size_t size) noexcept nogil  # until the next call
 

@@ -19,7 +19,7 @@ cdef class Answers:
     cdef vector[double] shares  # [S, C]
 
     cdef list listed(self)
-    cdef int class_of(self, label_t previous, label_t label) noexcept nogil
+    cdef inline int class_of(self, label_t previous, label_t label) noexcept nogil
     cdef int decode(self, int detail) except -1
     cdef int rate(self, const label_t* labels, int detail) except -1 nogil
     cdef list rows(self, tuple tokens, size_t index, bint rated)

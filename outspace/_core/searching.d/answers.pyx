@@ -136,22 +136,24 @@ cdef class Answers:
     cdef list rows(self, tuple tokens, size_t index, bint rated):
         cdef size_t first = self.starts[index]
         cdef Py_ssize_t position, column, width
-        cdef tuple row
+        cdef tuple row, cells
         cdef bint only_strings
         if <size_t>len(tokens) != self.starts[index + 1] - first:
             raise ValueError("the sentences are not those of the batch")
         cdef list rows = PyList_New(len(tokens))
         for position in range(len(tokens)):
             token = tokens[position]
-            if isinstance(token, list):
-                token = tuple(token)
-            width = len(<tuple>token) if isinstance(token, tuple) else 1
-            row = PyTuple_New(width + 1 + rated)
-            only_strings = True
-            for column in range(width):
-                cell = (<tuple>token)[column] if isinstance(token, tuple) else token
-                only_strings &= type(cell) is str
-                put(row, column, cell)
+            width, only_strings = 1, type(token) is str
+            if only_strings or not isinstance(token, (tuple, list)):
+                row = PyTuple_New(2 + rated)
+                put(row, 0, token)
+            else:
+                cells = tuple(token)
+                width, only_strings = len(cells), True
+                row = PyTuple_New(width + 1 + rated)
+                for column in range(width):
+                    only_strings &= type(cells[column]) is str
+                    put(row, column, cells[column])
             put(row, width, self.names[self.classes[first + position]])
             if rated:
                 put(row, width + 1, self.chosen[first + position])

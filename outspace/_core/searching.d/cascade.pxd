@@ -10,6 +10,9 @@ cdef class Level:
     cdef readonly Level previous
     cdef readonly int order
     cdef readonly double alpha
+    cdef int most
+    cdef float gate
+    cdef readonly long long n_missed  # known labels that were not on the shortlist
     cdef readonly long long n_scored, n_kept  # assignments, over all inputs so far
     cdef Lattice lattice
     cdef vector[label_t] output

@@ -8,7 +8,10 @@ cdef double FORBIDDEN = -1e12
 @cython.final
 cdef class Level:
     def __cinit__(self, Potentials potentials not None, int order, double alpha=0,
-                  Level previous=None):
+                  Level previous=None, int most=0, float gate=INFINITY):
+        """With `most`, a site keeps that many labels, within `gate` of its best; α is idle."""
+        if most < 0 or not gate >= 0 or most and (order or previous is not None):
+            raise ValueError("only a first level of order 0 can keep a shortlist")
         if order < max(potentials.source.mask.has_grammar, previous.order if previous else 0):
             raise ValueError("a level's order is too low for its labels or for the level before")
         if previous is not None and previous.lattice.source is not potentials.source:
@@ -17,6 +20,7 @@ cdef class Level:
             if potentials.source.layout.up[j] or potentials.source.layout.left[j] > order:
                 raise ValueError("a clique is longer than its level's order")
         self.potentials, self.order, self.alpha, self.previous = potentials, order, alpha, previous
+        self.most, self.gate = most, gate
         self.lattice = Lattice(potentials.source) if previous is None else previous.lattice
 
     def max_marginals(self):
@@ -44,14 +48,18 @@ cdef class Level:
                 self.lattice.best_score)
 
     cdef int build(self, ExampleInput example) except -1 nogil:
-        if self.previous is None:
+        self.potentials.reset(True)
+        if self.most:
+            self.n_missed += self.lattice.shortlist(
+                self.potentials, self.most, self.gate,
+                <const label_t*>NULL if example is None else example.known)
+        elif self.previous is None:
             self.lattice.fill()
         else:
             self.previous.filter(example)
         while self.lattice.order < self.order:
             self.lattice.extend()
         self.n_scored += self.lattice.arcs.size()
-        self.potentials.reset(True)
         if example is not None and example.partial:
             self.lattice.solve(self.potentials, example.known, FORBIDDEN)
             self.lattice.trace(self.lattice.last_node, example.n_sites, example.gold)
@@ -59,9 +67,11 @@ cdef class Level:
 
     cdef int filter(self, ExampleInput example) except -1 nogil:
         self.build(example)
-        self.lattice.solve(self.potentials, NULL, 0)
-        self.lattice.look_back()
-        self.lattice.prune(self.threshold(), <label_t*>NULL if example is None else example.gold)
+        if not self.most:
+            self.lattice.solve(self.potentials, NULL, 0)
+            self.lattice.look_back()
+            self.lattice.prune(self.threshold(),
+                               <label_t*>NULL if example is None else example.gold)
         self.n_kept += self.lattice.arcs.size()
         return 0
 

@@ -7,7 +7,7 @@ cdef class Decoder:
     # the answer alone (`space` is None), or narrows the mask first.
     cdef readonly Input source
     cdef Space space
-    cdef Search search
+    cdef readonly Search search
     cdef Level cascade
 
     cdef const label_t* decode(self, int index) except NULL nogil

@@ -14,9 +14,9 @@ cdef class Frontier:
         if space.source is not guide.source or space.source is not self.judge.source:
             raise ValueError("the space and the scorers look at different inputs")
 
-    def restart(self):
-        """Go to the root of the current input."""
-        self.space.start(NULL)
+    def restart(self, labels=None):
+        """Go to the root of the current input, or to `labels`."""
+        self.space.restart(labels)
         self.begin()
 
     def successors(self):

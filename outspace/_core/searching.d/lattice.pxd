@@ -33,6 +33,11 @@ cdef class Lattice:
     cdef int last_node  # of the best path
 
     cdef int fill(self) except -1 nogil  # order 0, with every label that the mask allows
+    # The same with only the `most` labels at each site that `potentials`, of order 0, scores within
+    # `gate` of its best. Adds those of `known`, which may be NULL, and returns how many it added.
+    cdef int shortlist(self, Potentials potentials, int most, float gate,
+                       const label_t* known) except -1 nogil
+    cdef int begin(self) except -1 nogil
     cdef int extend(self) except -1 nogil  # raise the order by one
     # Score the arcs and find the best path. Each label that contradicts `known`, which may be
     # NULL, gains `bonus`.

@@ -6,9 +6,10 @@ cdef enum:
     MAX_ARCS = 1 << 25  # half a gigabyte
 
 
-cdef int too_large() except -1 with gil:
-    raise ValueError(f"the cascade would score more than {MAX_ARCS:,} assignments for one input; "
-                     "use more levels, a higher tolerance, a lower order or shorter inputs")
+cdef int too_large(int n_labels, int order) except -1 with gil:
+    raise ValueError(f"with {n_labels:,} labels at order {order}, the cascade would score more "
+                     f"than {MAX_ARCS:,} assignments for one input; use more levels, a higher "
+                     "tolerance, a lower order, shorter inputs, or method='search'")
 
 
 @cython.final
@@ -17,23 +18,51 @@ cdef class Lattice:
         self.source = source
         self.scores.resize(source.mask.stride)
 
-    cdef int fill(self) except -1 nogil:
-        cdef int site, n_sites = self.source.n_sites
-        cdef label_t label
+    cdef int begin(self) except -1 nogil:
         if self.source.layout.rows > 1:
             raise ValueError("a cascade labels chains, not grids")
-        self.order, self.n_nodes = 0, n_sites + 1
+        self.order, self.n_nodes = 0, self.source.n_sites + 1
         self.arcs.clear()
-        self.first_arc.resize(n_sites + 1)
-        for site in range(n_sites):
+        self.first_arc.resize(self.n_nodes)
+        return 0
+
+    cdef int fill(self) except -1 nogil:
+        cdef int site
+        cdef label_t label
+        self.begin()
+        for site in range(self.source.n_sites):
             for label in range(self.source.mask.n_labels):
                 if self.source.mask.rows[site][label] == 0:
                     self.arcs.push_back(Arc(site, site + 1, label, 0))
             self.first_arc[site + 1] = self.arcs.size()
             account(self.source, self.source.mask.n_labels)
             if self.arcs.size() > MAX_ARCS:
-                too_large()
+                too_large(self.source.mask.n_labels, 0)
         return 0
+
+    cdef int shortlist(self, Potentials potentials, int most, float gate,
+                       const label_t* known) except -1 nogil:
+        cdef float* scores = self.scores.data()
+        cdef int site, rank, n_missed = 0
+        cdef label_t label
+        cdef float lead, runner_up, floor = 0
+        self.begin()
+        for site in range(self.source.n_sites):
+            potentials.label_scores(site, NULL, scores)
+            for rank in range(most):
+                label = kernels.best_label(scores, self.scores.size(), &lead)
+                if rank == 0:
+                    floor = scores[label] - gate
+                self.arcs.push_back(Arc(site, site + 1, label, 0))
+                runner_up, scores[label] = scores[label] - lead, -INFINITY
+                if not runner_up > floor:
+                    break
+            if known and known[site] != NO_LABEL and scores[known[site]] != -INFINITY:
+                self.arcs.push_back(Arc(site, site + 1, known[site], 0))
+                n_missed += 1
+            self.first_arc[site + 1] = self.arcs.size()
+            account(self.source, 4 * self.scores.size())
+        return n_missed
 
     cdef int extend(self) except -1 nogil:
         """Arcs become nodes, and pairs of adjacent arcs become arcs."""
@@ -56,7 +85,7 @@ cdef class Lattice:
                         self.spare.push_back(Arc(before + 1, arc + 1, self.arcs[arc].label, 0))
                 account(self.source, self.first_out[node + 1] - self.first_out[node])
                 if self.spare.size() > MAX_ARCS:
-                    too_large()
+                    too_large(self.source.mask.n_labels, self.order + 1)
             first, end = end, self.first_arc[site + 1]
             self.first_arc[site + 1] = self.spare.size()
         self.order, self.n_nodes = self.order + 1, self.arcs.size() + 1

@@ -25,6 +25,8 @@ cdef class SelectionRanker(Ranker):
 @cython.final
 cdef class ImitationRanker(Ranker):
     cdef Beam oracle
+    cdef bint is_thorough
     cdef vector[pair[Node, Node]] misranked  # the first should have been the cheaper
 
+    cdef bint still_misranked(self, const label_t* better) except -1 nogil
     cdef int rank(self, Node better, const Node* others, size_t n_others) except -1 nogil

@@ -83,12 +83,13 @@ cdef class ImitationRanker(Ranker):
     """The learner of Doppa, Fern and Tadepalli: imitate a search that the true loss guides.
 
     The loss guides `oracle` and the cost judges it. Its width is 1 for greedy search. Of each
-    kind of constraint, a step enforces the most violated.
+    kind of constraint, a step enforces the most violated; or, if `is_thorough`, one after another
+    all that are.
     """
 
-    def __init__(self, Beam oracle not None, *ranker):
+    def __init__(self, Beam oracle not None, *ranker, bint is_thorough=False):
         Ranker.__init__(self, *ranker)
-        self.oracle = oracle
+        self.oracle, self.is_thorough = oracle, is_thorough
         oracle.keeps_dropped = True
 
     cdef int learn(self) except -1 nogil:
@@ -107,17 +108,34 @@ cdef class ImitationRanker(Ranker):
             best = costliest = kept.front()
             self.rank(best, kept.data(), kept.size())
             for node in self.oracle.open:
-                if node.judge > costliest.judge:
+                if self.is_thorough:
+                    self.rank(node, dropped.data(), dropped.size())
+                elif node.judge > costliest.judge:
                     costliest = node
-            self.rank(costliest, dropped.data(), dropped.size())
+            if not self.is_thorough:
+                self.rank(costliest, dropped.data(), dropped.size())
         for both in self.misranked:
             self.oracle.go_to(both.first)
             copy_labels(&self.better, self.space.state.current, n_sites)
             self.oracle.go_to(both.second)
+            if self.is_thorough and not self.still_misranked(self.better.data() + 1):
+                continue
             self.cost.learn(self.better.data() + 1, self.space.state.current)
             self.n_updates += 1
         self.oracle.go_to(best)
         return self.defend(copy_labels(&self.target, self.space.state.current, n_sites))
+
+    cdef bint still_misranked(self, const label_t* better) except -1 nogil:
+        """Against the current state, after the updates so far."""
+        cdef int site
+        self.cost.reset()
+        self.cost.begin(self.space.state)
+        for site in range(self.example.n_sites):
+            if better[site] != self.space.state.current[site]:
+                self.space.state.change(site, better[site])
+        cdef bint is_violated = self.is_violated()
+        self.space.state.retract()
+        return is_violated
 
     cdef int rank(self, Node better, const Node* others, size_t n_others) except -1 nogil:
         cdef const Node* worst = NULL
@@ -126,7 +144,11 @@ cdef class ImitationRanker(Ranker):
         for i in range(n_others):
             gap = others[i].guide - better.guide
             violation = better.judge + self.margin * gap - others[i].judge
-            if gap > NOISE and violation >= most:
+            if gap <= NOISE or not violation >= most:
+                continue
+            if self.is_thorough:
+                self.misranked.push_back(pair[Node, Node](better, others[i]))
+            else:
                 worst, most = &others[i], violation
         if worst:
             self.misranked.push_back(pair[Node, Node](better, worst[0]))

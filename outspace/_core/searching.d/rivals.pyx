@@ -11,7 +11,7 @@ cdef class Rivals:
 
     Scoring them all would take many times as long as the answer did. So `screen` first scores a
     label by its site and the labels before it, and a gap above `reach` stands as that guess. So
-    do those that are left when the time is up.
+    do those that are left when the time is up. A network's sure word is out of any finite reach.
     """
 
     def __cinit__(self, LimitedDiscrepancy space not None, Scorer cost not None,
@@ -46,6 +46,12 @@ cdef class Rivals:
         for site in range(n_sites):
             self.space.state.current[site] = self.space.state.trial[site] = labels[site]
             guesses, gaps = &self.guesses[<size_t>site * stride], &self.gaps[<size_t>site * stride]
+            if reach != INFINITY and self.space.stays_sure(site):
+                self.nearest[site] = INFINITY
+                for label in range(stride):
+                    gaps[label] = INFINITY
+                gaps[labels[site]] = 0
+                continue
             self.screen.label_scores(site, labels, guesses)
             own = guesses[labels[site]]
             guesses[labels[site]] = -INFINITY

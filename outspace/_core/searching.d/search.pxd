@@ -22,7 +22,9 @@ ctypedef vector[pair[double, int]] Heap  # of (-delta, -site), so the best and f
 cdef class Search:
     # Anytime: stopped by either budget, it still answers with the best output generated so far.
     cdef readonly Frontier frontier
-    cdef public int max_steps  # expansions
+    cdef Sweep sweep  # or None
+    cdef bint has_leapt
+    cdef public int max_steps  # expansions, or STEP_FOR_EACH_SITE
     cdef public double time_limit  # seconds for each input; infinity for none
     cdef double deadline
     cdef vector[Node] expanded  # the first is where the search began
@@ -34,6 +36,9 @@ cdef class Search:
     cdef void start_clock(self) noexcept nogil
     # Search from the space's current state, and leave the space at the answer.
     cdef int run(self) except -1 nogil
+    # Make the sweep's output the root, if the guide prefers it to the current state.
+    cdef int leap(self) except -1 nogil
+    cdef int n_steps(self) noexcept nogil
     cdef int begin(self) except -1 nogil
     # Expand one state. Returns False when the search is over.
     cdef int step(self) except -1 nogil

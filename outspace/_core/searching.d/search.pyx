@@ -5,12 +5,22 @@ from libcpp.algorithm cimport pop_heap, push_heap
 
 # Sums of floats may differ this much in their last digits; such a gain could be won for ever.
 cdef double NOISE = 1e-9
+STEP_FOR_EACH_SITE = -1
 
 
 cdef class Search:
     def __init__(self, Frontier frontier not None, int max_steps, double time_limit=INFINITY):
         self.frontier, self.max_steps, self.time_limit = frontier, max_steps, time_limit
         self.deadline = INFINITY
+
+    def begin_with(self, Sweep sweep not None):
+        if sweep.potentials.source is not self.frontier.space.source:
+            raise ValueError("the sweep looks at other inputs")
+        self.sweep = sweep
+
+    def landing(self):
+        """The output that the last search leapt to, or None if it began at the root."""
+        return list(self.sweep.labels)[1:] if self.has_leapt else None
 
     def search(self):
         """Search from the space's current state, and return the answer."""
@@ -27,11 +37,32 @@ cdef class Search:
 
     cdef int run(self) except -1 nogil:
         cdef int _
+        self.leap()
         self.begin()
-        for _ in range(self.max_steps):
+        for _ in range(self.n_steps()):
             if not self.step():
                 break
         return self.go_to(self.best)
+
+    cdef int leap(self) except -1 nogil:
+        self.has_leapt = False
+        if self.sweep is None or not self.n_steps() or self.out_of_time():
+            return 0
+        cdef int site
+        self.frontier.guide.reset()
+        self.frontier.guide.begin(self.frontier.space.state)
+        cdef const label_t* labels = self.sweep.best_output(self.deadline)
+        for site in range(self.frontier.space.source.n_sites):
+            if labels[site] != self.frontier.space.state.current[site]:
+                self.frontier.space.state.change(site, labels[site])
+        if self.frontier.space.state.changed.empty():
+            return 0
+        self.has_leapt = self.frontier.guide.delta(self.frontier.space.state) < -NOISE
+        self.frontier.space.state.retract()
+        return self.frontier.space.start(labels) if self.has_leapt else 0
+
+    cdef int n_steps(self) noexcept nogil:
+        return self.frontier.space.source.n_sites if self.max_steps < 0 else self.max_steps
 
     cdef int begin(self) except -1 nogil:
         self.frontier.begin()
@@ -87,11 +118,12 @@ cdef class Greedy(Search):
 
     cdef int run(self) except -1 nogil:
         cdef int _
+        self.leap()
         self.begin()
         self.by_guide.clear()
         self.by_judge.clear()
         self.enter(self.best)
-        for _ in range(self.max_steps):
+        for _ in range(self.n_steps()):
             if not self.step():
                 break
         if self.best.fingerprint != self.expanded.back().fingerprint:

@@ -35,14 +35,17 @@ cdef class Space:
 
     # The classifier's label. A network's sure label is taken unseen, with an infinite lead.
     @cython.final
-    cdef label_t choose(self, int site, const label_t* labels, float* lead) noexcept nogil
+    cdef inline label_t choose(self, int site, const label_t* labels, float* lead) noexcept nogil
 
     @cython.final
-    cdef bint is_sure(self, int site, const label_t* labels) noexcept nogil
+    cdef inline bint is_sure(self, int site, const label_t* labels) noexcept nogil
+
+    @cython.final
+    cdef inline bint stays_sure(self, int site) noexcept nogil  # and has that label now
 
     # Fill `scores`, and return the best label.
     @cython.final
-    cdef label_t weigh(self, int site, const label_t* labels, float* lead) noexcept nogil
+    cdef inline label_t weigh(self, int site, const label_t* labels, float* lead) noexcept nogil
 
     # Replace `out` with the labels to try at the site, the classifier's favourite first.
     cdef int offer(self, int site, vector[label_t]* out) except -1 nogil

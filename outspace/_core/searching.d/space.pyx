@@ -110,6 +110,11 @@ cdef class Space:
                 and may_follow(self.source.mask, labels[site - 1], label))
 
     @cython.final
+    cdef inline bint stays_sure(self, int site) noexcept nogil:
+        return (self.is_sure(site, self.state.current)
+                and self.state.current[site] == self.source.sure[site])
+
+    @cython.final
     cdef inline label_t choose(self, int site, const label_t* labels, float* lead) noexcept nogil:
         if not self.is_sure(site, labels):
             return self.weigh(site, labels, lead)
@@ -128,9 +133,7 @@ cdef class Space:
         out.clear()
         if self.pins[site] and not self.revisits:
             return 0
-        if (self.gate < INFINITY and not self.ungated[site]
-                and self.is_sure(site, self.state.current)
-                and self.state.current[site] == self.source.sure[site]):
+        if self.gate < INFINITY and not self.ungated[site] and self.stays_sure(site):
             return 0
         label = self.weigh(site, self.state.current, &lead)
         floor = -INFINITY if self.ungated[site] else self.scores[label] - self.gate

@@ -1,0 +1,135 @@
+"""A model in training on some of the inputs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from outspace._core.scoring import ExampleInput
+from outspace._core.searching import Callback, ChunkF1, Hamming, Scorer
+from outspace.search.callbacks import WholeOutput, finite, presenter
+from outspace.search.engine import Engine, frame
+from outspace.search.labels import ChunkCoding
+from outspace.search.model import Model, Part
+from outspace.training import parts
+from outspace.training.holdout import Indices
+from outspace.training.stages import Lesson, Stage
+from outspace.training.syllabus import Syllabus
+
+_DECAY = 0.01
+
+
+class Pupil:
+    """It has its own scratch memory and random numbers, so it may work on a thread of its own."""
+
+    def __init__(self, syllabus: Syllabus, inputs: Indices) -> None:
+        self.syllabus, self.inputs, self.model = syllabus, inputs, syllabus.blank
+        task, seed = syllabus.task, syllabus.options.seed
+        cliques = [clique for stage in syllabus.stages for clique in stage.cliques]
+        self._source = ExampleInput(*frame(self.model, cliques))
+        self._source.load(syllabus.examples)
+        self._source.random_state = seed
+        self._present = presenter(self.model.shape, task.coding, self._source, task.data.inputs)
+        self._rng = np.random.default_rng(seed)
+        self._loss_scale = 1.0
+        self._last: Part | None = None  # of the stage before
+
+    def engine(self, model: Model | None = None, **changes: Any) -> Engine:
+        model, options = model or self.model, replace(self.syllabus.options, **changes)
+        whole = WholeOutput(model, options, self._source, self._present)
+        return Engine(model, options, self._source, whole.extra)
+
+    def begin(self, stage: Stage) -> None:
+        syllabus, part = self.syllabus, self._initial(stage)
+        part.linear.label_rate = syllabus.label_rate
+        for weights in parts.learning(part):
+            weights.decay = _DECAY
+        whole = WholeOutput(self.model, syllabus.options, self._source, self._present)
+        engine = self.engine(gate=syllabus.gate)
+        self._stage = stage
+        self._lesson = Lesson(engine, part, syllabus.margin, self._scaled_loss, whole)
+        self._learner = stage.learner(self._lesson)
+
+    def learn(self, epoch: int) -> None:
+        syllabus, source = self.syllabus, self._source
+        self._stage.before_epoch(self._learner, self._lesson, epoch)
+        source.load(syllabus.early_examples if self._stage.is_early else syllabus.examples)
+        source.dropout = syllabus.dropout
+        self._learner.epoch(self._rng.permutation(self.inputs))
+        source.dropout = 0
+        source.load(syllabus.examples)
+
+    def trial(self, held_out: Indices) -> float:
+        """The loss, if the stage were to end now."""
+        model, changes = self._stage.trial(*self._snapshot())
+        gate = self.syllabus.options.gate
+        return self.loss_on(held_out, model, **{"gate": 1.0 if gate is None else gate, **changes})
+
+    def finish(self) -> None:
+        model, self._last = self._snapshot()
+        self.model = self._stage.placed(model, self._last)
+        del self._learner, self._lesson  # They hold the weights that were averaged.
+
+    def loss_on(self, inputs: Indices, model: Model | None = None, **changes: Any) -> float:
+        """The cost is trained and tuned even for a model that will not use it at first."""
+        if self.syllabus.options.search == "none":
+            changes.setdefault("search", "greedy")
+        return self.engine(model, **changes).decoder().loss(self._loss(), inputs)
+
+    def _snapshot(self) -> tuple[Model, Part]:
+        part, whole = self._lesson.part, self._lesson.whole
+        model = replace(self.model, output_weights=whole.averaged(part.linear.clock))
+        return model, Part(part.cliques, part.linear.averaged())
+
+    def _initial(self, stage: Stage) -> Part:
+        previous, sites = self.syllabus.previous, self.syllabus.task.sites
+        old, n_labels = previous.parts.get(stage.name) if previous else None, self.model.n_labels
+        if old is None and self._last is not None:
+            return parts.copied(self._last, stage.cliques)
+        if previous is None:
+            return parts.blank(stage.cliques, n_labels)
+        # If the method has changed, a blank first part would rule out what the others know.
+        old = (
+            old or previous.classifier or (previous.filters[-1].part if previous.filters else None)
+        )
+        if old is None and sites.n_late:
+            if sites.network is not None:  # It still proposes the likely labels.
+                return parts.blank(stage.cliques, n_labels)
+            raise ValueError("a cascade of one level with cost: templates cannot change its method")
+        return parts.thawed(old or previous.cost, previous.features, stage.cliques, n_labels)
+
+    def _loss(self) -> Scorer:
+        function, task, source = self.syllabus.options.loss, self.syllabus.task, self._source
+        if function == "f1" and isinstance(task.coding, ChunkCoding):
+            return ChunkF1(source, *task.coding.roles)
+        if not callable(function):
+            return Hamming(source)
+
+        def rate(labels: list[int]) -> float:
+            value = function(*self._present(labels), task.data.outputs[source.index])
+            return self._loss_scale * finite(value, "the loss")
+
+        return Callback(source, rate)
+
+    def _scaled_loss(self) -> Scorer:
+        """Make one wrong label cost about 1, as the margin assumes, whatever the loss's unit."""
+        if not callable(self.syllabus.options.loss):
+            return self._loss()
+        self._loss_scale = 1.0
+        loss, hamming = self._loss(), Hamming(self._source)
+        decoder = self.engine(search="none").decoder()
+        gold, starts = self.syllabus.task.gold, self.syllabus.examples.site_starts
+        changes = errors = 0.0
+        self._source.dropout = 0.5  # so that the classifier errs on its own training data
+        for index in self.inputs[:: max(1, len(self.inputs) // 500)].tolist():
+            guess = decoder.output(index)
+            known = gold[starts[index] : starts[index + 1]]
+            changes += loss.score(guess) - loss.score(np.where(known < 0, guess, known).tolist())
+            errors += hamming.score(guess)
+        self._source.dropout = 0
+        if changes < 0:
+            raise ValueError("the loss is higher for gold than for wrong outputs; is it a score?")
+        self._loss_scale = errors / changes if changes else 1.0
+        return loss

@@ -1,0 +1,85 @@
+"""What is settled before the first epoch: the examples, the stages and the rates."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outspace._core.scoring import UNITS_PER_NAT, Examples, KeyIndex
+from outspace.features.encoder import Sites
+from outspace.options import TEXT_KINDS, Options, shape_of
+from outspace.search.labels import PlainCoding
+from outspace.search.model import Model
+from outspace.training import parts
+from outspace.training.data import Labelled
+from outspace.training.stages import plan
+
+# Chosen on development data; docs/method.md says what each one does.
+_MARGINS = {"chain": 1.2, "grid": 3.0}  # times a site's squared norm
+_NETWORK_MARGIN = 2.0 * UNITS_PER_NAT
+_DROPOUT = 0.15
+# A few features of labels compete with all those of a site, so their steps grow with its norm.
+_LABEL_RATE, _LEAST_LABEL_RATE, _MOST_LABEL_RATE = 1 / 12, 0.3, 5.0
+# The wide gate is a little more accurate for a weak classifier, and takes twice as long.
+WIDE_GATE, _NARROW_GATE, _MOST_SITES_FOR_WIDE = 2.0, 1.25, 50_000
+_SWEEP = 32
+_PATIENCE, _TEXT_PATIENCE = 400_000, 150_000  # sites to learn from without a gain
+
+
+@dataclass(frozen=True)
+class Task:
+    """Encoded inputs with their labels: `n_train` for training, then any development data."""
+
+    kind: str  # of front end
+    coding: PlainCoding
+    sites: Sites
+    gold: NDArray[np.int32]
+    n_train: int
+    data: Labelled  # as the user's functions take them
+
+
+class Syllabus:
+    """Never changed, so that two pupils can follow it at once."""
+
+    def __init__(self, task: Task, options: Options, previous: Model | None) -> None:
+        self.task, self.previous, shape = task, previous, shape_of(task.kind)
+        self.options = replace(options, time_limit=None, eagerness=0)  # both for prediction only
+        features = KeyIndex(None if previous is None else previous.features)
+        self.examples = Examples(task.sites, features, task.gold, grow=True)
+        self.early_examples = self.examples
+        if task.sites.n_late:
+            self.early_examples = Examples(task.sites.early(), features, task.gold)
+        self.sizes = np.diff(self.examples.site_starts)
+        n_labels, norm = len(task.coding.names), _squared_norm(task.sites)
+        self.stages = plan(shape, options, n_labels, task.coding.grammar is not None)
+        self.label_rate = min(max(_LABEL_RATE * norm, _LEAST_LABEL_RATE), _MOST_LABEL_RATE)
+        usual = _MARGINS[shape] * norm if task.sites.network is None else _NETWORK_MARGIN
+        self.margin = previous.margin if previous else usual
+        if options.margin is not None:
+            self.margin = options.margin
+        self.dropout = _DROPOUT if options.dropout is None else options.dropout
+        is_text = task.kind in TEXT_KINDS
+        self.patience = _TEXT_PATIENCE if is_text else _PATIENCE
+        is_wide = not is_text and len(task.gold) <= _MOST_SITES_FOR_WIDE
+        usual_gate = WIDE_GATE if is_wide else _NARROW_GATE
+        self.gate = usual_gate if options.gate is None else options.gate
+        # Words decide their own labels, so there a sweep would only cost time.
+        may_sweep = (task.kind, options.method, options.learner) == ("sequence", "search", "margin")
+        self.blank = Model(
+            shape,
+            n_labels,
+            task.coding.grammar,
+            margin=self.margin or 1.0,
+            cost=parts.blank(self.stages[-1].cliques, n_labels),
+            features=features.keys(),
+            sweep=_SWEEP if may_sweep and options.sweep is None else 0,
+            output_weights={} if previous is None else previous.output_weights,
+        )
+
+
+def _squared_norm(sites: Sites) -> float:
+    """Of a typical site's features: how far one update moves its score."""
+    total = len(sites.keys) if sites.values is None else np.square(sites.values, dtype=float).sum()
+    return float(total) / max(1, len(sites.starts) - 1)
