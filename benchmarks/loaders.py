@@ -34,7 +34,8 @@ def corpus(name: str) -> Path:
 
 
 def ewt(
-    split: Literal["train", "dev", "test"], label: Literal["xpos", "upos", "xpos+deprel"] = "xpos"
+    split: Literal["train", "dev", "test"],
+    label: Literal["xpos", "upos", "upos+feats", "xpos+deprel"] = "xpos",
 ) -> Sentences:
     path = corpus(f"ud-ewt/en_ewt-ud-{split}.conllu{'.gz' if split == 'train' else ''}")
     if label != "xpos+deprel":
@@ -43,6 +44,20 @@ def ewt(
         rows = [line.split("\t") for line in file]
     relations = (row[7] for row in rows if row[0].isdigit())
     return [[(word, f"{tag}+{next(relations)}") for word, tag in s] for s in ewt(split)]
+
+
+def made_up(split: Literal["train", "dev", "test"]) -> Sentences:
+    """A Markov chain of 1,500 labels. Each has 8 successors, and 3 words that others have too."""
+    rules, labels = random.Random(0), range(1_500)
+    successors = [rules.sample(labels, 8) for _ in labels]
+    words = [rules.sample(labels, 3) for _ in labels]
+    rng, sentences = random.Random(split), []
+    for _ in range(5_000 if split == "train" else 500):
+        path = [rng.choice(labels)]
+        while len(path) < 12:
+            path.append(rng.choice(successors[path[-1]]))
+        sentences.append([(f"w{rng.choice(words[label])}", f"L{label}") for label in path])
+    return sentences
 
 
 def wsj(split: Literal["train", "test"]) -> Sentences:

@@ -165,6 +165,8 @@ TASKS: dict[str, Task] = {
     "EWT tenth": TextTask(_text(_ewt_tenth), has_dev=True),
     "EWT UPOS": TextTask(_text(loaders.ewt, label="upos"), has_dev=True),
     "EWT DEPREL": TextTask(_text(loaders.ewt, label="xpos+deprel"), has_dev=True),
+    "EWT morphology": TextTask(_text(loaders.ewt, label="upos+feats"), has_dev=True),
+    "1,500 labels": TextTask(_text(loaders.made_up), has_dev=True),
     "Scene": SceneTask(
         loaders.stanford,
         options={"grid": loaders.SCENE_GRID, "void": loaders.SCENE_VOID},

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace.errors import blaming
-from outspace.features import patches
+from outspace.features import embeddings, masks, patches
 from outspace.formats import images
 from outspace.frontends.estimator import Estimator
 from outspace.options import Options
@@ -23,6 +23,7 @@ class GridLabeler(Estimator):
 
     With `grid`, inputs are images, cut into that many patches, and labels are masks of the same
     size: arrays or paths. Without it, inputs are [rows, cols, D] features and labels [rows, cols].
+    `features="hf:facebook/dinov2-small"` describes the patches with a pretrained backbone.
 
     >>> x = np.array([[[0], [1]], [[1], [0]]])
     >>> GridLabeler().fit([x] * 4, [x[:, :, 0]] * 4).predict([x])[0].tolist()
@@ -38,8 +39,23 @@ class GridLabeler(Estimator):
         ratings = self._predictor.rated(self._inputs(X), allowed)
         return [rated.classes.reshape(*rated.shape, -1) for rated in ratings]
 
+    def predict_masks(
+        self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None
+    ) -> list[NDArray[Any]]:
+        """For each image, the label of every pixel. Borders follow its edges, not the patches."""
+        if self._predictor.options.grid is None:
+            raise ValueError("masks are for a model of images, which has a grid")
+        items = list(self._inputs(X))
+        pairs = zip(self.predict(items, allowed=allowed), items, strict=True)
+        return [masks.refined(cells, _pixels(item)) for cells, item in pairs]
+
+    @property
+    def _reads_images(self) -> bool:
+        options = Options(**self._params)
+        return options.grid is not None and not callable(options.features)
+
     def _inputs(self, inputs: Iterable[Any]) -> Iterable[Any]:
-        if self._params["grid"] is None or callable(self._params["features"]):
+        if not self._reads_images:
             return super()._inputs(inputs)
         # Each row of a colour image would pass for a narrow grey one.
         if isinstance(inputs, np.ndarray) and inputs.ndim == 3 and inputs.shape[2] <= 4:
@@ -50,19 +66,22 @@ class GridLabeler(Estimator):
         from outspace.progress import Progress
 
         options, data = Options(**self._params), Labelled(inputs, [], [], [])
+        describer = embeddings.describer(options.backbone) if options.backbone else patches.measured
         pairs = zip(inputs, outputs, strict=True)
         progress = Progress(pairs, "images", len(inputs), leave=False, disable=None, delay=1)
         for index, (item, mask) in enumerate(progress):
             files = "".join(f", {os.fspath(each)}" for each in (item, mask) if _is_path(each))
             with blaming(f"{'image' if options.grid else 'grid'} {index}{files}"):
-                encodable, labels = _cells(item, mask, options)
+                encodable, labels = _cells(item, mask, options, describer)
             data.outputs.append(labels)
             data.encodable.append(encodable)
             data.gold.append([None if x == options.void else x for x in labels.ravel().tolist()])
         return data
 
 
-def _cells(item: Any, mask: Any, options: Options) -> tuple[Any, NDArray[Any]]:
+def _cells(
+    item: Any, mask: Any, options: Options, describer: patches.Describer
+) -> tuple[Any, NDArray[Any]]:
     """An input ready for its encoder, and the label of each of its cells."""
     grid, has_function = options.grid, callable(options.features)
     if grid is None:
@@ -75,7 +94,9 @@ def _cells(item: Any, mask: Any, options: Options) -> tuple[Any, NDArray[Any]]:
     pixels, labels = _image_and_mask(item, mask, grid)
     if labels.shape != grid:
         labels = patches.patch_labels(labels, grid, options.void)
-    return item if has_function else patches.describe(pixels, grid), labels
+    if has_function:
+        return item, labels
+    return patches.describe(pixels, grid, describer), labels
 
 
 def _image_and_mask(item: Any, mask: Any, grid: patches.Grid) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -89,6 +110,10 @@ def _image_and_mask(item: Any, mask: Any, grid: patches.Grid) -> tuple[NDArray[A
             f"neither the image's {pixels.shape[:2]} nor the grid's {grid}"
         )
     return pixels, labels
+
+
+def _pixels(image: Any) -> NDArray[Any]:
+    return images.pixels_of(images.read_image(image) if images.is_source(image) else image)
 
 
 def _as_saved(image: Any) -> Any:

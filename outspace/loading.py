@@ -16,7 +16,8 @@ def load(model: Path | IO[bytes], **options: Any) -> Any:
     """Return the front end that was saved, given a bundled name, a path or a binary file.
 
     A file holds no code, so pass again any `features`, `output_features` or `penalties` functions.
-    Other options are those of `with_search`. Raises ModelError if the model cannot be used.
+    `features` may also say where a backbone is now. Other options are those of `with_search`.
+    Raises ModelError if the model cannot be used.
 
     >>> load("en-pos").tag(["It", "works"])
     [('It', 'PRP'), ('works', 'VBZ')]

@@ -37,6 +37,11 @@ class Score:
     def f1(self) -> float:
         return _ratio(2 * self.correct, self.gold + self.predicted)
 
+    @property
+    def iou(self) -> float:
+        """The intersection over the union."""
+        return _ratio(self.correct, self.gold + self.predicted - self.correct)
+
     def as_dict(self) -> dict[str, float]:
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **vars(self)}
 

@@ -22,6 +22,7 @@ TOKENIZERS = ("english", "runs", "characters")  # coarsest first
 TEXT_KINDS = ("tagger", "chunker")
 CHAIN_KINDS = (*TEXT_KINDS, "sequence")
 KINDS = (*CHAIN_KINDS, "grid")  # of front end, as model files name them
+_BACKBONE_GRID = (20, 20)
 
 
 def _option(default: Any, text: str, **rules: Any) -> Any:
@@ -163,7 +164,8 @@ class Options:
     )
     features: Path | Sequence[str] | Callable[..., Any] | None = _option(
         None,
-        "a preset (pos, chunk, ner), templates or their file, or a function of (tokens, i)",
+        "a preset (pos, chunk, ner), templates or their file, or a function of (tokens, i); for "
+        "images, a pretrained backbone as hf:NAME or its folder",
         fixed=True,
     )
     tokenizer: str | None = _option(
@@ -233,6 +235,8 @@ class Options:
             choices = option.metadata.get("choices")
             if choices and value not in choices and not (option.name == "loss" and callable(value)):
                 raise ValueError(f"{option.name} must be one of {', '.join(choices)}: {value!r}")
+        if self.grid is None and self.backbone:
+            object.__setattr__(self, "grid", _BACKBONE_GRID)
         self._check_functions()
         self._check_cascade()
         self._check_lists()
@@ -242,6 +246,13 @@ class Options:
     def judge_whole_outputs(self) -> bool:
         """Whether Python functions take part in the cost."""
         return bool(self.output_features or self.penalties)
+
+    @property
+    def backbone(self) -> str | None:
+        """The Hugging Face model or the folder that `features` names."""
+        name = os.fspath(self.features) if isinstance(self.features, str | os.PathLike) else ""
+        is_folder = os.path.isfile(os.path.join(name, "config.json"))  # noqa: PTH113, PTH118
+        return name.removeprefix("hf:") if name.startswith("hf:") or (name and is_folder) else None
 
     def _check_functions(self) -> None:
         for name in having("code"):

@@ -125,7 +125,13 @@ class Lattice:
 @final
 class Level:
     def __new__(
-        cls, potentials: Potentials, order: int, alpha: float = 0, previous: Level | None = None, most: int = 0, gate: float = ...
+        cls,
+        potentials: Potentials,
+        order: int,
+        alpha: float = 0,
+        previous: Level | None = None,
+        most: int = 0,
+        gate: float = ...,
     ) -> Level: ...
     @property
     def potentials(self) -> Potentials: ...
@@ -224,5 +230,8 @@ class SelectionRanker(Ranker):
 @final
 class ImitationRanker(Ranker):
     def __init__(
-        self, oracle: Beam, *ranker: Unpack[tuple[Linear, Scorer, Scorer, float, Search, Search]], is_thorough: bool = False
+        self,
+        oracle: Beam,
+        *ranker: Unpack[tuple[Linear, Scorer, Scorer, float, Search, Search]],
+        is_thorough: bool = False,
     ) -> None: ...

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from outspace.cli import flags, mistakes
 from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, say_json, say_table
 from outspace.cli.data import Data, Reader, with_reader
 from outspace.cli.job import CHAIN_HINT
+from outspace.cli.label import class_names, classes_flag
 from outspace.formats.opening import spell_chunks
 from outspace.frontends.base import chain_of, examples_for, kind_of, predictor_of
 from outspace.metrics import Score, TokenScores
@@ -41,6 +43,7 @@ _SEARCH_ERRORS = {
     type=OUTPUT_FILE,
     help="Draw the confusion matrix, and a chunker's precision against recall: a PNG, SVG or PDF.",
 )
+@classes_flag
 @with_reader
 @flags.options(flags.SEARCH)
 def evaluate(
@@ -50,6 +53,7 @@ def evaluate(
     confusions: int,
     errors: bool,
     plot: Path | None,
+    classes: Path | None,
     reader: Reader,
     **search: Any,
 ) -> None:
@@ -60,9 +64,11 @@ def evaluate(
         from outspace.cli import plots
     models = flags.load_chain(names, search, reader.encoding)
     data = reader.read(files, models[-1])
-    check_outputs([plot] if plot else [], [*data.files, *names, *flags.files_of(search)])
+    check_outputs([plot] if plot else [], [*data.files, *names, classes, *flags.files_of(search)])
     if errors and data.kind != "text":
         raise click.UsageError("--errors is for sentences")
+    if classes and data.kind != "images":
+        raise click.UsageError("--classes is for images")
     data = _chained(models, data)
     predictor, examples = (
         predictor_of(models[-1]),
@@ -70,6 +76,15 @@ def evaluate(
     )
     predicted = predictor.flat_outputs(examples.predictable(predictor.options))
     report, scores = _score(models[-1], data, examples, predicted, confusions)
+    if data.kind == "images":
+        from outspace.cli import pixels
+
+        report["pixels"] = pixels.scores(predictor.options, data, predicted)
+        if classes:
+            highest = max(chain(report["labels"], report["pixels"]["iou"]))
+            report, scores = pixels.named(
+                report, scores, class_names(classes, reader.encoding, highest)
+            )
     if errors:
         report |= mistakes.listed(data, examples.gold, predicted, "chunks" in report)
     if as_json:
@@ -163,6 +178,11 @@ def _print(report: dict[str, Any], unit: str) -> None:
         rows.append(
             ("Unknown words", _percent(unknown["accuracy"]), f"{unknown['tokens']:,} {unit}")
         )
+    if pixels := report.get("pixels"):
+        rows.append(
+            ("Pixel accuracy", _percent(pixels["accuracy"]), f"{pixels['pixels']:,} pixels")
+        )
+        rows.append(("Mean IoU", _percent(pixels["mean_iou"]), f"{len(pixels['iou'])} classes"))
     if chunks := report.get("chunks"):
         parts = f"precision {chunks['precision']:.2%}, recall {chunks['recall']:.2%}"
         rows.append(("Chunk F1", _percent(chunks["f1"]), parts))
@@ -178,6 +198,10 @@ def _print(report: dict[str, Any], unit: str) -> None:
     if chunks:
         _print_scores("Chunk", chunks["types"])
     _print_scores("Label", report["labels"])
+    if pixels:
+        say()
+        overlaps = [(name, _percent(share)) for name, share in pixels["iou"].items()]
+        say_table([("Class", "IoU of pixels"), *overlaps], numbers_from=1)
     if report["confusions"]:
         say()
         pairs = [list(confusion.values()) for confusion in report["confusions"]]

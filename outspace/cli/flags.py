@@ -48,7 +48,10 @@ _SPELLINGS: dict[str, dict[str, Any]] = {
     "levels": {"type": numbers, "metavar": "N,N..."},
     "grid": {"type": _grid, "metavar": "ROWSxCOLS"},
     "loss": {"help": "what training minimises; f1 is for chunk tags"},
-    "features": {"metavar": "PRESET|FILE", "help": "pos, chunk, ner, or a file of templates"},
+    "features": {
+        "metavar": "PRESET|FILE|hf:NAME",
+        "help": "pos, chunk, ner, or a file of templates; for images, a backbone or its folder",
+    },
     "gazetteers": {
         "type": INPUT_FILE,
         "multiple": True,

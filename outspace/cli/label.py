@@ -22,14 +22,18 @@ from outspace.cli.data import images_in
 from outspace.errors import FormatError
 from outspace.formats.wordlists import read_entries
 
-_SEARCH = [name for name in flags.SEARCH if name != "tag_dictionary"]
+_SEARCH = [name for name in flags.SEARCH if name not in ("tag_dictionary", "sweep")]
+classes_flag = click.option(
+    "--classes", type=INPUT_FILE, help="For images, the names of the classes: one a line, from 0."
+)
 
 
 @click.command(cls=Command)
 @click.argument("paths", metavar="IMAGE...", nargs=-1, required=True, type=INPUT)
 @click.option("--model", "name", required=True, metavar="PATH", help="A model trained on images.")
 @click.option("--out-dir", type=OUTPUT_FOLDER, default=".", help="[default: the current folder]")
-@click.option("--classes", type=INPUT_FILE, help="Names for the legend: one a line, from class 0.")
+@classes_flag
+@click.option("--blocks", is_flag=True, help="Keep the borders of patches, not the image's edges.")
 @flags.encoding
 @flags.options(_SEARCH)
 def label(
@@ -37,31 +41,43 @@ def label(
     name: str,
     out_dir: Path,
     classes: Path | None,
+    blocks: bool,
     encoding: str,
     **search: Any,
 ) -> None:
     """Write a mask, and an overlay with a legend, for each IMAGE or each in a folder."""
     (model,) = flags.load_chain([name], search, encoding)
     check_reads_images(model)
-    names = read_entries(classes, encoding) if classes else []
-    if names and len(names) <= (highest := max(model.labels)):
-        raise FormatError(f"{len(names)} names are too few for classes 0 to {highest}", classes)
+    names = class_names(classes, encoding, max(model.labels))
     files = images_in(paths)
     masks, overlays = (outputs_for(files, out_dir, f".{kind}.png") for kind in ("mask", "overlay"))
     check_outputs(masks + overlays, [*files, name, classes])
     for file, mask, overlay in zip(files, masks, overlays, strict=True):
-        _draw(file, model.predict([file])[0], mask, overlay, names)
+        _draw(file, model.predict([file])[0], mask, overlay, names, blocks)
         say(f"{mask}\n{overlay}")
 
 
-def _draw(file: Path, cells: Any, mask: Path, overlay: Path, names: Sequence[str]) -> None:
-    from outspace.features import patches
+def _draw(
+    file: Path, cells: Any, mask: Path, overlay: Path, names: Sequence[str], blocks: bool
+) -> None:
+    from outspace.features import masks, patches
     from outspace.formats import images
 
     pixels = images.read_image(file)
-    labels = patches.expand(images.class_indices(cells), *pixels.shape[:2])
+    cells = images.class_indices(cells)
+    if blocks:
+        labels = patches.expand(cells, *pixels.shape[:2])
+    else:
+        labels = masks.refined(cells, images.pixels_of(pixels))
     images.write_mask(mask, labels)
     images.write_overlay(overlay, pixels, labels, names)
+
+
+def class_names(path: Path | None, encoding: str, highest: int) -> list[str]:
+    names = read_entries(path, encoding) if path else []
+    if path and len(names) <= highest:
+        raise FormatError(f"{len(names)} names are too few for classes 0 to {highest}", path)
+    return names
 
 
 def check_reads_images(model: Any) -> None:

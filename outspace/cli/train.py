@@ -16,6 +16,7 @@ from outspace.cli.data import Data, Reader, with_reader
 from outspace.errors import shown
 from outspace.formats.opening import spell_chunks
 from outspace.frontends.base import kind_of
+from outspace.options import Options
 
 _TASKS = {"tagger": "tag", "chunker": "chunk", "grid": "grid"}
 _USUAL_GRID = (10, 10)
@@ -113,7 +114,9 @@ def new_model(data: Data, task: str | None, options: dict[str, Any]) -> Any:
         raise click.UsageError("--task grid goes with images and --masks, and only it does")
     model: Any
     if data.kind == "images":
-        model = outspace.GridLabeler(grid=_USUAL_GRID)
+        model = outspace.GridLabeler(
+            grid=Options(features=options.get("features")).grid or _USUAL_GRID
+        )
     elif data.kind == "attributes":
         model = outspace.SequenceLabeler(loss="f1" if task == "chunk" else "hamming")
     else:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -22,6 +22,7 @@ from outspace.formats import images
 
 Grid = tuple[int, int]
 Plane = NDArray[np.floating[Any]]  # one number a pixel, or one a patch
+Describer = Callable[[NDArray[Any], Grid], NDArray[np.float32]]  # from pixels to [rows, cols, D]
 
 # The features whose contrast between neighbours hints at a boundary.
 COLOUR = ("L", "a", "b")
@@ -42,12 +43,19 @@ _SUMMARY = (
 
 @dataclass(frozen=True, eq=False)
 class Patches:
-    """An image as `describe` measured it. GridEncoder takes one in place of the image."""
+    """An image as `describe` measured it. An encoder takes one in place of the image."""
 
-    features: NDArray[np.float32]  # [rows, cols, D], in the order of `feature_names`
+    features: NDArray[np.float32]  # [rows, cols, D]
 
 
-def describe(image: ArrayLike | images.Path | Patches, grid: Grid) -> Patches:
+def measured(pixels: NDArray[Any], grid: Grid) -> NDArray[np.float32]:
+    """Our own features, in the order of `feature_names`."""
+    return np.stack(list(_measure(shrunk(pixels, grid), grid).values()), axis=2, dtype=np.float32)
+
+
+def describe(
+    image: ArrayLike | images.Path | Patches, grid: Grid, describer: Describer = measured
+) -> Patches:
     """Measure every patch of an image, given as pixels or a path. Patches pass through."""
     grid = checked_grid(grid)
     if isinstance(image, Patches):
@@ -57,13 +65,12 @@ def describe(image: ArrayLike | images.Path | Patches, grid: Grid) -> Patches:
     if isinstance(image, str | os.PathLike):
         pixels = images.read_image(image)
         try:
-            return describe(pixels, grid)
+            return describe(pixels, grid, describer)
         except ValueError as error:
             raise FormatError(str(error), image) from None
     pixels = images.pixels_of(image)
     _check_fits(pixels.shape, grid)
-    rgb = _shrunk(pixels, grid)
-    return Patches(np.stack(list(_measure(rgb, grid).values()), axis=2, dtype=np.float32))
+    return Patches(describer(pixels, grid))
 
 
 @cache
@@ -121,7 +128,7 @@ def checked_grid(grid: Any) -> Grid:
 
 
 def _measure(rgb: Plane, grid: Grid) -> dict[str, Plane]:
-    lab = _lab(rgb)
+    lab = lab_planes(rgb)
     pool = _Pool(lab[0].shape, grid)
     planes = _colour(lab, pool) | _texture(lab, pool)
     return planes | _context(planes) | _position(grid)
@@ -172,13 +179,16 @@ class _Pool:
         return {f"{name}.{code}": shares[:, :, code] for code in range(n_codes)}
 
 
-def _shrunk(pixels: NDArray[Any], grid: Grid) -> Plane:
-    """As RGB. The first axis shrinks strip by strip, since floats take four times the room."""
+def shrunk(pixels: NDArray[Any], grid: Grid, longest: int = _WORKING_SIDE) -> Plane:
+    """As RGB, with a side of about `longest` if it had over twice that.
+
+    The first axis shrinks strip by strip, since floats take four times the room.
+    """
     rgb: Plane | None = None
     for axis, parts in enumerate(grid):
         shape = pixels.shape if rgb is None else rgb.shape
         # A multiple of `parts`, so that no pixel changes patch.
-        side = parts * max(4, _WORKING_SIDE * shape[axis] // max(*shape[:2], 3) // parts)
+        side = parts * max(4, longest * shape[axis] // max(*shape[:2], 3) // parts)
         if shape[axis] <= 2 * side:
             continue
         if rgb is None:
@@ -190,7 +200,7 @@ def _shrunk(pixels: NDArray[Any], grid: Grid) -> Plane:
     return images.as_rgb(pixels) if rgb is None else rgb
 
 
-def _lab(rgb: Plane) -> list[Plane]:
+def lab_planes(rgb: Plane) -> list[Plane]:
     """CIELAB's three planes."""
     rgb = np.ascontiguousarray(rgb.transpose(2, 0, 1))
     linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)

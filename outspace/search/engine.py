@@ -164,7 +164,9 @@ class Engine:
         if self.options.search == "none":
             return Decoder(self.space)
         search = self.search(self.guide, judge or self.cost)
-        return Decoder(self.space, self.swept(search, self._linear_guide.potentials), self.filters())
+        return Decoder(
+            self.space, self.swept(search, self._linear_guide.potentials), self.filters()
+        )
 
     def rivals(self, reach: float = math.inf) -> Rivals:
         """Those that seem to cost more than `reach` margins are not scored in full."""

@@ -20,7 +20,7 @@ from outspace.features.functions import FunctionEncoder
 from outspace.features.lexicons import Lexicons
 from outspace.features.presets import PRESETS
 from outspace.features.text import TextEncoder
-from outspace.options import DEFAULTS, KINDS, TEXT_KINDS, Options, having, shape_of
+from outspace.options import DEFAULTS, KINDS, TEXT_KINDS, Options, Path, having, shape_of
 from outspace.prediction.columns import Column
 from outspace.prediction.predictor import Predictor
 from outspace.search.cliques import Clique, possible_cliques, reach
@@ -112,6 +112,9 @@ def _needs(options: Options) -> dict[str, list[str]]:
 def _with_functions(
     predictor: Predictor, needs: Mapping[str, list[str]], given: Mapping[str, Any]
 ) -> Predictor:
+    if predictor.options.backbone and isinstance(given.get("features"), str | os.PathLike):
+        predictor = _with_backbone_at(predictor, given["features"])
+        given = {name: each for name, each in given.items() if name != "features"}
     for option in FUNCTIONS[:2]:
         if option in given and option not in needs:
             raise ModelError(f"it was not trained with a function for {option}")
@@ -136,6 +139,14 @@ def _with_functions(
     if isinstance(encoder, FunctionEncoder) and callable(options.features):
         encoder = replace(encoder, function=options.features)
     return replace(predictor, options=options, encoder=encoder)
+
+
+def _with_backbone_at(predictor: Predictor, place: Path) -> Predictor:
+    encoder: Any = predictor.encoder
+    encoder = replace(encoder, name=os.fspath(place).removeprefix("hf:"))
+    return replace(
+        predictor, encoder=encoder, options=replace(predictor.options, **encoder.options)
+    )
 
 
 def _predictor(document: dict[str, Any], arrays: Arrays) -> Predictor:
@@ -182,9 +193,13 @@ def _check_parts(model: Model, method: str) -> None:
 
 
 def _encoder(document: dict[str, Any], arrays: Arrays) -> Encoder:
-    # The other two are imported only when needed, which spares a tagger's start-up.
+    # The others are imported only when needed, which spares a tagger's start-up.
     wanted: Any = TextEncoder
-    if document["kind"] == "grid":
+    if document["kind"] == "grid" and document["encoder"] == "embeddings":
+        from outspace.features.embeddings import EmbeddingEncoder
+
+        wanted = EmbeddingEncoder
+    elif document["kind"] == "grid":
         from outspace.features.grids import GridEncoder
 
         wanted = GridEncoder
@@ -210,7 +225,8 @@ def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
         options["loss"] = "hamming"
     features = options["features"]
     is_listed = isinstance(features, list) and all(isinstance(line, str) for line in features)
-    if not (is_listed or features is None or features in PRESETS):  # Training would open a path.
+    is_known = features in (None, *PRESETS, encoder.options.get("features"))
+    if not (is_listed or is_known):  # Training would open a path.
         raise ValueError("its features are neither a preset nor templates")
     if not isinstance(options.get("base"), str | None):
         raise ValueError("its base is no name")

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
+from outspace.pretrained import best_device, pretrained, torch
 from outspace.progress import Progress
 from outspace.search.labels import UNKNOWN, PlainCoding
 from outspace.teachers import transformer
@@ -37,16 +38,14 @@ def fine_tune(
     `gold` gives each task's labels for all the sentences, with None for unknown. One model may
     learn several tasks, and then labels text for all of them at the price of one.
     """
-    import torch
-
     torch.manual_seed(seed)
     codings = {task: PlainCoding.fit(outputs) for task, outputs in gold.items()}
-    config = transformer.pretrained("AutoConfig", name)
+    config = pretrained("AutoConfig", name)
     config.num_labels = 2 * sum(len(coding.names) for coding in codings.values())
     config.outspace_tasks = [(task, list(coding.names)) for task, coding in codings.items()]
     config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
-    model = transformer.pretrained("AutoModelForTokenClassification", name, config=config)
-    model.to(transformer.best_device()).train()
+    model = pretrained("AutoModelForTokenClassification", name, config=config)
+    model.to(best_device()).train()
     model.get_input_embeddings().requires_grad_(False)  # Most pieces are not in the gold data.
     tokenizer = transformer.tokenizer_of(name)
     cutter = transformer.cutter_of(tokenizer, model)
@@ -88,8 +87,6 @@ def _steps(windows: list[Any], epochs: int, rng: random.Random) -> list[list[Any
 
 
 def _optimizer(model: Any, n_steps: int) -> tuple[Any, Any]:
-    import torch
-
     body = [each for each in model.base_model.parameters() if each.requires_grad]
     in_body = set(map(id, model.base_model.parameters()))
     head = [each for each in model.parameters() if id(each) not in in_body]
@@ -105,8 +102,6 @@ def _optimizer(model: Any, n_steps: int) -> tuple[Any, Any]:
 
 def _has_half_precision(device: Any) -> bool:
     """Where a processor must imitate it, it is slower than full precision."""
-    import torch
-
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())

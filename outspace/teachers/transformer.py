@@ -10,37 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from outspace.errors import ModelError
+from outspace.pretrained import best_device, pretrained, torch
 from outspace.teachers.opinions import ONLY_TASK, Opinions, Sentences, folder_version
 from outspace.teachers.pieces import Batch, Cutter, alike_in_length
 
-try:
-    import torch
-    import transformers
-except ImportError as error:
-    raise ImportError(
-        "a Hugging Face model needs PyTorch and transformers: pip install 'outspace[teach]'"
-    ) from error
-
 _BATCH_PIECES = {"cpu": 1_024, "cuda": 16_384, "mps": 4_096}
-
-
-def best_device() -> Any:
-    has_mps = torch.backends.mps.is_available()
-    return torch.device("cuda" if torch.cuda.is_available() else "mps" if has_mps else "cpu")
-
-
-def pretrained(kind: str, name: str, **settings: Any) -> Any:
-    """Load with the class of transformers that is called `kind`. Raises ModelError."""
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()  # A new head is no news.
-    try:
-        return getattr(transformers, kind).from_pretrained(name, **settings)
-    except (OSError, ValueError) as error:
-        reason = str(error).partition("\n")[0]
-        raise ModelError(f"cannot load the Hugging Face model {name}: {reason}") from None
-    finally:
-        transformers.logging.set_verbosity(verbosity)
 
 
 def version_of(name: str) -> str:

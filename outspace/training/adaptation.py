@@ -15,14 +15,16 @@ from outspace.options import Options
 from outspace.prediction.constraints import word_of
 from outspace.search.labels import PlainCoding
 from outspace.training.data import Labelled, count_columns
-from outspace.training.encoders import Encoding
+from outspace.training.encoders import Encoding, usual_templates
 
 _FOLDS, _BLOCKS = 2, 20
 _LONGEST = 200  # words in one piece, so that even a single input can be halved
 _NEW_WORDS = 20_000
 
 
-def fit(base: Network, options: Options, data: Labelled, coding: PlainCoding) -> Encoding:
+def fit(
+    kind: str, base: Network, options: Options, data: Labelled, coding: PlainCoding
+) -> Encoding:
     """The linear parts must learn where the network errs, and it will not err on its own data.
 
     So each half of the data is scored for them by a network that has learned the other half.
@@ -30,7 +32,8 @@ def fit(base: Network, options: Options, data: Labelled, coding: PlainCoding) ->
     if callable(options.features):
         raise ValueError("a base goes with templates, not a feature function")
     n_columns = count_columns(data.inputs) or 1 if options.features else 1
-    TextEncoder.build(options, [], n_columns, base).encode(data.inputs)  # for their errors
+    lines = usual_templates(kind, n_columns, coding)
+    TextEncoder.build(options, lines, n_columns, base).encode(data.inputs)  # for their errors
     text = Text.of([list(map(word_of, tokens)) for tokens in data.inputs]).cut(_LONGEST)
     targets, rng = Targets.certain(coding.encode(data.gold)), np.random.default_rng(options.seed)
     new_keys = np.setdiff1d(vocabulary.choose(text, _NEW_WORDS).keys, base.keys)
@@ -43,7 +46,7 @@ def fit(base: Network, options: Options, data: Labelled, coding: PlainCoding) ->
         return fitting.fit(start, text, targets, sentences, schedule, rng)
 
     numbers = np.arange(len(text.lengths))
-    encoder = TextEncoder.build(options, [], n_columns, learned(numbers))
+    encoder = TextEncoder.build(options, lines, n_columns, learned(numbers))
     scores = encoder.encode(data.inputs).network
     folds = np.arange(len(numbers)) * min(_BLOCKS, len(numbers)) // len(numbers) % _FOLDS
     for fold in range(_FOLDS if len(numbers) > 1 else 0):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from outspace import spans
 from outspace.features import presets
+from outspace.features.embeddings import EmbeddingEncoder
 from outspace.features.encoder import Encoder
 from outspace.features.functions import FunctionEncoder, apply
 from outspace.features.grids import GridEncoder
@@ -39,12 +40,15 @@ def fit(kind: str, options: Options, data: Labelled, coding: PlainCoding) -> Enc
         return Encoding(FunctionEncoder(function, shape, numeric, lexicons), items)
     if kind in TEXT_KINDS:
         n_columns = count_columns(items) or 1
-        lines = _usual_templates(kind, n_columns, coding)
+        lines = usual_templates(kind, n_columns, coding)
         return Encoding(TextEncoder.build(options, lines, n_columns), items)
+    if kind == "grid" and options.backbone and options.grid:
+        return Encoding(EmbeddingEncoder.fit(items, options.backbone, options.grid), items)
     if function is not None:
         raise ValueError(
-            "the features of a SequenceLabeler or GridLabeler can only be a function; "
-            "presets and templates are for Tagger and Chunker"
+            "the features of a SequenceLabeler or GridLabeler can only be a function, or for "
+            "images a backbone as hf:NAME or its folder; presets and templates are for Tagger and "
+            "Chunker"
         )
     return Encoding(_numeric(kind, options, items), items)
 
@@ -56,13 +60,13 @@ def carry_on(previous: Predictor, data: Labelled, coding: PlainCoding) -> Encodi
         lines, n_columns = encoder.lines, encoder.n_columns
         if not lines:
             n_columns = count_columns(data.inputs) or 1
-            lines = _usual_templates(previous.kind, n_columns, coding)
+            lines = usual_templates(previous.kind, n_columns, coding)
         network = encoder.network.open_to(len(coding.names))
         encoder = TextEncoder(lines, n_columns, encoder.lexicons, network, encoder.views)
     return Encoding(encoder, list(encoder.prepared(data.encodable)))
 
 
-def _usual_templates(kind: str, n_columns: int, coding: PlainCoding) -> list[str]:
+def usual_templates(kind: str, n_columns: int, coding: PlainCoding) -> list[str]:
     """Phrases follow from parts of speech; names, from their spelling."""
     if kind == "tagger":
         return presets.preset("pos", n_columns)

@@ -17,7 +17,7 @@ from outspace.training.data import Labelled
 from outspace.training.stages import plan
 
 # Chosen on development data; docs/method.md says what each one does.
-_MARGINS = {"chain": 1.2, "grid": 3.0}  # times a site's squared norm
+_MARGINS = {"chain": 1.2, "grid": 3.0, "backbone": 10.0}  # times a site's squared norm
 _NETWORK_MARGIN = 2.0 * UNITS_PER_NAT
 _DROPOUT = 0.15
 # A few features of labels compete with all those of a site, so their steps grow with its norm.
@@ -55,7 +55,9 @@ class Syllabus:
         n_labels, norm = len(task.coding.names), _squared_norm(task.sites)
         self.stages = plan(shape, options, n_labels, task.coding.grammar is not None)
         self.label_rate = min(max(_LABEL_RATE * norm, _LEAST_LABEL_RATE), _MOST_LABEL_RATE)
-        usual = _MARGINS[shape] * norm if task.sites.network is None else _NETWORK_MARGIN
+        usual = _MARGINS["backbone" if options.backbone else shape] * norm
+        if task.sites.network is not None:
+            usual = _NETWORK_MARGIN
         self.margin = previous.margin if previous else usual
         if options.margin is not None:
             self.margin = options.margin

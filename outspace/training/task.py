@@ -41,7 +41,7 @@ def train(
     check_dictionary(options.tag_dictionary, coding)
     if base is not None:
         return train_on(
-            kind, options, coding, adaptation.fit(base, options, data, coding), data, dev
+            kind, options, coding, adaptation.fit(kind, base, options, data, coding), data, dev
         )
     if previous is None:
         return train_on(kind, options, coding, encoders.fit(kind, options, data, coding), data, dev)

@@ -12,7 +12,7 @@ ROOT = Path(outspace.__file__).parent
 # From the bottom up. A part may import those on earlier lines.
 LAYERS = """
     limits errors progress arrays spans cluster _core
-    options metrics
+    options metrics pretrained
     formats network explanation
     features
     search

@@ -1,0 +1,37 @@
+"""Loads Hugging Face models, for teachers and for backbones. It needs the extra `teach`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from outspace.errors import ModelError
+
+try:
+    import torch
+    import transformers
+except ImportError as error:
+    raise ImportError(
+        "a Hugging Face model needs PyTorch and transformers: pip install 'outspace[teach]'"
+    ) from error
+
+__all__ = ["best_device", "pretrained", "torch", "transformers"]
+
+
+def best_device() -> Any:
+    has_mps = torch.backends.mps.is_available()
+    return torch.device("cuda" if torch.cuda.is_available() else "mps" if has_mps else "cpu")
+
+
+def pretrained(kind: str, name: str, **settings: Any) -> Any:
+    """Load with the class of transformers that is called `kind`. Raises ModelError."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # A new head is no news.
+    try:
+        return getattr(transformers, kind).from_pretrained(
+            name, trust_remote_code=False, **settings
+        )
+    except (OSError, ValueError) as error:
+        reason = str(error).partition("\n")[0]
+        raise ModelError(f"cannot load the Hugging Face model {name}: {reason}") from None
+    finally:
+        transformers.logging.set_verbosity(verbosity)
