@@ -29,7 +29,6 @@ class Row:
     error: str | None = None  # one of `runs.errors`, in place of the score
     published: tuple[float | None, ...] = ()
     columns: tuple[str, ...] = COLUMNS
-    folds: int = 10  # of handwriting, unless --folds says otherwise
     effort: int = 1  # roughly; the cheap cells are done first
     epoch: str = "epoch"  # what --epochs counts
 
@@ -49,14 +48,14 @@ class _Best(Row):
         return Run(task, split, BEST.get(column, {}))
 
 
-class _Chain(Row):
-    """It has no classifier, so the paper's setting does not apply."""
+class _Own(Row):
+    """The paper's setting does not apply."""
 
     def run(self, column: str, split: Split) -> Run:
         return Run(column, split, self.options)
 
 
-class _Crfsuite(_Chain):
+class _Crfsuite(_Own):
     def call(self, run: Run) -> Call:
         return baselines.score(Crfsuite, run)
 
@@ -94,23 +93,22 @@ ROWS: Mapping[str, Row] = {
         "LDS, beam-trained",
         PAPER_BEAM,
         published=(83.28, 92.83, 79.81, 81.57, 94.6, 96.8, 76.63),
-        folds=1,
         effort=30,
     ),
     "flipbit-beam-trained": Row(
         "Flipbit, beam-trained",
         {**_FLIPBIT, **PAPER_BEAM},
         published=(81.57, 90.13, 79.27, 80.29, 93.84, 96.74, 69.11),
-        folds=1,
         effort=30,
     ),
-    "imitation": Row(
-        "LDS, greedy, the paper's learner",
-        {"learner": "imitation"},
+    "paper": Row(
+        "LDS, the paper's greedy search and learner",
+        {"learner": "paper", "search": "uphill"},
         published=(83.93, 92.94, 79.12, 80.9, 94.73, 96.95, 74.75),
-        effort=2,
+        effort=10,
     ),
     "order-3": Row("LDS, order 3", {"order": 3}, published=(86.59, 95.04), columns=_HANDWRITING),
+    "default": _Own("LDS, default options"),
     "best": _Best("LDS, best setting"),
     "searn": Row(
         "SEARN",
@@ -124,31 +122,30 @@ ROWS: Mapping[str, Row] = {
         effort=2,
         epoch="iteration",
     ),
-    "svm-struct": _Chain(
+    "svm-struct": _Own(
         "SVM-Struct",
         settings.MAX_MARGIN_CHAIN,
         published=(80.36, 87.51, 77.99, 78.3, 93.64, 96.81),
         columns=_CHAINS,
     ),
-    "cascade-2": _Chain(
+    "cascade-2": _Own(
         "Cascade, order 2",
         settings.CASCADE_2,
         published=(69.62, 87.95, 77.18, 69.77, None, 96.82),
         columns=_CHAINS,
         effort=2,
     ),
-    "cascade-3": _Chain(
+    "cascade-3": _Own(
         "Cascade, order 3",
         settings.CASCADE_3,
         published=(81.87, 93.76),
         columns=_HANDWRITING,
         effort=4,
     ),
-    "cascade-high": _Chain(
+    "cascade-high": _Own(
         f"Cascade, order {HIGH_CASCADE['order']}",
         HIGH_CASCADE,
         columns=("HW-Large",),
-        folds=1,
         effort=8,
     ),
     "hc": Row("HC-Search", _HC),

@@ -54,8 +54,9 @@ NLTK's WSJ sample, in place of the full WSJ. |
 
 {settings}
 
-- Rows have the paper's setting, but for the best setting, CRFsuite and the cascades. The learner
-  is our default, except in the row of the paper's.
+- Rows have the paper's setting, but for the default options, the best setting, CRFsuite and the
+  cascades. The learner and the greedy search are ours, except in the row of the paper's, which is
+  `learner="paper", search="uphill"`. [The method](method.md#where-the-defaults-differ) compares them.
 - A beam is 100 wide and makes 200 expansions.
 - For NETtalk, the best setting also has every letter n-gram within four letters.
 - SEARN is `history="own", search="none"`. SVM-Struct is `method="cascade", levels=(1,)`, a
@@ -122,11 +123,11 @@ class Cell(NamedTuple):
         return " ".join(filter(None, [ours, published and f"({published})", note and f"*{note}*"]))
 
 
-def _plan(cells: Iterable[Cell], folds: int | None) -> list[list[Call]]:
+def _plan(cells: Iterable[Cell], folds: int) -> list[list[Call]]:
     """A group of calls for each model; the most useful come first."""
     groups, ranks = defaultdict(list), defaultdict(list)
     for cell in cells:
-        for run in cell.runs(folds or cell.row.folds):
+        for run in cell.runs(folds):
             groups[run.training.path].append(cell.row.call(run))
             ranks[run.training.path].append(cell.rank(run.fold))
     return [groups[model] for model in sorted(groups, key=lambda model: min(ranks[model]))]
@@ -165,12 +166,12 @@ def main() -> None:
     add("--rows", nargs="*", choices=ROWS, default=ROWS, metavar="ROW", help=", ".join(ROWS))
     add("--skip", nargs="+", choices=ROWS, default=[], metavar="ROW")
     add("--columns", nargs="+", choices=COLUMNS, default=COLUMNS)
-    add("--folds", type=report.positive, help="of handwriting (default: 10; 1 for costly rows)")
+    add("--folds", type=report.positive, help="of handwriting (default: 10)")
     add("--epochs", type=int, choices=_EPOCHS, metavar="1-100", help="CRFsuite's iterations too")
     add("--minutes", type=float, help="then stop, and write up the finished cells")
     given = report.start(flags)
 
-    split, folds = given.split, given.folds or (1 if given.split == "quick" else None)
+    split, folds = given.split, given.folds or (1 if given.split == "quick" else 10)
     rows = (ROWS[name] for name in given.rows if name not in given.skip)
     cells = (Cell(row, column, split, given.epochs) for row, column in product(rows, given.columns))
     succeeded = store.finish(_plan(cells, folds), given.jobs, given.minutes)

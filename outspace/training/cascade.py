@@ -19,8 +19,9 @@ SHRINKAGE = 0.01  # of every weight, each epoch
 # Below 0 the threshold lies under the mean, for a level too weak to meet the tolerance otherwise.
 LEAST_ALPHA, MOST_ALPHA = -1.0, 0.95
 MOST_LABELS_TO_PAIR = 32  # With more, the first level draws up a shortlist.
-_SIZES, _GATES = (4, 6, 8, 12, 16, 24, 32), (0.75, 1.0, 1.5, 2.0, 3.0)  # of a shortlist
-_SLACK = 2  # times the tolerance: the share of its mendable errors that it may make final
+_SIZES, _GATES = (6, 10, 16, 32), (0.5, 0.75, 1.0, 1.5, 2.0, 3.0)  # of a shortlist
+# The share of sites whose gold label a shorter list may lose. Few that far down would be mended.
+_SIZE_SLACK, _GATE_SLACK = 0.005, 0.001
 
 
 def orders(shape: str, options: Options, has_grammar: bool) -> list[int]:
@@ -41,7 +42,7 @@ def choose_shortlist(engine: Engine, held_out: NDArray[np.int32]) -> Model:
     """The shortest that misses few more gold labels than the longest does."""
     model, source = engine.model, engine.source
 
-    def measure(shortlist: Shortlist) -> tuple[int, dict[str, float]]:
+    def measure(shortlist: Shortlist) -> tuple[float, dict[str, float]]:
         level = Engine(replace(model, shortlist=shortlist), engine.options, source).filters()
         assert level is not None
         n_sites = n_at_risk = 0
@@ -52,17 +53,15 @@ def choose_shortlist(engine: Engine, held_out: NDArray[np.int32]) -> Model:
             n_sites += source.n_sites
             n_at_risk += level.n_missed > missed_before
         kept = (level.n_kept - level.n_missed) / n_sites
-        return level.n_missed, _facts(0, 0.0, n_at_risk / len(held_out), model.n_labels, kept)
+        facts = _facts(0, 0.0, n_at_risk / len(held_out), model.n_labels, kept)
+        return level.n_missed / n_sites, facts
 
-    longest = Shortlist(_SIZES[-1], _GATES[-1])
-    n_errors, n_lost = (measure(each)[0] for each in (Shortlist(1, 0), longest))
-    slack = _SLACK * engine.options.tolerance * (n_errors - n_lost)
+    def least(shortlists: list[Shortlist], slack: float) -> Shortlist:
+        enough = measure(shortlists[-1])[0] + slack
+        return next(each for each in shortlists if measure(each)[0] <= enough)
 
-    def first_within(allowed: float, shortlists: Iterable[Shortlist]) -> Shortlist:
-        return next(each for each in shortlists if measure(each)[0] <= n_lost + allowed)
-
-    gated = first_within(slack / 2, (longest._replace(gate=gate) for gate in _GATES))
-    chosen = first_within(slack, (gated._replace(most=most) for most in _SIZES))
+    short = least([Shortlist(most, _GATES[-1]) for most in _SIZES], _SIZE_SLACK)
+    chosen = least([short._replace(gate=gate) for gate in _GATES], _GATE_SLACK)
     return replace(model, shortlist=chosen, report={"levels": [measure(chosen)[1]]})
 
 
