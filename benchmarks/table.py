@@ -56,7 +56,8 @@ NLTK's WSJ sample, in place of the full WSJ. |
 
 - Rows have the paper's setting, but for the default options, the best setting, CRFsuite and the
   cascades. The learner and the greedy search are ours, except in the row of the paper's, which is
-  `learner="paper", search="uphill"`. [The method](method.md#where-the-defaults-differ) compares them.
+  `learner="paper", search="uphill"`. [The method](method.md#where-the-defaults-differ) compares
+  them.
 - A beam is 100 wide and makes 200 expansions.
 - For NETtalk, the best setting also has every letter n-gram within four letters.
 - SEARN is `history="own", search="none"`. SVM-Struct is `method="cascade", levels=(1,)`, a

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from outspace.errors import ModelError
@@ -25,6 +26,9 @@ def best_device() -> Any:
 def pretrained(kind: str, name: str, **settings: Any) -> Any:
     """Load with the class of transformers that is called `kind`. Raises ModelError."""
     verbosity = transformers.logging.get_verbosity()
+    is_hushed = transformers.logging.is_progress_bar_enabled() and not sys.stderr.isatty()
+    if is_hushed:
+        transformers.logging.disable_progress_bar()
     transformers.logging.set_verbosity_error()  # A new head is no news.
     try:
         return getattr(transformers, kind).from_pretrained(
@@ -35,3 +39,5 @@ def pretrained(kind: str, name: str, **settings: Any) -> Any:
         raise ModelError(f"cannot load the Hugging Face model {name}: {reason}") from None
     finally:
         transformers.logging.set_verbosity(verbosity)
+        if is_hushed:
+            transformers.logging.enable_progress_bar()

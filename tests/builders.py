@@ -39,6 +39,7 @@ from outspace._core.searching import (
     Ranker,
     SelectionRanker,
     Sum,
+    Sweep,
 )
 from outspace.features.encoder import Sites
 from outspace.search.cliques import NEIGHBOURS, cliques_of, layout
@@ -234,8 +235,11 @@ class Core:
         kind = Beam if beam else Greedy
         return kind(self.frontier(space, guide, judge), max_steps, time_limit, **beam)
 
-    def level(self, linear, order, alpha=0, previous=None):
-        return Level(self.potentials(linear), order, alpha, previous)
+    def level(self, linear, order, alpha=0, previous=None, **shortlist):
+        return Level(self.potentials(linear), order, alpha, previous, **shortlist)
+
+    def sweep(self, linear, width, gate=math.inf, bonus=0):
+        return Sweep(self.potentials(linear), width, gate, bonus)
 
     def decoder(self, space=None, search=None, cascade=None):
         return Decoder(space, search, cascade)
@@ -249,7 +253,7 @@ class Core:
     def chain_learner(self, level, margin):
         return ChainLearner(level, margin)
 
-    def ranker(self, space, linear, margin, imitate=None, heuristic=None):
+    def ranker(self, space, linear, margin, imitate=None, heuristic=None, **how):
         """Teaches the compiled `linear`: by a beam of width `imitate`, or after a `heuristic`."""
         cost, loss = self.cost(linear), self.hamming()
         augmented = self.sum(cost, loss, -margin)
@@ -260,7 +264,7 @@ class Core:
             return SelectionRanker(oracle, *common, attacker)
         if imitate:
             oracle = self.search(space, loss, cost, width=imitate)
-            return ImitationRanker(oracle, *common, self.search(space, augmented))
+            return ImitationRanker(oracle, *common, self.search(space, augmented), **how)
         return Ranker(*common, self.search(space, augmented))
 
 

@@ -221,6 +221,21 @@ def beam(space, guide, judge, max_steps, width, patience=math.inf):
     return answer
 
 
+def sweep(problem, linear, order, width, gate):
+    kept = [(0, ())]
+    for site in problem.sites:
+        longer = [
+            (score + linear.label_scores(problem, site, prefix)[label], (*prefix, label))
+            for score, prefix in kept
+            for label in problem.viable[site]
+            if problem.may_follow(prefix[-1] if prefix else OUTSIDE, label)
+        ]
+        by_ending = {each[1][max(0, site + 1 - order) :]: each for each in sorted(longer)}
+        ranked = sorted(by_ending.values(), reverse=True)[:width]
+        kept = [each for each in ranked if each[0] >= ranked[0][0] - gate]
+    return kept[0][1]
+
+
 def assignments(output, order):
     return [(site, tuple(output[max(0, site - order) : site + 1])) for site in range(len(output))]
 

@@ -1,7 +1,7 @@
 """From the labels of patches to those of pixels, along the image's edges.
 
-Each label spreads along rows and columns, and fades with distance and at changes of colour: the
-recursive filter of Gastal and Oliveira's "Domain Transform" (2011). A pixel takes the strongest.
+Each pixel's label spreads along rows and columns, and fades with distance and at changes of colour,
+as in Gastal and Oliveira's "Domain Transform" (2011). A pixel takes the label that is strongest.
 """
 
 from __future__ import annotations
@@ -15,8 +15,8 @@ from outspace.features import patches
 
 _WORKING_SIDE = 640
 _REACH = 2.0  # patches
-_COLOUR_REACH = 150.0  # in CIELAB units
-_PASSES = 3
+_COLOUR_REACH = 80.0  # in CIELAB units
+_PASSES = 2
 _LABELS_AT_ONCE = 8
 
 
@@ -48,9 +48,10 @@ def _spread(votes: NDArray[np.float32], distances: list[NDArray[Any]]) -> NDArra
     for number in range(_PASSES):  # Each reaches half as far, to smooth the streaks of the last.
         for apart in distances:
             kept = np.exp(-(2.0 ** (number + 1)) * apart)
+            down, up = votes.copy(), votes.copy()
             for row in range(1, len(votes)):
-                votes[row] += kept[row - 1] * (votes[row - 1] - votes[row])
-            for row in reversed(range(len(votes) - 1)):
-                votes[row] += kept[row] * (votes[row + 1] - votes[row])
+                down[row] += kept[row - 1] * down[row - 1]
+                up[-1 - row] += kept[-row] * up[-row]
+            votes = down + up - votes
             votes = np.ascontiguousarray(votes.swapaxes(0, 1))
     return votes

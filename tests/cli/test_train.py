@@ -246,9 +246,26 @@ def test_images_are_learnt_scored_and_labelled(folder):
     run("label", "photos", "--model", "m", "--out-dir", "out", "--classes", "classes")
     (cells,) = outspace.load("m").predict(["photos/a 0.PNG"])
     assert (images.read_mask("out/a 0.PNG.mask.png") == np.kron(cells, np.ones((8, 8)))).all()
+    run("label", "photos", "--model", "m", "--out-dir", "blocks", "--blocks")
+    assert (images.read_mask("blocks/a 0.PNG.mask.png") == np.kron(cells, np.ones((8, 8)))).all()
     assert Image.open("out/a 0.PNG.overlay.png").width > 24
     assert report("eval", "photos", "--masks", "out", "--model", "m")["accuracy"] == 1
     assert report("explain", "photos/a 0.PNG", "--model", "m")["labels"] == cells.tolist()
+
+    wrong = images.read_mask("out/a 0.PNG.mask.png")
+    wrong[0, :6], wrong[1, :4] = 1 - wrong[0, :6], 255
+    images.write_mask("out/a 0.PNG.mask.png", wrong)
+    command = "eval", "photos", "--masks", "out", "--model", "m", "--classes", "classes"
+    scores, n_pixels = report(*command), 6 * 24 * 24 - 4
+    assert scores["pixels"]["accuracy"] == (n_pixels - 6) / n_pixels
+    assert list(scores["pixels"]["iou"]) == list(scores["labels"]) == ["sky", "grass"]
+    n_sky = sum((images.read_mask(f"out/a {n}.PNG.mask.png") == 0).sum() for n in range(6))
+    n_false = int((wrong[0, :6] == 1).sum())
+    assert scores["pixels"]["iou"]["sky"] == (n_sky - 6 + n_false) / (n_sky + n_false)
+    assert scores["pixels"]["mean_iou"] == np.mean(list(scores["pixels"]["iou"].values()))
+    assert all(each in run(*command) for each in ("Pixel accuracy", "Mean IoU", "grass"))
+    (folder / "classes").write_text("sky\n")
+    assert "too few" in fails(*command)
 
     assert "outspace label" in fails("tag", "classes", "--model", "m")
     assert "trained on images" in fails("label", "photos", "--model", "en-pos")

@@ -210,3 +210,22 @@ def test_levels_that_cannot_be_exact_are_refused():
     world = World(0, "grid")
     with pytest.raises(ValueError, match="not grids"):
         Core(world, world.problem()).level(world.linear(0), 0).max_marginals()
+
+
+@pytest.mark.parametrize("setting", ["chain", "one label", "masked chain"])
+def test_a_shortlist_holds_the_best_labels_within_its_gate(setting):
+    for world in worlds(setting, 10):
+        problem, linear = small_problem(world), world.linear(0)
+        most, gate = world.rng.randint(1, 3), world.rng.choice([0.5, 4.5, 99])
+        lists = []
+        for site in problem.sites:
+            scores = linear.label_scores(problem, site, ())
+            ranked = sorted(sorted(problem.viable[site]), key=lambda label: -scores[label])[:most]
+            lists.append({label for label in ranked if scores[label] > scores[ranked[0]] - gate})
+        core, outputs = Core(world, problem), problem.outputs()
+        level = core.level(linear, 0, most=most, gate=gate)
+        assert kept_by(core, level, outputs) == [
+            y for y in outputs if all(map(set.__contains__, lists, y))
+        ]
+        level.measure()
+        assert level.n_missed == len(lists) - sum(map(set.__contains__, lists, problem.gold))

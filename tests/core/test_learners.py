@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import reference
-from builders import Core, World, all_weights, outputs_of, worlds
+from builders import Core, World, all_weights, compile_linear, outputs_of, worlds
 
 LEARNERS = {
     "margin": lambda core, space, linear: core.ranker(space, linear, 1),
@@ -175,3 +175,20 @@ def test_an_example_that_does_not_exist_is_refused():
             core.classifier_learner(space, 1).epoch(np.array([index], np.int32))
         with pytest.raises(IndexError):
             core.decoder(space).output(index)
+
+
+def test_the_papers_learner_needs_no_more_epochs_and_ends_with_none_violated():
+    def updates(is_thorough):
+        world = World(3, n_labels=4, n_features=30)
+        problem, classifier = world.problem(size=(1, 6)), world.linear(0)
+        linear = compile_linear(world, world.blank(1))
+        core = Core(world, problem)
+        space = core.space("flipbit", classifier)
+        learner = core.ranker(space, linear, 0, imitate=1, is_thorough=is_thorough)
+        counts = [learner.epoch(core.indices) for _ in range(60)]
+        assert tuple(core.search(space, core.cost(linear)).search()) == problem.gold
+        return counts
+
+    every, worst = updates(True), updates(False)
+    assert every[0] > 0 and every[-1] == 0
+    assert every != worst and every.index(0) <= worst.index(0)

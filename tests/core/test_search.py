@@ -7,6 +7,8 @@ import pytest
 import reference
 from builders import SETTINGS, Core, World, outputs_of, worlds
 
+from outspace._core.searching import STEP_FOR_EACH_SITE
+
 pytestmark = pytest.mark.parametrize("kind", ["lds", "flipbit"])
 beam_or_greedy = pytest.mark.parametrize("beam", [{}, {"width": 3}], ids=["greedy", "beam"])
 
@@ -148,3 +150,10 @@ def test_a_batch_gives_what_its_inputs_give_alone(setting, beam, kind):
     alone = [decoded(problem)[0] for problem in problems]
     loss = sum(map(reference.hamming, problems, alone))
     assert decoded(*problems) == ([label for output in alone for label in output], loss)
+
+
+def test_an_uphill_walk_takes_a_step_for_each_site(kind):
+    for world in worlds("chain", 10):
+        twins = Twins(world, kind, problem := world.problem())
+        found = twins.search(max_steps=STEP_FOR_EACH_SITE, width=1)
+        assert found == reference.beam(*twins.slow, len(problem.sites), 1)

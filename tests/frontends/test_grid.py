@@ -134,3 +134,21 @@ def test_misuse_is_explained(labeler):
         GridLabeler().fit([np.ones((2, 3, 1)), np.full((2, 3, 1), np.nan)], CELLS[:2])
     with pytest.raises(ValueError, match="no labels to learn from"):
         GridLabeler(grid=GRID, void=0).fit(IMAGES[:1], [0 * MASKS[0]])
+
+
+@pytest.mark.parametrize("scale", [1, 15])
+def test_a_mask_follows_the_edges_of_its_image(scale):
+    rows, cols = np.indices((100 * scale, 120 * scale)) / scale
+    truth = np.where(np.hypot(rows - 47, cols - 55) < 33, 1, np.where(cols > 99, 2, 0))
+    model = GridLabeler(grid=(10, 10), epochs=8).fit(
+        [COLOURS[truth[::scale, ::scale]]] * 4, [truth[::scale, ::scale]] * 4
+    )
+    (cells,), (mask,) = model.predict([COLOURS[truth]]), model.predict_masks([COLOURS[truth]])
+    blocks = cells.repeat(10 * scale, 0).repeat(12 * scale, 1)
+    assert (mask == truth).mean() > 0.99 > 0.96 > (blocks == truth).mean()
+
+
+def test_masks_need_a_model_of_images():
+    x = np.array([[[0], [1]]])
+    with pytest.raises(ValueError, match="model of images"):
+        GridLabeler(epochs=1).fit([x], [x[:, :, 0]]).predict_masks([x])

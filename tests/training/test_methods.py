@@ -24,6 +24,7 @@ CASCADES = [
     {"candidates": "cascade"},
     {"method": "hc", "candidates": "cascade", "search": "beam"},
 ]
+PAPERS = [{"learner": "paper", "search": "uphill"}, {"learner": "paper", "search": "beam"}]
 QUICK = {"epochs": 8, "beam_width": 3}
 
 
@@ -72,12 +73,12 @@ def grid_model(**options):
     return outspace.GridLabeler(**QUICK | options).fit(*grids(0, 40))
 
 
-@pytest.mark.parametrize("options", SEARCHES + CASCADES, ids=name)
+@pytest.mark.parametrize("options", SEARCHES + CASCADES + PAPERS, ids=name)
 def test_it_learns_a_toy_language(options):
     assert chain_model(**options).accuracy(sentences(1, 40)) > 0.97
 
 
-@pytest.mark.parametrize("options", SEARCHES, ids=name)
+@pytest.mark.parametrize("options", SEARCHES + PAPERS, ids=name)
 def test_it_learns_toy_grids(options):
     assert grid_model(**options).score(*grids(1, 20)) > 0.8
 
