@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from unittest.mock import patch
 
 import baselines
 import report
 import runs
+from loaders import Examples
 from report import GAIN, MEGABYTES, SECONDS, Figure
 from runs import Run
-from settings import NO_SEARCH, SNAKE_SEARCH, SNAKES, spelled
+from settings import BACKBONE, NO_SEARCH, SNAKE_SEARCH, SNAKES, spelled
 from store import Call
-from tasks import Split
+from tasks import TASKS, Split
 
+from outspace.features import embeddings, patches
+from outspace.formats import images
 from outspace.training import parts
 
 
@@ -62,6 +66,23 @@ def scenes(split: Split) -> list[Figure]:
     ]
 
 
+def backbone(split: Split) -> list[Figure]:
+    """Each image is described once, and scored by patch."""
+    task, figures = TASKS["Scene"], []
+    grid, void, describer = *task.options.values(), embeddings.describer(BACKBONE)
+
+    def ready(photos: list[Path], masks: list[Path]) -> Examples:
+        cells = [patches.patch_labels(images.read_mask(mask), grid, void) for mask in masks]
+        return [patches.describe(photo, grid, describer) for photo in photos], cells
+
+    (photos, cells), test = (ready(*part) for part in task.parts(split, 0))
+    for n in (20, len(photos)):
+        model = task.fit((photos[:n], cells[:n]), {"features": f"hf:{BACKBONE}"})
+        note = f"without search {100 * model.with_search(search='none').score(*test):.2f}"
+        figures.append(Figure(f"{BACKBONE}, {n} images", 100 * model.score(*test), note=note))
+    return figures
+
+
 def snakes(split: Split) -> list[Figure]:
     run = Run("Snakes", split, SNAKES)
     note = f"{spelled(SNAKES | SNAKE_SEARCH)}; greedy {runs.score(run):.2f}"
@@ -80,4 +101,6 @@ def compression(split: Split) -> list[Figure]:
 
 
 if __name__ == "__main__":
-    report.main(__doc__, [xpos, upos, wsj, chunks, spanish, scenes, snakes, compression])
+    report.main(
+        __doc__, [xpos, upos, wsj, chunks, spanish, scenes, snakes, compression], [backbone]
+    )

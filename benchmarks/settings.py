@@ -32,6 +32,8 @@ HIGH_CASCADE: Settings = {"method": "cascade", "order": 4, "tolerance": 0.02}
 # For a cascade and its unpruned rival alike, as the rival scores 49³ assignments a word.
 AGAINST_UNPRUNED: Settings = {"epochs": 3}
 
+BACKBONE = "facebook/dinov2-small"
+
 SNAKES: Settings = {"dropout": 0.05}
 SNAKE_SEARCH: Settings = {"search": "beam"}  # Greedy search cannot turn a whole snake round.
 

@@ -91,6 +91,8 @@ def _cells(
         if labels.ndim != 2 or not (has_function or labels.shape == np.shape(item)[:2]):
             raise ValueError(f"its shape is {np.shape(item)}, but its labels' is {labels.shape}")
         return item, labels
+    if isinstance(item, patches.Patches) and np.shape(mask) == grid:
+        return patches.describe(item, grid), np.asarray(mask)
     pixels, labels = _image_and_mask(item, mask, grid)
     if labels.shape != grid:
         labels = patches.patch_labels(labels, grid, options.void)

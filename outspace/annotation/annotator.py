@@ -24,6 +24,7 @@ class Annotator:
         self.predictors = predictors
         self.splitting = Splitting.of(predictors[0].options)
         self._own = [Splitting.of(each.options) for each in predictors]
+        self._passes = {own: self._needed_for(own) for own in self._own}
         roles = [_role(each) for each in predictors]
         taggers = [role if own == self.splitting else None for role, own in zip(roles, self._own)]  # noqa: B905
         self._xpos, self._upos = (
@@ -40,12 +41,8 @@ class Annotator:
     def __call__(self, text: str, segments: Segments | None = None) -> Document:
         segments = segments or self.splitting.segment(text)
         layers: dict[int, Layer] = {}
-        for splitting in dict.fromkeys(self._own):
-            numbers = [number for number, own in enumerate(self._own) if own == splitting]
+        for splitting, numbers in self._passes.items():
             split = segments if splitting == self.splitting else splitting.segment(text)
-            # A model that reads other models' labels needs them on its own tokens.
-            if any(self.predictors[number].encoder.n_columns != 1 for number in numbers):
-                numbers = list(range(numbers[-1] + 1))
             for number, labels in zip(numbers, self._label(numbers, split), strict=True):
                 if self._own[number] == splitting:
                     layers[number] = Layer(split, labels)
@@ -56,6 +53,12 @@ class Annotator:
         lemmas = lemmas_of(segments.words, xpos or ()) if self._is_penn else None
         phrases, names = ([layers[n] for n in numbers] for numbers in (self._phrases, self._names))
         return Document(text, segments, Columns(xpos, upos, lemmas), phrases, names)
+
+    def _needed_for(self, splitting: Splitting) -> list[int]:
+        """A model that reads other models' labels needs them on its own tokens."""
+        numbers = [number for number, own in enumerate(self._own) if own == splitting]
+        reads_labels = any(self.predictors[number].encoder.n_columns != 1 for number in numbers)
+        return list(range(numbers[-1] + 1)) if reads_labels else numbers
 
     def _classes(self, number: int) -> tuple[Any, ...]:
         return self.predictors[number].coding.classes

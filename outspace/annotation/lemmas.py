@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import gzip
 import json
+import operator
 import pathlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 FILE = pathlib.Path(__file__).parent.parent / "models" / "en-lemmas.json.gz"
 _LONGEST_ENDING = 5
-_MOST_REMEMBERED = 200_000
+_MOST_TAGS, _MOST_REMEMBERED = 128, 50_000  # words for each
 _KEEP_CASE = ("NNP", "NNPS", "ADD")
 _PAST = {"VBD": "VBN", "VBN": "VBD"}
 _INFLECTED = ("NNS", "NNPS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS")
@@ -61,13 +62,16 @@ class Lemmatizer:
             word = lower
         elif word == lower and tag != "ADD":
             word = word[:1].upper() + word[1:]
-        rules = self.rules.get(tag, {})
-        endings = (lower[at:] for at in range(max(1, len(lower) - _LONGEST_ENDING), len(lower)))
-        edits = (edit for ending in endings for edit in rules.get(ending, ()))
-        lemmas = [word[: len(word) - cut] + added for cut, added in edits]
-        lemmas = [lemma for lemma in lemmas if len(lemma) > 2]
-        known = (lemma for lemma in lemmas if _stem(lemma, tag) in self.stems)
-        return next(known, lemmas[0] if lemmas else word)
+        if not (rules := self.rules.get(tag)):
+            return word
+        likeliest = None
+        for at in range(max(1, len(lower) - _LONGEST_ENDING), len(lower)):
+            for cut, added in rules.get(lower[at:], ()):
+                if len(lemma := word[: len(word) - cut] + added) > 2:
+                    if _stem(lemma, tag) in self.stems:
+                        return lemma
+                    likeliest = likeliest or lemma
+        return likeliest or word
 
     def save(self, path: pathlib.Path) -> None:
         text = json.dumps({**vars(self), "stems": sorted(self.stems)}, sort_keys=True)
@@ -79,11 +83,16 @@ def _stem(lemma: str, tag: str) -> str:
     return f"{tag[:2]} {lemma}"
 
 
-class _Remembered(dict[tuple[str, str], str]):
-    def __missing__(self, token: tuple[str, str]) -> str:
+class _Remembered(dict[str, str]):
+    """The lemmas of the words that had one tag."""
+
+    def __init__(self, tag: str) -> None:
+        self._tag = tag
+
+    def __missing__(self, word: str) -> str:
         if len(self) > _MOST_REMEMBERED:
             self.clear()
-        self[token] = lemma = _english()(*token)
+        self[word] = lemma = _english()(word, self._tag)
         return lemma
 
 
@@ -93,7 +102,7 @@ def _english() -> Lemmatizer:
     return Lemmatizer(saved["exceptions"], saved["rules"], set(saved["stems"]))
 
 
-_remembered = _Remembered()
+_remembered = lru_cache(_MOST_TAGS)(_Remembered)
 
 
 def lemmas_of(words: Iterable[str], tags: Iterable[str]) -> list[str]:
@@ -101,4 +110,4 @@ def lemmas_of(words: Iterable[str], tags: Iterable[str]) -> list[str]:
     >>> lemmas_of(["Mice", "were", "blogging"], ["NNS", "VBD", "VBG"])
     ['mouse', 'be', 'blog']
     """
-    return list(map(_remembered.__getitem__, zip(words, tags, strict=True)))
+    return list(map(operator.getitem, map(_remembered, tags), words))

@@ -122,8 +122,15 @@ class Predictor:
 
     def outputs(self, inputs: Iterable[Any], allowed: Iterable[Allowed] | None = None) -> list[Any]:
         """A list of labels for each sequence, or an array for each grid."""
+        if allowed is None and type(inputs) is list and self._is_one_portion(inputs):
+            return self.run(Worker.outputs, inputs)
         portions = self.portions(inputs, allowed)
         return [each for portion in portions for each in self.run(Worker.outputs, *portion)]
+
+    def _is_one_portion(self, inputs: list[Any]) -> bool:
+        """Dividing a paragraph up would take a tenth as long as labelling it."""
+        is_short = 0 < len(inputs) < _BATCH_SITES and self.model.shape == "chain"
+        return is_short and sum(map(_length, inputs)) < _BATCH_SITES
 
     def flat_outputs(self, inputs: Iterable[Any]) -> list[list[Any]]:
         """The same, with a grid's labels row by row."""

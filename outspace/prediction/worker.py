@@ -44,7 +44,10 @@ class Worker:
 
     def outputs(self) -> list[Any]:
         """A list of labels for each sequence, or an array for each grid."""
-        return [self._shaped(*each) for each in enumerate(self.answers.labels())]
+        outputs = self.answers.labels()
+        if self.model.shape == "chain":
+            return outputs
+        return [self._shaped(*each) for each in enumerate(outputs)]
 
     def nbest(self, n: int) -> list[tuple[Any, float]]:
         """The first input's answer and the cheapest outputs around it, with their costs."""
