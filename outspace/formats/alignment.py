@@ -52,7 +52,7 @@ def labelled(
     for start, end in offsets:
         inside = edges[bisect_right(edges, start) : bisect_left(edges, end)]
         if inside:
-            reading.remark("cut tokens where a span starts or ends inside one")
+            reading.remark("some spans start or end inside a word")
         pieces += pairwise([start, *inside, end])
     starts = [start for start, _ in pieces]
     chunks = []

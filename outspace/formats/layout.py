@@ -266,6 +266,10 @@ def _check_guess(columns: Sequence[Column], taken: tuple[int, ...]) -> None:
         reason = (
             f"these look like numbered words with no label; insist with --columns {word},{label}"
         )
+    elif _counts(words[1:]) and are_tags(labels[1:]) and len(words) > 4:
+        reason = (
+            f"the words are missing, or are token numbers; insist with --columns {word},{label}"
+        )
     elif word > 0 and len(taken) > _MOST_UNNAMED and not spell_chunks(set(labels)):
         reason = f"many columns could be the label; name it, as in --columns {word},{taken[2]}"
     else:
