@@ -113,7 +113,7 @@ class Options:
     )
     levels: Sequence[int] | None = _option(
         None,
-        "the rising orders of a cascade's levels; by default every one up to the order",
+        "the rising orders of a cascade's levels; by default those up to the order",
         only=CHAIN_KINDS,
     )
     tolerance: float = _option(

@@ -19,16 +19,20 @@ SHRINKAGE = 0.01  # of every weight, each epoch
 LEAST_ALPHA, MOST_ALPHA = -1.0, 0.95
 MOST_LABELS_TO_PAIR = 32  # With more, the first level draws up a shortlist.
 _SIZES, _GATES = (6, 10, 16, 32), (0.5, 0.75, 1.0, 1.5, 2.0, 3.0)  # of a shortlist
-# The share of sites whose gold label a shorter list may lose. Few that far down would be mended.
-_SIZE_SLACK, _GATE_SLACK = 0.005, 0.001
+# A shorter list may lose gold at this share of the sites more; and, where even the longest loses it
+# often, half as often again, since few labels that far down would be mended.
+_SLACK, _RELATIVE_SLACK = 0.001, 0.5
 
 
-def orders(shape: str, options: Options, has_grammar: bool) -> list[int]:
+def orders(shape: str, options: Options, n_labels: int, has_grammar: bool) -> list[int]:
     """Each level's order. Chunk tags start at 1, the least that can keep them well formed."""
     if shape != "chain":
         raise ValueError("a cascade labels sequences, not grids; use search or hc")
     highest = options.order if options.method == "cascade" else 1
-    wanted = options.levels or range(highest + 1)
+    usual = list(range(highest + 1))
+    if n_labels > MOST_LABELS_TO_PAIR and highest > 1 and not has_grammar:
+        usual.remove(1)  # After a shortlist, it would cost more time and accuracy than it saves.
+    wanted = options.levels or usual
     return sorted({max(order, int(has_grammar)) for order in wanted})
 
 
@@ -55,12 +59,12 @@ def choose_shortlist(engine: Engine, held_out: NDArray[np.int32]) -> Model:
         facts = _facts(0, 0.0, n_at_risk / len(held_out), model.n_labels, kept)
         return level.n_missed / n_sites, facts
 
-    def least(shortlists: list[Shortlist], slack: float) -> Shortlist:
-        enough = measure(shortlists[-1])[0] + slack
+    def least(shortlists: list[Shortlist], relative_slack: float) -> Shortlist:
+        enough = measure(shortlists[-1])[0] * (1 + relative_slack) + _SLACK
         return next(each for each in shortlists if measure(each)[0] <= enough)
 
-    short = least([Shortlist(most, _GATES[-1]) for most in _SIZES], _SIZE_SLACK)
-    chosen = least([short._replace(gate=gate) for gate in _GATES], _GATE_SLACK)
+    short = least([Shortlist(most, _GATES[-1]) for most in _SIZES], _RELATIVE_SLACK)
+    chosen = least([short._replace(gate=gate) for gate in _GATES], 0)
     return replace(model, shortlist=chosen, report={"levels": [measure(chosen)[1]]})
 
 

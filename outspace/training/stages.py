@@ -194,7 +194,7 @@ class LastLevelStage(Stage):
 def plan(shape: str, options: Options, n_labels: int, has_grammar: bool) -> list[Stage]:
     orders = []
     if "cascade" in (options.method, options.candidates):
-        orders = cascade.orders(shape, options, has_grammar)
+        orders = cascade.orders(shape, options, n_labels, has_grammar)
     last = cliques_of(
         shape, orders.pop() if options.method == "cascade" else options.order, edges=True
     )
