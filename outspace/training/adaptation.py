@@ -63,7 +63,7 @@ def _schedule(n_words: int, options: Options) -> fitting.Schedule:
         epochs=options.epochs or int(np.clip(6 * (60_000 / n_words) ** 0.3, 3, 24)),
         batch_sites=int(np.clip(4 * n_words**0.5, 128, 2048)),
         rate=0.002,
-        row_rate=0.03,
+        row_rate=0.005,
         label_rate=0.006,
         dropout=0.3 if options.dropout is None else options.dropout,
     )

@@ -19,6 +19,8 @@ from outspace.training.stages import plan
 # Chosen on development data; docs/method.md says what each one does.
 _MARGINS = {"chain": 1.2, "grid": 3.0, "backbone": 10.0}  # times a site's squared norm
 _NETWORK_MARGIN = 2.0 * UNITS_PER_NAT
+# Beside a network, the margin sets how much templates count: the more data, the less.
+_SITES_FOR_TEMPLATES, _TEMPLATE_MARGINS = 110_000, (1.5, 7.0)
 _DROPOUT = 0.15
 # A few features of labels compete with all those of a site, so their steps grow with its norm.
 _LABEL_RATE, _LEAST_LABEL_RATE, _MOST_LABEL_RATE = 1 / 12, 0.3, 5.0
@@ -57,7 +59,8 @@ class Syllabus:
         self.label_rate = min(max(_LABEL_RATE * norm, _LEAST_LABEL_RATE), _MOST_LABEL_RATE)
         usual = _MARGINS["backbone" if options.backbone else shape] * norm
         if task.sites.network is not None:
-            usual = _NETWORK_MARGIN
+            share = np.clip(_SITES_FOR_TEMPLATES / len(task.gold), *_TEMPLATE_MARGINS)
+            usual = _NETWORK_MARGIN + float(share) * norm
         self.margin = previous.margin if previous else usual
         if options.margin is not None:
             self.margin = options.margin
