@@ -12,7 +12,7 @@ from gold import sometimes
 
 import outspace
 
-TEXT_TOKENS = 2_000_000
+TEXT_TOKENS = 5_000_000
 TEACHING = (
     "Taught by the first four layers of DistilRoBERTa (Hugging Face, Apache 2.0), fine-tuned on "
     "UD English EWT 2.16 and Universal NER (CC BY-SA 4.0), CoNLL-2000 (derived from the Penn "
@@ -38,10 +38,10 @@ UNER = (
 )
 # Each model's task, credit and flags.
 MODELS = {
-    "en-pos": ("xpos", EWT, "--words 108000 --order 0"),
-    "en-upos": ("upos", EWT, "--words 108000 --order 0"),
+    "en-pos": ("xpos", EWT, "--words 108000 --order 0 --units 64"),
+    "en-upos": ("upos", EWT, "--words 108000 --order 0 --units 64"),
     "en-chunk": ("chunk", CONLL, "--words 100000"),
-    "en-ner": ("entity", UNER, "--words 165000"),
+    "en-ner": ("entity", UNER, "--words 165000 --units 128"),
 }
 
 

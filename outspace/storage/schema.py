@@ -29,7 +29,7 @@ from outspace.search.model import Filter, Keys, Model, Part, Shortlist
 from outspace.storage import archive
 
 FUNCTIONS = ("features", *having("code"))  # which a file can only name
-_TEXT_REACH = 10  # in temperatures
+_TEXT_REACH = 5  # in temperatures
 
 
 def dump(predictor: Predictor) -> bytes:

@@ -16,8 +16,8 @@ from outspace.search.model import Model
 
 CALIBRATION_SITES = 10_000
 _TEMPERATURES = 2 ** np.arange(-5, 3, 0.125)
-_REACHES = np.array([6, 9, 14, 20])  # in temperatures
-_LARGEST_SLIP = 0.002  # of a probability, on average, for the sake of a short reach
+_REACHES = np.array([4, 5, 6, 9, 14, 20])  # in temperatures
+_LARGEST_SLIP = 0.003  # of a probability, on average, for the sake of a short reach
 _FEWEST_FOR_REACH = 1_000  # sites
 _NO_DIFFERENCE = 0.02  # between Brier scores, summed over the sites
 _POWERS = 2 ** np.arange(-2, 2.1, 0.125)

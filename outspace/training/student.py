@@ -27,8 +27,8 @@ from outspace.training.task import train_on
 
 FEWEST_SENTENCES = 20
 USUAL_OPTIONS = {"order": 1}
-# The hidden units and the judge's offsets. A chunk's ends depend on words farther off.
-_SHAPES = {"tagger": (128, (-1, 0, 1)), "chunker": (256, (-2, -1, 0, 1, 2))}
+_UNITS = {"tagger": 128, "chunker": 256}  # A chunk's ends depend on more of the words around.
+_JUDGED = (-2, -1, 0, 1, 2)
 _BLOCKS = 1_000
 _MOST_FOR_COST, _MOST_FOR_REPORT = 150_000, 100_000  # words
 _GOLD_SHARE, _GOLD_REPEATS = 0.15, (2, 4)
@@ -73,8 +73,8 @@ def untrained(
 ) -> FloatNetwork:
     if isinstance(start, Network):
         return thawed(start).for_labels(n_labels)
-    n_hidden, judged = _SHAPES[kind]
-    return FloatNetwork.new(start, n_labels, units or n_hidden, judged, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    return FloatNetwork.new(start, n_labels, units or _UNITS[kind], _JUDGED, rng)
 
 
 def train(

@@ -151,11 +151,11 @@ def test_a_cost_gap_is_that_of_the_cheapest_move_to_give_a_site_a_label(setting)
         scorer = core.cost(cost)
         rivals = partial(Rivals, core.space("lds", classifier), scorer, scorer.potentials)
         assert rivals().gaps_from(root).tolist() == expected.tolist()
-        # Out of reach, a gap is the cost of the label alone, given the labels before it.
+        # Out of reach, a gap grows from the cost of the label alone, given the labels before it.
         guessed = rivals(-np.inf).gaps_from(root)
         for site, label in zip(*np.nonzero(np.isfinite(guessed)), strict=True):
             scores = cost.label_scores(problem, site, root)
-            assert guessed[site, label] == scores[root[site]] - scores[label]
+            assert guessed[site, label] == 1.5 * (scores[root[site]] - scores[label])
 
 
 @pytest.mark.parametrize("labels", [[], [0], [0, 0, 0], [0, 5], [-1, 0]])

@@ -4,14 +4,17 @@ from libc.math cimport INFINITY
 
 import numpy as np
 
+# A guess leaves out the labels after the site, which mostly speak against a rival too.
+cdef float UNSEEN = 1.5
+
 
 @cython.final
 cdef class Rivals:
     """The outputs are those that one move of either space leads to, from the labels on offer.
 
     Scoring them all would take many times as long as the answer did. So `screen` first scores a
-    label by its site and the labels before it, and a gap above `reach` stands as that guess. So
-    do those that are left when the time is up. A network's sure word is out of any finite reach.
+    label by its site and the labels before it, and a gap above `reach` is taken from that guess.
+    So are those left when the time is up. A network's sure word is out of any finite reach.
     """
 
     def __cinit__(self, LimitedDiscrepancy space not None, Scorer cost not None,
@@ -58,7 +61,7 @@ cdef class Rivals:
             self.nearest[site] = own - guesses[kernels.best_label(guesses, stride, &nearest)]
             for label in range(stride):
                 guesses[label] = own - guesses[label]
-                gaps[label] = guesses[label] if guesses[label] > reach else INFINITY
+                gaps[label] = UNSEEN * guesses[label] if guesses[label] > reach else INFINITY
             gaps[labels[site]] = 0
             account(self.cost.source, 16 * stride)
         self.cost.reset()
