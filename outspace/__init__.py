@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from outspace.tagger import Tagger
     from outspace.teaching import teach
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = [
     "Chunker",
     "FormatError",

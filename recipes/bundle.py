@@ -38,7 +38,7 @@ UNER = (
 )
 # Each model's task, credit and flags.
 MODELS = {
-    "en-pos": ("xpos", EWT, "--words 108000 --order 0 --units 64"),
+    "en-pos": ("xpos", EWT, "--words 108000 --order 0 --units 64 --gate 0.5"),
     "en-upos": ("upos", EWT, "--words 108000 --order 0 --units 64"),
     "en-chunk": ("chunk", CONLL, "--words 100000"),
     "en-ner": ("entity", UNER, "--words 165000 --units 128"),
