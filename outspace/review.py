@@ -70,7 +70,7 @@ def likely_mislabelled(
 
     `data` is labelled sentences, or inputs whose labels are `y`. A model remembers its own
     training labels, so this trains `folds` new ones, each without a part of the data. `model` only
-    lends its options, and need not be trained. `n` limits the list.
+    lends its options, though not a cascade's method, and need not be trained. `n` limits the list.
     """
     _check_least("folds", folds, 2)
     if n is not None:
@@ -81,6 +81,8 @@ def likely_mislabelled(
         raise ValueError("checking labels takes at least two labelled inputs")
     # A tag dictionary would vouch for the labels it was made from.
     options, suspects = replace(Options(**model.get_params()), tag_dictionary=None), list[Suspect]()
+    if options.method == "cascade":  # It cannot say how unlikely a label is that it has pruned.
+        options = replace(options, method="search")
     for fold in range(min(folds, len(usable))):
         suspects += _disputed(kind_of(model), options, labelled, usable[fold::folds])
     return sorted(suspects, key=lambda suspect: (-suspect.score, suspect.number))[:n]

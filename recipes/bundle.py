@@ -40,7 +40,7 @@ UNER = (
 MODELS = {
     "en-pos": ("xpos", EWT, "--words 108000 --order 0 --units 64 --gate 0.5"),
     "en-upos": ("upos", EWT, "--words 108000 --order 0 --units 64"),
-    "en-chunk": ("chunk", CONLL, "--words 100000"),
+    "en-chunk": ("chunk", CONLL, "--words 100000 --gate 0.75"),
     "en-ner": ("entity", UNER, "--words 165000 --units 128"),
 }
 
@@ -61,6 +61,7 @@ def write_gold(corpora: Path, cache: Path, task: str) -> Path:
         *_changed(gold.quotes_curled, 0.2, sentences),
         *_changed(gold.quotes_straightened, 0.3, sentences),
         *_changed(gold.with_handles, 0.12, sentences),
+        *_changed(gold.with_nicknames, 0.3 * task.endswith("pos"), web),
         *_changed(gold.with_emoji, 0.04, sentences),
     ]
     rows = (

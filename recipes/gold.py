@@ -173,6 +173,21 @@ def with_handles(sentence: Sentence) -> Sentence:
     return changed
 
 
+def with_nicknames(sentence: Sentence) -> Sentence:
+    """The same, with handles of common words and numbers, which look like addresses."""
+    rng = random.Random(" ".join(words_of(sentence)))
+    common = [text.lower() for text in words_of(sentence) if text.isalpha()] or ["user"]
+
+    def nickname() -> str:
+        name = rng.choice(["", "_"]).join(rng.choices(common, k=rng.randint(1, 3)))
+        return f"@{name}{rng.choice(['', rng.randrange(100), rng.randrange(10_000)])}"
+
+    return [
+        word._replace(text=nickname()) if word.text[0] == "@" and word.xpos == "NNP" else word
+        for word in with_handles(sentence)
+    ]
+
+
 def with_emoji(sentence: Sentence) -> Sentence:
     """Tagged as the treebank tags emoticons. A network reads every emoji as the same word."""
     last = sentence[-1]

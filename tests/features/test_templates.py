@@ -175,12 +175,17 @@ def next_word_task(seed):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"method": "hc"}, {"method": "cascade"}, {"method": "cascade", "levels": (1,)}],
+    [
+        {},
+        {"method": "hc"},
+        {"method": "cascade", "tolerance": 0},
+        {"method": "cascade", "levels": (1,)},
+    ],
     ids=str,
 )
 def test_only_the_cost_sees_a_cost_template(options):
     tagger = outspace.Tagger(features=["cost: word[0] + word[1]", "word[0]"], **options)
-    tagger.train(next_word_task(0))
+    tagger.train(next_word_task(0), next_word_task(2))
     test = next_word_task(1)
     assert tagger.accuracy(test) > 0.97
     words = [[word for word, _ in sentence] for sentence in test]

@@ -183,6 +183,7 @@ def test_a_missing_extra_is_named(monkeypatch, package, teacher):
     import outspace.teachers
 
     monkeypatch.setitem(sys.modules, package, None)
+    monkeypatch.delitem(sys.modules, "outspace.pretrained", raising=False)
     for name in ("transformer", "finetuning", "spacy"):
         monkeypatch.delitem(sys.modules, f"outspace.teachers.{name}", raising=False)
         monkeypatch.delattr(outspace.teachers, name, raising=False)

@@ -50,8 +50,8 @@ cdef class Potentials:
     cdef inline void start_row(self, int site, float* out) noexcept nogil
     cdef inline const float* site_scores(self, int site) noexcept nogil
     # Append a term for each context of a clique. `edges` are the site's, if the clique needs them.
-    cdef inline void list_terms(self, int clique, int site, const label_t* labels, const uint32_t* edges,
-                         label_t label, float factor) noexcept nogil
+    cdef inline void list_terms(self, int clique, int site, const label_t* labels,
+                                const uint32_t* edges, label_t label, float factor) noexcept nogil
     # Make `terms` the site's contexts, in cliques `first` up to `end`.
     cdef void list_contexts(self, int site, const label_t* labels, label_t label, int first,
                             int end) noexcept nogil
