@@ -21,9 +21,9 @@ def test_a_model_is_small_and_gives_its_credit(name, megabytes):
 @pytest.mark.parametrize(
     ("name", "label", "case", "floor"),
     [
-        ("en-pos", "xpos", str, 0.962),
+        ("en-pos", "xpos", str, 0.964),
         ("en-pos", "xpos", str.lower, 0.945),
-        ("en-upos", "upos", str, 0.965),
+        ("en-upos", "upos", str, 0.966),
     ],
 )
 def test_a_tagger_keeps_its_accuracy(corpora, name, label, case, floor):
@@ -34,7 +34,7 @@ def test_a_tagger_keeps_its_accuracy(corpora, name, label, case, floor):
 
 def test_the_chunker_keeps_its_f1(corpora):
     gold = outspace.read(corpora / "conll2000/test.txt", "conll")
-    assert outspace.load("en-chunk").f1(gold) >= 0.95
+    assert outspace.load("en-chunk").f1(gold) >= 0.953
 
 
 def test_the_entity_model_keeps_its_f1_on_people(corpora):
