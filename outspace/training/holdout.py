@@ -13,6 +13,8 @@ Indices = NDArray[np.int32]
 _SHARE = 10  # one block in this many is held out
 _BLOCKS = 200
 _MOST_SITES = 25_000  # to hold out
+_PATIENCE = 400_000  # sites to learn from without a gain, before giving up
+_TEXT_PATIENCE, _TEXT_EPOCHS = 150_000, 6  # Text gains nothing after both of these have passed.
 _LEAST_GAIN = 0.005  # of the loss
 
 
@@ -48,9 +50,11 @@ class Stopping:
 
     most_epochs = 200
 
-    def __init__(self, n_sites: int, patience: int) -> None:
-        """`n_sites` make an epoch, and it gives up after `patience` sites."""
-        self._patience = int(np.clip(patience // n_sites, 2, 15))
+    def __init__(self, n_sites: int, is_text: bool) -> None:
+        epochs = _PATIENCE // n_sites
+        if is_text:
+            epochs = min(epochs, max(_TEXT_PATIENCE // n_sites, _TEXT_EPOCHS))
+        self._patience = int(np.clip(epochs, 2, 15))
         self._best, self._waited = math.inf, 0
 
     def is_over(self, loss: float) -> bool:

@@ -27,7 +27,6 @@ _LABEL_RATE, _LEAST_LABEL_RATE, _MOST_LABEL_RATE = 1 / 12, 0.3, 5.0
 # The wide gate is a little more accurate for a weak classifier, and takes twice as long.
 WIDE_GATE, _NARROW_GATE, _MOST_SITES_FOR_WIDE = 2.0, 1.25, 50_000
 _SWEEP = 32
-_PATIENCE, _TEXT_PATIENCE = 400_000, 150_000  # sites to learn from without a gain
 
 
 @dataclass(frozen=True)
@@ -65,9 +64,8 @@ class Syllabus:
         if options.margin is not None:
             self.margin = options.margin
         self.dropout = _DROPOUT if options.dropout is None else options.dropout
-        is_text = task.kind in TEXT_KINDS
-        self.patience = _TEXT_PATIENCE if is_text else _PATIENCE
-        is_wide = not is_text and len(task.gold) <= _MOST_SITES_FOR_WIDE
+        self.is_text = task.kind in TEXT_KINDS
+        is_wide = not self.is_text and len(task.gold) <= _MOST_SITES_FOR_WIDE
         usual_gate = WIDE_GATE if is_wide else _NARROW_GATE
         self.gate = usual_gate if options.gate is None else options.gate
         # Words decide their own labels, so there a sweep would only cost time.

@@ -52,7 +52,7 @@ def train(task: Task, options: Options, previous: Model | None = None) -> Model:
 def _fit(stage: Stage, pupils: list[Pupil], held_out: Indices) -> int:
     """Train one part for as long as the first pupil improves, and return the epochs."""
     scout, options = pupils[0], pupils[0].syllabus.options
-    stopping = holdout.Stopping(scout.syllabus.sizes[scout.inputs].sum(), scout.syllabus.patience)
+    stopping = holdout.Stopping(scout.syllabus.sizes[scout.inputs].sum(), scout.syllabus.is_text)
     # The user's functions need not be safe for threads.
     threads = 1 if callable(options.loss) or options.judge_whole_outputs else len(pupils)
 
