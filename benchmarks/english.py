@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import subprocess
+import sys
 from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
@@ -39,7 +40,7 @@ _TYPES = {
 }
 _COARSE = {fine: coarse for coarse, names in _TYPES.items() for fine in names.split()}
 _CROSSNER = ("ai", "literature", "music", "politics", "science")
-_RELEASED = """
+_TAGGING = """
 import collections, json, sys, time, outspace
 sentences, tag = json.load(sys.stdin), outspace.load("en-pos").tag
 start = time.perf_counter()
@@ -165,8 +166,9 @@ def _scaled(n: int, split: Split) -> int:
     return n // 100 if split == "quick" else n
 
 
-def _released(sentences: list[list[str]]) -> float:
-    command = [os.environ["OUTSPACE_1_0_0"], "-I", "-c", _RELEASED]
+def _in_process_of_its_own(python: str, sentences: list[list[str]]) -> float:
+    """Both releases are timed so, since how the words lie in memory matters."""
+    command = [python, "-I", "-c", _TAGGING]
     return float(subprocess.check_output(command, input=json.dumps(sentences), text=True))
 
 
@@ -199,12 +201,19 @@ def tagging_speed(split: Split) -> list[Figure]:
     for title, sentences in texts.items():
         passes[title] = _bundled("en-pos", sentences)
         if "OUTSPACE_1_0_0" in os.environ:
-            passes[f"{title} 1.0.0"] = partial(_released, sentences)
+            for name, python in {
+                "old": os.environ["OUTSPACE_1_0_0"],
+                "new": sys.executable,
+            }.items():
+                passes[f"{title} {name}"] = partial(_in_process_of_its_own, python, sentences)
     passes["alone"] = _bundled("en-pos", everything, search="none")
     times, figures = timing.interleaved(passes, _ROUNDS), []
     for title in texts:
-        peers = {"1.0.0": times[old]} if (old := f"{title} 1.0.0") in times else {}
-        figures += _compared(title, times[title], peers | {k.name: times[k.name] for k in kinds})
+        figures += _compared(title, times[title], {kind.name: times[kind.name] for kind in kinds})
+        if old := times.get(f"{title} old"):
+            figures.append(
+                Figure(f"{title}: faster than 1.0.0 by", old / times[f"{title} new"], TIMES)
+            )
     share = times[next(iter(texts))] / times["alone"]
     return [*figures, Figure("Time with search, against none", share, TIMES)]
 

@@ -87,7 +87,7 @@ def unpruned_tenth(split: Split) -> list[Figure]:
     return _against_unpruned("EWT tenth", "a tenth of EWT XPOS", split)
 
 
-def many_labels(split: Split) -> list[Figure]:
+def shortlists(split: Split) -> list[Figure]:
     figures = []
     for task in ("EWT morphology", "1,500 labels"):
         search, cascade = Run(task, split), Run(task, split, CASCADE_2)
@@ -160,6 +160,6 @@ def hc(split: Split) -> list[Figure]:
 if __name__ == "__main__":
     report.main(
         __doc__,
-        [search_errors, high_order, second_order, many_labels, hc, candidates],
+        [search_errors, high_order, second_order, shortlists, hc, candidates],
         [unpruned_tenth, unpruned],
     )
