@@ -47,7 +47,7 @@ class GridLabeler(Estimator):
             raise ValueError("masks are for a model of images, which has a grid")
         items = list(self._inputs(X))
         pairs = zip(self.predict(items, allowed=allowed), items, strict=True)
-        return [masks.refined(cells, _pixels(item)) for cells, item in pairs]
+        return [masks.refined(cells, item) for cells, item in pairs]
 
     @property
     def _reads_images(self) -> bool:
@@ -112,10 +112,6 @@ def _image_and_mask(item: Any, mask: Any, grid: patches.Grid) -> tuple[NDArray[A
             f"neither the image's {pixels.shape[:2]} nor the grid's {grid}"
         )
     return pixels, labels
-
-
-def _pixels(image: Any) -> NDArray[Any]:
-    return images.pixels_of(images.read_image(image) if images.is_source(image) else image)
 
 
 def _as_saved(image: Any) -> Any:

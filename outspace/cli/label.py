@@ -68,7 +68,7 @@ def _draw(
     if blocks:
         labels = patches.expand(cells, *pixels.shape[:2])
     else:
-        labels = masks.refined(cells, images.pixels_of(pixels))
+        labels = masks.refined(cells, pixels)
     images.write_mask(mask, labels)
     images.write_overlay(overlay, pixels, labels, names)
 

@@ -23,9 +23,7 @@ def scores(options: Options, data: Data, predicted: list[list[Any]]) -> dict[str
     pairs: Counter[Any] = Counter()
     for image, mask, cells in zip(data.inputs, data.labels or (), predicted, strict=True):
         pixels, gold = images.read_pair(image, mask)
-        guess = masks.refined(
-            images.class_indices(np.reshape(cells, options.grid or ())), images.pixels_of(pixels)
-        )
+        guess = masks.refined(images.class_indices(np.reshape(cells, options.grid or ())), pixels)
         for strip in images.strips(*gold.shape):
             both = gold[strip].astype(np.int64) << _LABEL_BITS | guess[strip]
             codes, counts = np.unique(both[gold[strip] != options.void], return_counts=True)

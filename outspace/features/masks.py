@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace.features import patches
+from outspace.formats import images
 
 _WORKING_SIDE = 640
 _REACH = 2.0  # patches
@@ -20,8 +21,9 @@ _PASSES = 2
 _LABELS_AT_ONCE = 8
 
 
-def refined(cells: NDArray[Any], pixels: NDArray[Any]) -> NDArray[Any]:
-    """[H, W] labels, given [rows, cols] labels and the [H, W, channels] image."""
+def refined(cells: NDArray[Any], image: Any) -> NDArray[Any]:
+    """[H, W] labels, given [rows, cols] labels and the image, as pixels or as a source of them."""
+    pixels = images.pixels_of(images.read_image(image) if images.is_source(image) else image)
     grid = patches.checked_grid(cells.shape)
     lab = np.stack(patches.lab_planes(patches.shrunk(pixels, grid, _WORKING_SIDE)), axis=2)
     height, width, _ = lab.shape

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,6 +46,7 @@ def choose_shortlist(engine: Engine, held_out: NDArray[np.int32]) -> Model:
     """The shortest that misses few more gold labels than the longest does."""
     model, source = engine.model, engine.source
 
+    @cache
     def measure(shortlist: Shortlist) -> tuple[float, dict[str, float]]:
         level = Engine(replace(model, shortlist=shortlist), engine.options, source).filters()
         assert level is not None
