@@ -80,11 +80,9 @@ def evaluate(
         from outspace.cli import pixels
 
         report["pixels"] = pixels.scores(predictor.options, data, predicted)
-        if classes:
-            highest = max(chain(report["labels"], report["pixels"]["iou"]))
-            report, scores = pixels.named(
-                report, scores, class_names(classes, reader.encoding, highest)
-            )
+        highest = max(chain(report["labels"], report["pixels"]["iou"]))
+        if spellings := class_names(classes, reader.encoding, highest):
+            report, scores = pixels.named(report, scores, spellings)
     if errors:
         report |= mistakes.listed(data, examples.gold, predicted, "chunks" in report)
     if as_json:

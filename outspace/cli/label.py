@@ -75,7 +75,7 @@ def _draw(
 
 def class_names(path: Path | None, encoding: str, highest: int) -> list[str]:
     names = read_entries(path, encoding) if path else []
-    if path and len(names) <= highest:
+    if names and len(names) <= highest:
         raise FormatError(f"{len(names)} names are too few for classes 0 to {highest}", path)
     return names
 
