@@ -65,10 +65,7 @@ def _draw(
 
     pixels = images.read_image(file)
     cells = images.class_indices(cells)
-    if blocks:
-        labels = patches.expand(cells, *pixels.shape[:2])
-    else:
-        labels = masks.refined(cells, pixels)
+    labels = patches.expand(cells, *pixels.shape[:2]) if blocks else masks.refined(cells, pixels)
     images.write_mask(mask, labels)
     images.write_overlay(overlay, pixels, labels, names)
 
