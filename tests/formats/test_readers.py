@@ -190,7 +190,7 @@ def test_mistakes_in_the_call_are_reported_at_once(tmp_path):
             read(path, **options)
 
 
-@pytest.mark.parametrize("data", [b"a X\n", gzip.compress(b"a X\n" * 99)[:-9]])
+@pytest.mark.parametrize("data", [b"a X\n", gzip.compress(b"a X\n" * 99, mtime=0)[:-9]])
 def test_damaged_gzip_is_refused(tmp_path, data):
     (tmp_path / "a.conll.gz").write_bytes(data)
     with pytest.raises(FormatError, match="gzip"):
