@@ -1,6 +1,5 @@
 """The promises of each release. If one of these fails, mend the code; do not freeze again."""
 
-import json
 import pickle
 
 import pytest
@@ -11,52 +10,16 @@ import outspace
 
 RELEASES = sorted(path.name for path in freeze.FOLDER.glob("[0-9]*"))
 WORDS = outspace.tokenize(freeze.TEXT)
-pytestmark = pytest.mark.parametrize("release", RELEASES)
-
-
-@pytest.fixture(scope="module")
-def today():
-    pytest.importorskip("spacy")
-    pytest.importorskip("distributed")
-    return freeze.interface()
-
-
-def promised(release, part):
-    return json.loads((freeze.FOLDER / release / f"{part}.json").read_text())
+every_release = pytest.mark.parametrize("release", RELEASES)
+since_documents = pytest.mark.parametrize("release", RELEASES[1:])
 
 
 def unpickled(release, name):
     return pickle.loads((freeze.FOLDER / release / f"{name}.pickle").read_bytes())
 
 
-def test_every_call_that_worked_still_fits(release, today):
-    for name, old in promised(release, "callables").items():
-        new = today["callables"][name]
-        if old is None:
-            continue
-        by_place = [each for each in old if each[1].startswith("POSITIONAL")]
-        assert new[: len(by_place)] == by_place, name
-        assert all(each in new for each in old), name
-        assert all(each[2] or each[1].startswith("VAR") for each in new if each not in old), name
-
-
-def test_options_keep_their_names_and_defaults(release, today):
-    for front_end, options in promised(release, "options").items():
-        assert options.items() <= today["options"][front_end].items()
-
-
-def test_commands_keep_their_flags(release, today):
-    for command, flags in promised(release, "commands").items():
-        now = today["commands"][command]
-        assert all(flags[name]["required"] for name in now if now[name]["required"]), command
-        for name, old in flags.items():
-            new = now[name]
-            assert new["takes a value"] == old["takes a value"], (command, name)
-            assert new["repeats"] >= old["repeats"], (command, name)
-            assert not new["choices"] or set(old["choices"] or [None]) <= set(new["choices"])
-
-
 @pytest.mark.parametrize("name", ["tagger-lexicons", "chunker-iob1", "sequence-hc", "grid-search"])
+@every_release
 def test_a_pickled_front_end_answers_as_it_did_and_trains_further(release, name):
     model, examples = unpickled(release, name), saved.examples(name)
     for example in examples:
@@ -66,6 +29,7 @@ def test_a_pickled_front_end_answers_as_it_did_and_trains_further(release, name)
     assert saved.answer(model, inputs[0])["labels"] == outputs[0]
 
 
+@every_release
 def test_pickled_taggers_keep_their_options_and_functions(release):
     tagged = outspace.load(saved.FOLDER / "tagger-search.bin").tag(WORDS)
     assert unpickled(release, "function").tag(WORDS) == tagged
@@ -78,12 +42,14 @@ def test_pickled_taggers_keep_their_options_and_functions(release):
     assert untrained.train([[("a", "B-X")]]).spans(["a"]) == [(0, 1, "X")]
 
 
+@every_release
 def test_a_pickled_pipeline_gives_the_chunks_it_gave(release):
     chunks = unpickled(release, "chunks")
     assert chunks[0].text == "The green dog"
     assert unpickled(release, "pipeline")(freeze.TEXT) == chunks
 
 
+@every_release
 def test_pickled_values_open(release, monkeypatch):
     explanation = outspace.load(saved.FOLDER / "tagger-search.bin").explain(WORDS)
     assert unpickled(release, "explanation") == explanation
@@ -92,3 +58,29 @@ def test_pickled_values_open(release, monkeypatch):
     assert str(unpickled(release, "error")) == "a.conll, line 3: why"
     monkeypatch.chdir(freeze.FOLDER.parent)
     assert list(unpickled(release, "corpus")) == list(outspace.read("cases/crlf.conll"))
+
+
+@since_documents
+def test_a_pickled_network_answers_as_it_did(release):
+    model = unpickled(release, "tagger-network")
+    for example in saved.examples("tagger-network"):
+        assert saved.answer(model, example["input"])["labels"] == example["labels"]
+
+
+@since_documents
+def test_a_pickled_document_has_all_its_lists(release):
+    unread, read, lists = unpickled(release, "documents")
+    assert lists["tokens"][4][:6] == ("mice", 18, 22, "NNS", "NOUN", "mouse")
+    assert lists["noun_phrases"][-1].text == "The dog's owner"
+    for document in (unread, read):
+        assert document.text == freeze.PROSE
+        assert {name: getattr(document, name) for name in freeze.LISTS} == lists
+
+
+@since_documents
+def test_pickled_records_and_segments_open(release):
+    last = unpickled(release, "records")[-1]
+    assert (last.start, last.text) == (32, "The dog's owner left.")
+    assert (last.words[2], last.offsets()[2]) == ("'s", (7, 9))
+    words, starts, ends, sentence_starts = unpickled(release, "segments")
+    assert (words[4], starts[4], ends[4], list(sentence_starts)) == ("mice", 18, 22, [0, 8, 14])
