@@ -15,9 +15,8 @@ from settings import BACKBONE, NO_SEARCH, SNAKE_SEARCH, SNAKES, spelled
 from store import Call
 from tasks import TASKS, Split
 
-from outspace.features import embeddings, patches
-from outspace.formats import images
 from outspace.training import parts
+from outspace.vision import embeddings, images, patches
 
 
 def _beside_peers(name: str, run: Run) -> Figure:

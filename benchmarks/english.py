@@ -28,7 +28,7 @@ from tasks import Split
 
 import outspace
 from outspace import metrics, spans
-from outspace.annotation.lemmas import lemmas_of
+from outspace.components.lemmas import lemmas_of
 
 _SPACY = {"spaCy small": "en_core_web_sm", "spaCy large": "en_core_web_lg"}
 _ROUNDS = 5

@@ -40,7 +40,7 @@ from tasks import Split
 from timing import Pass, interleaved
 
 import outspace
-from outspace.features.patches import Patches
+from outspace.vision.patches import Patches
 
 _ROUNDS, _PROCESS_ROUNDS = 5, 3
 # The slow are timed on only the first so many tokens.

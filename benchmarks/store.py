@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import outspace
-from outspace.formats.atomic import replacing
+from outspace.support.atomic import replacing
 
 _CACHE = Path(os.environ.get("OUTSPACE_BENCH_CACHE") or Path(__file__).parent / "cache")
 OURS, PEERS = _CACHE / "outspace", _CACHE / "peers"

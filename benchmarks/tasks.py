@@ -14,9 +14,9 @@ from loaders import Examples
 
 import outspace
 from outspace import metrics
-from outspace.features import patches, presets
+from outspace.features import presets
 from outspace.features.text import TextEncoder
-from outspace.formats import images
+from outspace.vision import images, patches
 
 # What to score on. Quick is a small slice of the training and development data.
 Split = Literal["test", "dev", "quick"]

@@ -12,13 +12,13 @@ from importlib.util import find_spec
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from outspace.formats import read
+from outspace import read
 from outspace.formats.lines import open_binary
-from outspace.formats.segments import segment
 from outspace.formats.sentences import split_sentences
 from outspace.formats.streams import read_batches
-from outspace.formats.tokenizer import tokenize
 from outspace.metrics import Score
+from outspace.tokenization.english.words import tokenize
+from outspace.tokenization.segments import segment
 
 TREEBANK_MARKS = {
     "`` ": '"',

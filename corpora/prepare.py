@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from outspace import read
-from outspace.formats import images
+from outspace.vision import images
 
 SCENE_CLASSES = ("sky", "tree", "road", "grass", "water", "building", "mountain", "foreground")
 SCENE_VOID = 255

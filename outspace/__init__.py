@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from outspace.chunker import Chunker
+    from outspace.distillation.teach import teach
     from outspace.errors import FormatError, ModelError
     from outspace.formats.corpus import read
-    from outspace.formats.tokenizer import tokenize
     from outspace.grid import GridLabeler
     from outspace.labeler import SequenceLabeler
-    from outspace.loading import load
-    from outspace.pipelines import annotate, pipeline
+    from outspace.pipelines import annotate, load, pipeline
     from outspace.spans import Span
     from outspace.tagger import Tagger
-    from outspace.teaching import teach
+    from outspace.tokenization.english.words import tokenize
 
 __version__ = "1.1.0"
 __all__ = [
@@ -45,11 +44,11 @@ _HOMES = {
     "Span": "spans",
     "Tagger": "tagger",
     "annotate": "pipelines",
-    "load": "loading",
+    "load": "pipelines",
     "pipeline": "pipelines",
     "read": "formats.corpus",
-    "teach": "teaching",
-    "tokenize": "formats.tokenizer",
+    "teach": "distillation.teach",
+    "tokenize": "tokenization.english.words",
 }
 
 if not TYPE_CHECKING:  # Type checkers would take any misspelt name for Any.

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from outspace import spans
 from outspace._core.scoring import as_tuple
 from outspace.errors import blaming
-from outspace.formats.splitting import Splitting
 from outspace.frontends import strings, trees
 from outspace.frontends.base import check_many
 from outspace.frontends.nltk_methods import Sentences, Token
@@ -17,6 +16,7 @@ from outspace.frontends.text import TextFrontEnd
 from outspace.options import Options
 from outspace.prediction.constraints import Allowed
 from outspace.search.labels import ChunkCoding
+from outspace.tokenization.base import Splitting
 from outspace.training.data import Labelled
 
 if TYPE_CHECKING:

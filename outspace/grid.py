@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace.errors import blaming
-from outspace.features import embeddings, masks, patches
-from outspace.formats import images
 from outspace.frontends.estimator import Estimator
 from outspace.options import Options
 from outspace.prediction.constraints import Allowed
 from outspace.training.data import Labelled
+from outspace.vision import embeddings, images, masks, patches
 
 
 class GridLabeler(Estimator):
@@ -63,7 +62,7 @@ class GridLabeler(Estimator):
         return map(_as_saved, super()._inputs(inputs))
 
     def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
-        from outspace.progress import Progress
+        from outspace.support.progress import Progress
 
         options, data = Options(**self._params), Labelled(inputs, [], [], [])
         describer = embeddings.describer(options.backbone) if options.backbone else patches.measured

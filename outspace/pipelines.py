@@ -1,21 +1,22 @@
-"""From raw text to chunks, or to everything, in one call."""
+"""Open saved models, and chain them into pipelines that annotate raw text."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import IO, Any
 
-from outspace.annotation.annotator import Annotator, sentences_of
 from outspace.annotation.document import Chunk, Document, Layer, as_marked
-from outspace.formats.splitting import Splitting
-from outspace.frontends.base import FrontEnd, chain_of, kind_of, predictor_of
+from outspace.components.runner import Annotator, sentences_of
+from outspace.frontends.base import FrontEnd, chain_of, front_end_around, kind_of, predictor_of
 from outspace.frontends.text import TextFrontEnd
-from outspace.loading import load
 from outspace.options import Path
 from outspace.spans import Span
+from outspace.storage import schema
+from outspace.storage.opening import open_predictor
+from outspace.tokenization.base import Splitting
 
-__all__ = ["Chunk", "Pipeline", "annotate", "pipeline"]
+__all__ = ["Chunk", "Pipeline", "annotate", "load", "pipeline"]
 
 ENGLISH_MODELS = ("en-pos", "en-upos", "en-chunk", "en-ner")
 
@@ -45,6 +46,21 @@ class Pipeline:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_annotator"}
+
+
+def load(model: Path | IO[bytes], **options: Any) -> Any:
+    """Return the front end that was saved, given a bundled name, a path or a binary file.
+
+    A file holds no code, so pass again any `features`, `output_features` or `penalties` functions.
+    `features` may also say where a backbone is now. Other options are those of `with_search`.
+    Raises ModelError if the model cannot be used.
+
+    >>> load("en-pos").tag(["It", "works"])
+    [('It', 'PRP'), ('works', 'VBZ')]
+    """
+    functions = {name: options.pop(name) for name in schema.FUNCTIONS if name in options}
+    front_end = front_end_around(open_predictor(model, functions))
+    return front_end.with_search(**options) if options else front_end
 
 
 def pipeline(*models: Path | TextFrontEnd) -> Pipeline:

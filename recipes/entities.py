@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from outspace.formats.atomic import replacing
+from outspace.distillation.teachers.spacy import doc_of
+from outspace.distillation.teachers.transformer import round_to_bytes
 from outspace.spans import Span
-from outspace.teachers.spacy import doc_of
-from outspace.teachers.transformer import round_to_bytes
+from outspace.support.atomic import replacing
 
 _PART = 500  # sentences
 _COARSE = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from outspace.annotation.lemmas import FILE, Lemmatizer
+from outspace.components.lemmas import FILE, Lemmatizer
 
 # Irregular forms that a treebank of this size may lack. The list is model-labelled.
 _VERBS = """

@@ -5,7 +5,7 @@ from pathlib import Path
 import gold
 from gold import sometimes
 
-from outspace.teachers.finetuning import fine_tune
+from outspace.distillation.teachers.finetuning import fine_tune
 
 ENCODER, LAYERS, EPOCHS = "distilbert/distilroberta-base", 4, 1
 

@@ -11,10 +11,10 @@ from saved import write as saved
 import outspace
 from outspace.features import presets, templates
 from outspace.formats import streams
-from outspace.formats.characters import plain_spaces
 from outspace.formats.corpus import FORMATS, format_of
 from outspace.formats.sentences import split_sentences
-from outspace.formats.tokenizer import token_offsets
+from outspace.tokenization.english.characters import plain_spaces
+from outspace.tokenization.english.words import token_offsets
 
 ODD = [
     *"\0\t\n\r\x0b\x1c\x85\xa0\xad\u0301\u200d\u2028\u202e\ufeff\ufffd\U0010ffff",

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outspace.formats import read
+from outspace import read
 from outspace.spans import Scheme, Span, decode, detect_scheme, encode, is_chunk_tag, split
 
 SPANS = [Span(0, 3, "NP"), Span(3, 4, "NP"), Span(5, 6, "A-B")]

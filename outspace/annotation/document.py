@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from outspace import spans
 from outspace.annotation.phrases import noun_phrases
-from outspace.formats.segments import Segments
+from outspace.tokenization.segments import Segments
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 

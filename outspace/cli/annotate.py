@@ -19,13 +19,13 @@ from outspace.cli.tag import FILES
 from outspace.errors import FormatError
 from outspace.formats.lines import errors_in, read_verbatim
 from outspace.frontends.base import predictor_of
-from outspace.prediction.threads import map_in_order
+from outspace.support.threads import map_in_order
 
 if TYPE_CHECKING:
-    from outspace.annotation.annotator import Annotator
-    from outspace.annotation.writers import Place
-    from outspace.formats.segments import Segments
-    from outspace.formats.splitting import Splitting
+    from outspace.components.runner import Annotator
+    from outspace.formats.writers import Place
+    from outspace.tokenization.base import Splitting
+    from outspace.tokenization.segments import Segments
 
 _UP_TO_BLANK_LINE = re.compile(r".*(?:\n|\r(?!\n))[ \t]*(?:\n|\r\n?)", re.DOTALL)
 _LONG_PARAGRAPH = 200_000  # characters
@@ -85,8 +85,8 @@ class Annotation:
 
     def _pieces(self, paths: Sequence[Path]) -> Iterator[Piece]:
         from outspace.annotation import html
-        from outspace.annotation.annotator import Annotator
-        from outspace.annotation.writers import Place
+        from outspace.components.runner import Annotator
+        from outspace.formats.writers import Place
 
         def markup(text: str) -> Piece:
             return (text if self.format == "html" else "").encode
@@ -108,7 +108,8 @@ class Annotation:
         yield markup(html.FOOT)
 
     def _write(self, annotator: Annotator, text: str, segments: Segments, place: Place) -> bytes:
-        from outspace.annotation import html, writers
+        from outspace.annotation import html
+        from outspace.formats import writers
 
         document = annotator(text, segments)
         if self.format == "html":

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 import outspace
 from outspace.cli.base import check_outputs, describe, outputs_for, warn
-from outspace.formats.atomic import discard_drafts, replacing
+from outspace.support.atomic import discard_drafts, replacing
 
 _RECEIPTS = ".outspace"  # a folder among the outputs, with a small file for each
 
@@ -70,7 +70,7 @@ def write_files(
 def _on_cluster(
     address: str, job: Job, tasks: Sequence[tuple[Path, Path, str, int, bool]]
 ) -> Iterator[_Trouble | None]:
-    from outspace.cluster import run_on
+    from outspace.support.cluster import run_on
 
     for number, future in run_on(address, _tag_file, job, tasks):
         try:

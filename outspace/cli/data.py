@@ -14,12 +14,13 @@ import click
 
 from outspace.cli import doubts, flags
 from outspace.errors import FormatError
-from outspace.formats import conllu, layout
+from outspace.formats import conllu
 from outspace.formats.corpus import FORMATS, TABLES, Corpus, read
 from outspace.formats.reading import Reading, Text
-from outspace.formats.splitting import Splitting
+from outspace.formats.tables import schema
 from outspace.frontends import strings
 from outspace.frontends.base import kind_of, predictor_of
+from outspace.tokenization.base import Splitting
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
 
@@ -149,16 +150,16 @@ def _split_again(file: _File, splitting: Splitting) -> _File:
 
 def _without_useless_columns(files: list[_File], n_needed: int) -> list[_File]:
     """Leave out the columns that are useless in all files of a width, but none a model needs."""
-    useless: dict[int, dict[int, layout.Role]] = {}
+    useless: dict[int, dict[int, schema.Role]] = {}
     for width in {len(file.sentences[0][0]) for file in files} - {2}:
         tokens = [t for file in files for each in file.sentences for t in each if len(t) == width]
-        roles = {at: layout.why_useless([t[at] for t in tokens]) for at in range(1, width - 1)}
+        roles = {at: schema.why_useless([t[at] for t in tokens]) for at in range(1, width - 1)}
         found = {at: role for at, role in roles.items() if role}
         useless[width] = found if width - len(found) > n_needed else {}
     return [_without(file, useless.get(len(file.sentences[0][0]), {})) for file in files]
 
 
-def _without(file: _File, useless: dict[int, layout.Role]) -> _File:
+def _without(file: _File, useless: dict[int, schema.Role]) -> _File:
     reading = file.reading
     if not useless or reading.columns is None:
         return file

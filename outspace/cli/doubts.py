@@ -13,9 +13,9 @@ from typing import Any
 
 from outspace.cli.base import warn
 from outspace.errors import FormatError
-from outspace.formats import opening
-from outspace.formats.cells import is_number
 from outspace.formats.lines import quote
+from outspace.formats.tables import checks
+from outspace.formats.tables.cells import is_number
 from outspace.spans import is_chunk_tag
 
 _ENOUGH_TOKENS = 20  # to judge a column by
@@ -41,7 +41,7 @@ def check_chunk_tags(
     counts = Counter(token[-1] for sentence in sentences for token in sentence)
     labels = counts.keys() - {None, "O", "o"}
     strays = {label for label in labels if not is_chunk_tag(label)}
-    typed = {label for label in labels if opening.spell_chunks([label])}
+    typed = {label for label in labels if checks.spell_chunks([label])}
     opens_chunks = any(label[0] in "BI" for label in typed)
     seems_chunked = 2 * len(typed) + opens_chunks > len(labels)
     if not strays or not (task == "chunk" if task else seems_chunked):
@@ -63,7 +63,7 @@ def check_file(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
     known = [token for token in tokens if token[-1] is not None]
     labels = Counter(token[-1] for token in known)
     if isinstance(tokens[0][0], str):
-        _check_order(known[: opening.TOKENS], path, columns)
+        _check_order(known[: checks.TOKENS], path, columns)
     if len(tokens[0]) > 2 and len(known) >= _ENOUGH_TOKENS:
         _check_last_column(known, labels, path, columns)
     rare = [label for label, count in labels.items() if count == 1]
@@ -77,7 +77,7 @@ def check_file(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
 
 
 def _check_order(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
-    if opening.are_swapped({token[0] for token in tokens}, [token[-1] for token in tokens]):
+    if checks.are_swapped({token[0] for token in tokens}, [token[-1] for token in tokens]):
         raise FormatError(
             "the last column looks like words and the first like labels; say which is which, "
             f"the word first, as in --columns {columns[-1]},{columns[0]}",
@@ -93,7 +93,7 @@ def _check_last_column(
         sign = "has only one value"
     elif len(labels) > 0.9 * len(tokens) > 2 * len(before):
         sign = "is nearly all different values"
-    elif opening.spell_chunks(before) and not opening.spell_chunks(labels):
+    elif checks.spell_chunks(before) and not checks.spell_chunks(labels):
         sign = "follows one of chunk tags"
     else:
         return

@@ -15,11 +15,11 @@ from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, s
 from outspace.cli.data import Data, Reader, with_reader
 from outspace.cli.job import CHAIN_HINT
 from outspace.cli.label import class_names, classes_flag
-from outspace.formats.opening import spell_chunks
+from outspace.components.chain import MissingColumn, joined
+from outspace.formats.tables.checks import spell_chunks
 from outspace.frontends.base import chain_of, examples_for, kind_of, predictor_of
 from outspace.metrics import Score, TokenScores
 from outspace.options import TEXT_KINDS
-from outspace.prediction.chain import MissingColumn, joined
 from outspace.prediction.predictor import Predictor
 from outspace.training import diagnosis
 from outspace.training.data import Labelled

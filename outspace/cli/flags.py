@@ -124,7 +124,7 @@ def load_chain(names: Sequence[str], values: dict[str, Any], encoding: str) -> l
 
     A tag dictionary is for the first alone, and eagerness for the last.
     """
-    from outspace.loading import load
+    from outspace.pipelines import load
 
     search, models = chosen(values, encoding), []
     for_last = {name: search.pop(name) for name in search.keys() & {"eagerness"}}

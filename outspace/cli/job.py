@@ -9,15 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from outspace.components.chain import Chain, Columns, Known, MissingColumn, Tokens
 from outspace.errors import FormatError
 from outspace.formats import conll, conllu, slash
 from outspace.formats.lines import Block, errors_in, open_binary, read_blocks
 from outspace.formats.record import Record
-from outspace.formats.splitting import ENGLISH, Splitting
 from outspace.formats.streams import Writer, read_batches, read_lines, tokenize_block
 from outspace.frontends.base import chain_of, kind_of, predictor_of
-from outspace.prediction.chain import Chain, Columns, Known, MissingColumn, Tokens
-from outspace.prediction.threads import map_in_order
+from outspace.support.threads import map_in_order
+from outspace.tokenization.base import ENGLISH, Splitting
 
 STDIN = Path("-")
 CHAIN_HINT = "as in --model en-pos --model FILE"

@@ -60,8 +60,7 @@ def label(
 def _draw(
     file: Path, cells: Any, mask: Path, overlay: Path, names: Sequence[str], blocks: bool
 ) -> None:
-    from outspace.features import masks, patches
-    from outspace.formats import images
+    from outspace.vision import images, masks, patches
 
     pixels = images.read_image(file)
     cells = images.class_indices(cells)

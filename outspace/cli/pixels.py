@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from outspace.cli.data import Data
-from outspace.features import masks
-from outspace.formats import images
 from outspace.metrics import TokenScores
 from outspace.options import Options
+from outspace.vision import images, masks
 
 _LABEL_BITS = 16  # of a mask
 

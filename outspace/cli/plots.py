@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from outspace.formats.atomic import replacing
 from outspace.metrics import Score, TokenScores
+from outspace.support.atomic import replacing
 
 try:
     from matplotlib.axes import Axes

@@ -13,9 +13,10 @@ from outspace import __version__
 from outspace.cli import destination, flags
 from outspace.cli.base import SETTINGS, Command, emit
 from outspace.cli.job import STDIN, Job
-from outspace.formats import conllu, opening
+from outspace.formats import conllu
 from outspace.formats.corpus import format_of
 from outspace.formats.streams import COLUMN_INPUTS, INPUTS, OUTPUTS, Writer
+from outspace.formats.tables import checks
 from outspace.frontends.base import kind_of
 
 FILES = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
@@ -81,7 +82,7 @@ def tag(
     destination.check(files, out_dir, overwrite, scheduler)
 
     models = flags.load_chain(names, search, encoding)
-    chunks = kind_of(models[-1]) == "chunker" or opening.spell_chunks(models[-1].labels)
+    chunks = kind_of(models[-1]) == "chunker" or checks.spell_chunks(models[-1].labels)
     if output == "brackets" and not chunks:
         raise click.UsageError("--output brackets needs a chunker last, such as --model en-chunk")
     fields = tuple(name.lower() if name.lower() in conllu.LABEL_FIELDS else name for name in fields)

@@ -14,7 +14,7 @@ from outspace.cli import flags
 from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say
 from outspace.cli.data import Data, Reader, with_reader
 from outspace.errors import shown
-from outspace.formats.opening import spell_chunks
+from outspace.formats.tables.checks import spell_chunks
 from outspace.frontends.base import kind_of
 from outspace.options import Options
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace._core.scoring import ExampleInput, Examples, Input, Layout, Mask, Packed
-from outspace.arrays import Arrays
+from outspace.support.arrays import Arrays
 
 # Makes the user's inputs the batch of a source. Errors count them from the number given.
 Loader = Callable[[Sequence[Any], int], None]

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from outspace.arrays import Arrays
 from outspace.features.encoder import Encoder, Sites
 from outspace.features.lexicons import Lexicons
+from outspace.support.arrays import Arrays
 
 
 @dataclass(frozen=True)

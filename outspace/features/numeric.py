@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from outspace.arrays import Arrays, stored
+from outspace.support.arrays import Arrays, stored
 
 BINS = 10
 

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from outspace._core.scoring import Layout, Mask, Packed, Templates, TextInput, view
-from outspace.arrays import Arrays
 from outspace.errors import FormatError
 from outspace.features import presets, templates
 from outspace.features.encoder import Encoder, Loader, Sites
@@ -20,6 +19,7 @@ from outspace.features.lexicons import Lexicons
 from outspace.features.templates import Template
 from outspace.network.layers import Network
 from outspace.options import Options
+from outspace.support.arrays import Arrays
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

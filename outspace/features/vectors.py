@@ -20,11 +20,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace.arrays import Arrays, stored
 from outspace.errors import blaming
 from outspace.features import numeric
 from outspace.features.encoder import Encoder, Sites
 from outspace.features.entries import Entries, flatten
+from outspace.support.arrays import Arrays, stored
 
 _CLIP = 3.0
 _SAMPLES_PER_BIN = 25

@@ -1,5 +1,1 @@
-"""Readers and writers, one format a file."""
-
-from outspace.formats.corpus import FORMATS, Corpus, read
-
-__all__ = ["FORMATS", "Corpus", "read"]
+"""Readers and writers, one module for each format."""

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from outspace.errors import FormatError
-from outspace.formats import layout
-from outspace.formats.cells import (
+from outspace.formats.lines import Paragraph, is_blank, quote
+from outspace.formats.record import Record
+from outspace.formats.tables import schema
+from outspace.formats.tables.cells import (
     DOCUMENT_START,
     MARKS,
     Row,
@@ -15,10 +17,8 @@ from outspace.formats.cells import (
     looks_quoted,
     separator_of,
 )
-from outspace.formats.layout import Role
-from outspace.formats.lines import Paragraph, is_blank, quote
-from outspace.formats.record import Record
-from outspace.formats.table import BOUNDARY, Table
+from outspace.formats.tables.rows import BOUNDARY, Table
+from outspace.formats.tables.schema import Role
 from outspace.spans import is_chunk_tag
 
 
@@ -60,7 +60,7 @@ class Parser:
             raise FormatError("this looks like a title or header; remove it", line=table.start - 1)
         if table.sample:
             table.refuse_conllu()
-            leading = layout.before_word(table.columns(), {}, n_needed=1)
+            leading = schema.before_word(table.columns(), {}, n_needed=1)
             if reason := _why_not_columns(table, list(leading.values())):
                 first = table.sample[0]
                 raise FormatError(f"{quote(first.text)} {reason}", line=first.line)
@@ -79,7 +79,7 @@ def _why_not_columns(table: Table, leading: list[Role]) -> str | None:
     if Role.GROUP in leading:
         return "starts with a sentence id; put the word first and a blank line after a sentence"
     columns = table.columns()
-    if layout.are_tags(columns[0]) and not is_chunk_tag(columns[-1][0]) and table.width > 1:
+    if schema.are_tags(columns[0]) and not is_chunk_tag(columns[-1][0]) and table.width > 1:
         return "starts with a label, but the word must be the first column and the label the last"
     return None
 

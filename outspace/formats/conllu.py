@@ -8,9 +8,9 @@ from typing import Any
 
 from outspace.errors import FormatError
 from outspace.formats.lines import Block, Paragraph, is_blank, paragraphs, quote
-from outspace.formats.opening import spell_chunks
 from outspace.formats.reading import Located, Reading
 from outspace.formats.record import Record
+from outspace.formats.tables.checks import spell_chunks
 
 MORPHOLOGY = "upos+feats"  # labels such as NOUN|Number=Sing, or ADP where there is no feature
 LABEL_FIELDS = {"upos": 3, "xpos": 4, MORPHOLOGY: 3}

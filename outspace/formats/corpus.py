@@ -18,9 +18,9 @@ Sentence = list[tuple[Any, ...]]
 
 # Each reader's module and function. Tagging needs none of them, so they load on first use.
 _READERS = {
-    "conll": ("tabular", "read"),
+    "conll": ("tables.reader", "read"),
     "conllu": ("conllu", "read"),
-    "csv": ("tabular", "read_csv"),
+    "csv": ("tables.reader", "read_csv"),
     "json": ("exports", "read"),
     "ptb": ("ptb", "read"),
     "wsj-pos": ("wsj_pos", "read"),

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from outspace.errors import FormatError
-from outspace.formats import opening
 from outspace.formats.lines import Block, Paragraph, is_blank, paragraphs, quote
 from outspace.formats.reading import Located, Reading
 from outspace.formats.record import Record
+from outspace.formats.tables import checks
 
 _SEQUENCE_WEIGHT = re.compile(r"@weight(:[^\t]*)?[ \t]*")
 _ESCAPE = re.compile(r"\\([:\\])")
@@ -46,7 +46,7 @@ class Parser:
 
 
 def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
-    for record in opening.checked(map(Parser(reading).parse, paragraphs(blocks)), _check_opening):
+    for record in checks.checked(map(Parser(reading).parse, paragraphs(blocks)), _check_opening):
         yield Located(list(zip(record.attributes, record.words, strict=True)), record.lines())
 
 
@@ -54,14 +54,12 @@ def _check_opening(records: list[Record]) -> None:
     labels = [label for record in records for label in record.words]
     items = [item for record in records for item in record.attributes]
     lasts = {next(reversed(item), "") for item in items}
-    ends_in_tags = opening.spell_chunks(lasts) or all(map(_BARE_TAG.fullmatch, lasts))
+    ends_in_tags = checks.spell_chunks(lasts) or all(map(_BARE_TAG.fullmatch, lasts))
     starts_with_attributes = all(map(_NAME_AND_VALUE.match, labels))
-    if (ends_in_tags and starts_with_attributes) or opening.are_swapped(
-        set().union(*items), labels
-    ):
+    if (ends_in_tags and starts_with_attributes) or checks.are_swapped(set().union(*items), labels):
         reason = f"{quote(labels[0])} does not look like a label, which must be the first column"
         raise FormatError(reason, line=records[0].line)
-    opening.refuse_title(labels, records[0].line)
+    checks.refuse_title(labels, records[0].line)
 
 
 def _read_item(line: str, number: int) -> tuple[dict[str, float], str]:

@@ -10,10 +10,11 @@ from typing import Any
 
 from outspace import limits
 from outspace.errors import FormatError
-from outspace.formats import alignment, conllu
+from outspace.formats import conllu
 from outspace.formats.lines import Block, is_blank, numbered_lines, quote, too_long
 from outspace.formats.reading import CharacterSpan, Located, Reading, without_blank_words
 from outspace.spans import decode
+from outspace.tokenization import alignment
 
 # The names that tools give to each part, the likeliest first.
 _WORDS = ("tokens", "words", "token", "sentence")

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from outspace import limits
 from outspace.errors import FormatError
-from outspace.formats.breaks import CONTEXT, breaks_in, plain_text
 from outspace.formats.lines import Block, too_long
 from outspace.formats.record import Record
-from outspace.formats.tokenizer import tokenize
+from outspace.tokenization.english.breaks import CONTEXT, breaks_in, plain_text
+from outspace.tokenization.english.words import tokenize
 
 
 class _Splitter:

@@ -8,7 +8,6 @@ from itertools import islice
 from pathlib import Path
 
 from outspace.formats import webanno
-from outspace.formats.cells import DOCUMENT_START, MARKS, agreement, is_keyed_comment, separator_of
 from outspace.formats.lines import (
     errors_in,
     is_blank,
@@ -17,6 +16,13 @@ from outspace.formats.lines import (
     read_blocks,
     split_on_blanks,
     split_on_tabs,
+)
+from outspace.formats.tables.cells import (
+    DOCUMENT_START,
+    MARKS,
+    agreement,
+    is_keyed_comment,
+    separator_of,
 )
 from outspace.spans import is_chunk_tag
 

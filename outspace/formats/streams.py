@@ -22,7 +22,7 @@ from outspace.formats.lines import (
 )
 from outspace.formats.record import Record
 from outspace.formats.sentences import sentence_batches
-from outspace.formats.tokenizer import spaced, tokenize
+from outspace.tokenization.english.words import spaced, tokenize
 
 COLUMN_INPUTS = ("conll", "conllu", "crfsuite")
 INPUTS = ("lines", "tokens", "text", *COLUMN_INPUTS)

@@ -9,10 +9,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from outspace.errors import FormatError
-from outspace.formats import alignment
-from outspace.formats.cells import Row, Splitter
 from outspace.formats.lines import quote
 from outspace.formats.reading import CharacterSpan, Located, Reading
+from outspace.formats.tables.cells import Row, Splitter
+from outspace.tokenization import alignment
 
 SIGNATURE = "#FORMAT=WebAnno"
 _WORD = 2

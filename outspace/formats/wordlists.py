@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from outspace.errors import FormatError
-from outspace.formats.cells import MARKS, SEPARATORS, Row, Splitter, is_number, separator_of
 from outspace.formats.corpus import format_of
 from outspace.formats.lines import (
     errors_in,
@@ -17,6 +16,7 @@ from outspace.formats.lines import (
     read_blocks,
     split_on_blanks,
 )
+from outspace.formats.tables.cells import MARKS, SEPARATORS, Row, Splitter, is_number, separator_of
 
 _BITS = re.compile("[01]+")
 _QUOTED = re.compile('"[^"]*"')

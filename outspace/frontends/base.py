@@ -10,10 +10,10 @@ from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import outspace
+from outspace.components.chain import Chain
 from outspace.errors import ModelError
 from outspace.network.layers import Network
 from outspace.options import DEFAULTS, SEARCH_OPTIONS, TEXT_KINDS, Options, Path, defaults_of
-from outspace.prediction.chain import Chain
 from outspace.prediction.columns import name_of
 from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
@@ -89,7 +89,7 @@ class FrontEnd:
 
         `credit` says whose data the model was trained on, and under which terms.
         """
-        from outspace.formats.atomic import replacing
+        from outspace.support.atomic import replacing
 
         predictor = self._predictor
         if credit is not None:

@@ -12,9 +12,9 @@ import numpy as np
 
 from outspace import spans
 from outspace.errors import blaming
-from outspace.formats.splitting import Splitting
 from outspace.options import TOKENIZERS, Options
 from outspace.spans import Span
+from outspace.tokenization.base import Splitting
 
 _TOLERATED = 0.01  # of the spans may miss the tokens' edges, rather than force a finer splitting
 _PROSE = 0.5  # Where spans cover more of the text than this, it is a record such as a citation.

@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from outspace._core.scoring import as_tuple
+from outspace.components.chain import joined
 from outspace.errors import blaming
 from outspace.features.numeric import name_key
 from outspace.frontends.base import FrontEnd, check_many
 from outspace.frontends.nltk_methods import NltkMethods, Sentences, Tagged, Token
 from outspace.frontends.ragged import listed
 from outspace.frontends.trees import is_tree
-from outspace.prediction.chain import joined
 from outspace.prediction.constraints import Allowed, word_of
 from outspace.prediction.predictor import Portion, Predictor
-from outspace.prediction.threads import map_in_order
 from outspace.prediction.worker import Worker
+from outspace.support.threads import map_in_order
 from outspace.training.data import Labelled, count_columns
 
 if TYPE_CHECKING:

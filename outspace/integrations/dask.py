@@ -6,14 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from outspace._core.scoring import as_tuple
-from outspace.cluster import shared
-from outspace.formats.splitting import Splitting
+from outspace.components.chain import joined
 from outspace.frontends.base import chain_of, predictor_of
 from outspace.frontends.text import TextFrontEnd
-from outspace.loading import load
 from outspace.options import Path
-from outspace.pipelines import pipeline
-from outspace.prediction.chain import joined
+from outspace.pipelines import load, pipeline
+from outspace.support.cluster import shared
+from outspace.tokenization.base import Splitting
 
 __all__ = ["tag_bag", "tag_column"]
 

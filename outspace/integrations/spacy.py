@@ -141,13 +141,13 @@ class _Tagger(_Component):
         self._overwrite, self._lemmas = overwrite, lemmas
 
     def __call__(self, doc: Doc) -> Doc:
-        from outspace.annotation import lemmas, tagsets
+        from outspace.components import agreement, lemmas
 
         sentences, tagger = _sentences(doc), self._models["main"]
         self._annotate(doc, sentences, tagger, "tag_", "_SP", {})
-        pos_tagger, is_penn = self._models.get("helper", tagger), tagsets.is_penn(tagger.labels)
+        pos_tagger, is_penn = self._models.get("helper", tagger), agreement.is_penn(tagger.labels)
         if _is_universal(pos_tagger):
-            partners = tagsets.partners(pos_tagger.labels) if is_penn else {}
+            partners = agreement.partners(pos_tagger.labels) if is_penn else {}
             self._annotate(doc, sentences, pos_tagger, "pos_", "SPACE", partners)
         if self._lemmas and is_penn:
             tokens = [token for token in doc if self._overwrite or not token.lemma]

@@ -11,7 +11,7 @@ from outspace.network.floats import FloatNetwork, Gradients
 from outspace.network.layers import LABEL_LAYERS, Network
 from outspace.network.rounding import rounded
 from outspace.network.text import Numbers, Targets, Text
-from outspace.progress import Progress
+from outspace.support.progress import Progress
 
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _WARM_UP = 0.02

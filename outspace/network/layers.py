@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace._core import scoring
-from outspace.arrays import Arrays, stored
+from outspace.support.arrays import Arrays, stored
 
 LAYERS = ("inner", "outer", "spread", "own", "output", "judge", "verdict")
 LABEL_LAYERS = ("own", "output", "verdict")  # those with an output for each label

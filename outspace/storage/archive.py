@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace import limits
-from outspace.arrays import Arrays
 from outspace.errors import ModelError
+from outspace.support.arrays import Arrays
 
 FORMAT = 2  # the newest; each version only adds to the one before
 _DOCUMENT = "model.json"

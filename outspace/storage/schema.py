@@ -13,7 +13,6 @@ import numpy as np
 
 from outspace import limits
 from outspace._core.scoring import Packed
-from outspace.arrays import Arrays, stored
 from outspace.errors import ModelError
 from outspace.features.encoder import Encoder
 from outspace.features.functions import FunctionEncoder
@@ -27,6 +26,7 @@ from outspace.search.cliques import Clique, possible_cliques, reach
 from outspace.search.labels import ChunkCoding, PlainCoding, coding_from_state
 from outspace.search.model import Filter, Keys, Model, Part, Shortlist
 from outspace.storage import archive
+from outspace.support.arrays import Arrays, stored
 
 FUNCTIONS = ("features", *having("code"))  # which a file can only name
 _TEXT_REACH = 5  # in temperatures
@@ -196,11 +196,11 @@ def _encoder(document: dict[str, Any], arrays: Arrays) -> Encoder:
     # The others are imported only when needed, which spares a tagger's start-up.
     wanted: Any = TextEncoder
     if document["kind"] == "grid" and document["encoder"] == "embeddings":
-        from outspace.features.embeddings import EmbeddingEncoder
+        from outspace.vision.embeddings import EmbeddingEncoder
 
         wanted = EmbeddingEncoder
     elif document["kind"] == "grid":
-        from outspace.features.grids import GridEncoder
+        from outspace.vision.grids import GridEncoder
 
         wanted = GridEncoder
     elif document["kind"] not in TEXT_KINDS or "features" in document["needs"]:

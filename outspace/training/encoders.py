@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 
 from outspace import spans
 from outspace.features import presets
-from outspace.features.embeddings import EmbeddingEncoder
 from outspace.features.encoder import Encoder
 from outspace.features.functions import FunctionEncoder, apply
-from outspace.features.grids import GridEncoder
 from outspace.features.lexicons import Lexicons
 from outspace.features.text import TextEncoder
 from outspace.features.vectors import VectorEncoder
@@ -20,6 +18,8 @@ from outspace.options import TEXT_KINDS, Options, shape_of
 from outspace.prediction.predictor import Predictor
 from outspace.search.labels import PlainCoding
 from outspace.training.data import Labelled, count_columns
+from outspace.vision.embeddings import EmbeddingEncoder
+from outspace.vision.grids import GridEncoder
 
 _PHRASE_TYPES = {"NP", "VP", "PP"}
 

@@ -12,10 +12,10 @@ from dataclasses import replace
 import numpy as np
 
 from outspace.options import Options
-from outspace.prediction.threads import map_in_order
-from outspace.progress import Progress
 from outspace.search.labels import UNKNOWN
 from outspace.search.model import Filter, Model
+from outspace.support.progress import Progress
+from outspace.support.threads import map_in_order
 from outspace.training import holdout, tuning
 from outspace.training.holdout import Indices
 from outspace.training.pupil import Pupil

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import outspace
-from outspace.annotation import tagsets
-from outspace.annotation.lemmas import Lemmatizer, lemmas_of
 from outspace.annotation.phrases import noun_phrases
+from outspace.components import agreement
+from outspace.components.lemmas import Lemmatizer, lemmas_of
 from outspace.spans import Span
 
 TEXT = "Ada Byron met the mice in Lima.\r\n\r\nThe dog's owner didn't pay 😀 $5 <b>to</b> Google."
@@ -41,7 +41,7 @@ def test_offsets_are_exact_and_tags_agree(text):
     for each in (*doc.tokens, *doc.sentences, *doc.entities, *doc.chunks, *doc.noun_phrases):
         assert text[each.start : each.end] == each.text != ""
     assert [token for sentence in doc.sentences for token in sentence.tokens] == doc.tokens
-    assert {(token.xpos, token.upos) for token in doc.tokens} <= tagsets.PAIRS
+    assert {(token.xpos, token.upos) for token in doc.tokens} <= agreement.PAIRS
     assert not any(phrase.text.startswith("'s ") for phrase in doc.noun_phrases)
 
 
@@ -49,9 +49,9 @@ def test_on_the_treebank_tags_never_contradict_and_lemmas_are_right(corpora):
     lines = (corpora / "ud-ewt/en_ewt-ud-test.conllu").read_text(encoding="utf-8").split("\n")
     text = "\n\n".join(line.partition("= ")[2] for line in lines if line.startswith("# text ="))
     doc, alone = outspace.annotate(text), outspace.pipeline("en-upos")(text)
-    assert {(token.xpos, token.upos) for token in doc.tokens} <= tagsets.PAIRS
+    assert {(token.xpos, token.upos) for token in doc.tokens} <= agreement.PAIRS
     assert any(
-        (t.xpos, each.label) not in tagsets.PAIRS for t, each in zip(doc, alone, strict=True)
+        (t.xpos, each.label) not in agreement.PAIRS for t, each in zip(doc, alone, strict=True)
     )
 
     gold = [row[2] for row in (line.split("\t") for line in lines) if row[0].isdigit()]

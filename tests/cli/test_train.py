@@ -10,9 +10,9 @@ from commands import fails, invoke, run
 from PIL import Image
 
 import outspace
-from outspace.formats import images
 from outspace.options import DEFAULTS
 from outspace.training import trainer
+from outspace.vision import images
 
 ROWS = [
     [("The", "DT", "B-NP"), (noun, "NN", "I-NP"), (verb, "VBZ", "B-VP"), ("$", "$", "O")]

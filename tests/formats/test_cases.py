@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from outspace import read
 from outspace.errors import FormatError
-from outspace.formats import read
 
 CASES = Path(__file__).parents[1] / "cases"
 ALL = json.loads((CASES / "cases.json").read_text(encoding="utf-8"))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from outspace import limits
 from outspace.errors import FormatError
-from outspace.formats import FORMATS, read
+from outspace.formats.corpus import FORMATS, read
 
 BLANKS = "\t_" * 5
 CLEAN = {

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 
 from outspace import limits
 from outspace.errors import FormatError
-from outspace.formats import conll, conllu, slash, tabular
+from outspace.formats import conll, conllu, slash
 from outspace.formats.lines import Block, read_blocks
 from outspace.formats.reading import Reading
 from outspace.formats.record import Record
 from outspace.formats.streams import INPUTS, OUTPUTS, Writer, read_batches, tokenize_block
+from outspace.formats.tables import reader as tabular
 
 AWKWARD = st.text("ab /\t\n\r\"'[]\\%20F|#_\0\xa0\u2028", max_size=5)
 TOKENS = st.lists(st.tuples(AWKWARD, AWKWARD.filter(bool)), min_size=1, max_size=4)

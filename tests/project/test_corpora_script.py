@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from outspace.formats import images
+from outspace.vision import images
 
 
 @pytest.fixture(scope="module")

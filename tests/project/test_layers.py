@@ -11,16 +11,20 @@ import outspace
 ROOT = Path(outspace.__file__).parent
 # From the bottom up. A part may import those on earlier lines.
 LAYERS = """
-    limits errors progress arrays spans cluster _core
-    options metrics pretrained
-    formats network explanation
+    limits errors spans _core
+    options metrics
+    support
+    tokenization network explanation
+    annotation
+    formats
     features
-    search
-    prediction teachers
-    storage training annotation
+    search vision
+    prediction
+    components
+    storage training
     frontends
-    tagger chunker labeler grid loading review
-    pipelines teaching
+    tagger chunker labeler grid review
+    pipelines distillation
     integrations
     cli
     __main__

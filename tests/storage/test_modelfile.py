@@ -154,7 +154,7 @@ def test_standard_tools_open_a_model():
 
 def save_in_a_process(path, prelude):
     code = f"""if True:
-        import os, resource, signal, sys, outspace, outspace.formats.atomic
+        import os, resource, signal, sys, outspace, outspace.support.atomic
         model = outspace.load(sys.argv[1])
         {prelude}
         try:

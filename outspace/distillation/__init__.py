@@ -1,0 +1,1 @@
+"""Train a fast student on text that a slow teacher has labelled."""

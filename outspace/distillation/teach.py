@@ -1,0 +1,116 @@
+"""`outspace.teach`: a slow model in, a fast one out."""
+
+from __future__ import annotations
+
+import os
+import pathlib
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from outspace.chunker import Chunker
+from outspace.distillation import student
+from outspace.distillation.teachers import choice
+from outspace.distillation.teachers.course import Course
+from outspace.errors import blaming
+from outspace.formats.lines import check_encoding
+from outspace.formats.plain import sentences_in
+from outspace.formats.tables.checks import spell_chunks
+from outspace.frontends.base import base_network, examples_for, front_end_around
+from outspace.network import vocabulary
+from outspace.network.text import Numbers, Text
+from outspace.options import Options, Path, checked_number
+from outspace.prediction.constraints import word_of
+from outspace.training.data import Labelled
+from outspace.training.task import fit_coding
+
+
+def teach(
+    teacher: Any,
+    text: Path | Iterable[Path] | Iterable[Sequence[str]],
+    gold: Iterable[Any] | None = None,
+    vectors: Path | None = None,
+    *,
+    label: str | None = None,
+    input: str = "paragraphs",
+    encoding: str = "utf-8",
+    cache: Path | None = None,
+    scheduler: str | None = None,
+    quantize: bool = False,
+    teacher_layers: int | None = None,
+    teacher_epochs: int = 2,
+    epochs: int | None = None,
+    units: int | None = None,
+    words: int = 100_000,
+    **options: Any,
+) -> Any:
+    """Return a Tagger, or a Chunker if the labels are chunk tags, that imitates `teacher`.
+
+    `teacher` is "spacy:NAME", "hf:NAME", a folder, a spaCy pipeline, a tagger, or a function from
+    token lists to label lists. `text` is a path, several paths, or token lists. `gold` is labelled
+    sentences. `vectors` is a text file of word vectors, or "spacy:NAME". docs/teaching.md explains
+    the rest; further `options` are a Tagger's. The report is in `info()["training"]`.
+    """
+    numbers = {"teacher_layers": teacher_layers, "teacher_epochs": teacher_epochs, "epochs": epochs}
+    for name, value in {**numbers, "units": units, "words": words}.items():
+        if value is not None:
+            checked_number(name, value, {"kind": int, "least": 1, "most": 10_000_000})
+    if units is not None and (units % 32 or units > 2048):
+        raise ValueError(f"units must be a multiple of 32, up to 2048: {units}")
+    settings = Options(**Chunker(**student.USUAL_OPTIONS | options).get_params())
+    student.check(settings)
+    base = base_network(settings)
+    if base is not None and (vectors is not None or units is not None):
+        raise ValueError("a base brings its own vectors and units; leave those out")
+    check_encoding(encoding)
+    with blaming("gold data"):
+        known = examples_for(Chunker(), () if gold is None else gold, None)
+    known = known.subset([at for at, labels in enumerate(known.gold) if len(labels)])
+    gold_words = [list(map(word_of, tokens)) for tokens in known.inputs]
+    folder = _usual_cache() if cache is None else pathlib.Path(cache)
+    tuning = teacher_layers, teacher_epochs, settings.seed
+    chosen = choice.choose(
+        teacher, choice.Hiring(label, quantize, gold_words, known.gold, *tuning, folder)
+    )
+    whole = Text.of(chain(sentences_in(text, input, encoding), gold_words))
+    if (n_taught := len(whole.lengths) - len(gold_words)) < student.FEWEST_SENTENCES:
+        raise ValueError(f"the text has {n_taught} sentences; give it thousands, or more")
+    start = base or vocabulary.choose(whole, words, choice.vector_source(vectors, encoding))
+    if scheduler is not None:
+        from outspace.support import cluster
+
+        cluster.check_reachable(scheduler)
+
+    course = Course(chosen.hire(), label, whole, known.gold, folder)
+    teacher_speed = course.run(scheduler)
+
+    division = student.divide(whole, n_taught)
+    unseen, reported = (_labelled(whole, course, part) for part in (division.cost, division.report))
+    kind = "chunker" if spell_chunks(course.names) else "tagger"
+    coding = fit_coding(kind, settings, [*unseen.gold, *known.gold])
+    coding = fit_coding(kind, settings, [course.names], coding)
+    network = student.untrained(kind, start, len(coding.names), units, settings.seed)
+    lessons = student.Lessons(whole, course.targets(coding), division, unseen)
+    taught = student.train(kind, settings, coding, network, lessons, epochs)
+    if cache is None and not chosen.is_lasting:
+        course.discard()
+    report = {
+        "teacher": chosen.name,
+        "taught_words": int(whole.starts[n_taught]),
+        "gold_words": sum(map(len, gold_words)),
+        "teacher_words_per_second": round(teacher_speed),
+        **student.examination(taught, reported),
+    }
+    model = replace(taught.model, report={**report, **taught.model.report})
+    return front_end_around(replace(taught, model=model))
+
+
+def _labelled(text: Text, course: Course, numbers: Numbers) -> Labelled:
+    sentences, labels = text.sentences(numbers), course.answers(numbers)
+    return Labelled(sentences, labels, sentences, labels)
+
+
+def _usual_cache() -> pathlib.Path:
+    home = os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache"
+    return pathlib.Path(home, "outspace")

@@ -1,0 +1,114 @@
+"""From what the user calls a teacher, or vectors, to the thing itself."""
+
+from __future__ import annotations
+
+import os
+import pathlib
+import pkgutil
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from outspace.distillation.teachers.function import FunctionTeacher
+from outspace.distillation.teachers.labelling import fingerprint
+from outspace.distillation.teachers.opinions import ONLY_TASK, Sentences, Teacher
+from outspace.errors import ModelError
+from outspace.formats.vectors import read_vectors
+from outspace.network.vocabulary import VectorSource
+from outspace.options import Path
+
+_MARKS = {"config.json": "hf", "config.cfg": "spacy"}  # of a model's folder
+
+
+class Hiring(NamedTuple):
+    """What some kinds of teacher need to know."""
+
+    label: str | None
+    quantize: bool
+    words: Sentences  # of the gold data
+    gold: list[Any]
+    layers: int | None
+    epochs: int
+    seed: int
+    cache: pathlib.Path
+
+
+class Choice(NamedTuple):
+    name: str  # for the report
+    is_lasting: bool  # Its identity is sure to change with its labels, so those can be kept.
+    hire: Callable[[], Teacher]  # which may take long; all else has been checked
+
+
+def choose(teacher: Any, hiring: Hiring) -> Choice:
+    if isinstance(teacher, str | os.PathLike):
+        kind, name = _parsed(os.fspath(teacher))
+        if kind == "python":
+            return choose(_imported(name), hiring)
+        shown = f"{kind}:{pathlib.Path(name).name if pathlib.Path(name).is_dir() else name}"
+        return Choice(shown, True, (_transformer if kind == "hf" else _spacy)(name, hiring))
+    if hasattr(teacher, "pipe_names"):
+        return Choice(f"spacy:{teacher.meta['name']}", False, _spacy(teacher, hiring))
+    function = getattr(teacher, "tag_sents", teacher)
+    if not callable(function):
+        raise TypeError(f"a teacher is a name, a function or a tagger, not {teacher!r:.60}")
+    name = getattr(function, "__qualname__", type(function).__qualname__)
+    return Choice(name, False, lambda: FunctionTeacher(function))
+
+
+def vector_source(vectors: Path | None, encoding: str) -> VectorSource:
+    if vectors is None:
+        return ()
+    if not (isinstance(vectors, str) and vectors.startswith("spacy:")):
+        return read_vectors(vectors, encoding)
+    from outspace.distillation.teachers import spacy
+
+    return spacy.vectors(vectors.removeprefix("spacy:"))
+
+
+def _parsed(teacher: str) -> tuple[str, str]:
+    kind, colon, name = teacher.partition(":")
+    if colon and name and kind in ("hf", "spacy", "python"):
+        return kind, name
+    for mark, kind in _MARKS.items():
+        if pathlib.Path(teacher, mark).is_file():
+            return kind, teacher
+    raise ModelError(
+        f"the teacher {teacher!r} is not hf:NAME, spacy:NAME, python:MODULE:FUNCTION or the "
+        "folder of a Hugging Face or spaCy model"
+    )
+
+
+def _imported(name: str) -> Any:
+    sys.path.append("")  # A command does not look in the current folder, as a script would.
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ModelError(f"cannot import the teacher {name}: {error}") from None
+    finally:
+        sys.path.pop()
+
+
+def _spacy(pipeline: Any, hiring: Hiring) -> Callable[[], Teacher]:
+    from outspace.distillation.teachers.spacy import SpacyTeacher
+
+    teacher = SpacyTeacher.of(pipeline, hiring.label)
+    return lambda: teacher
+
+
+def _transformer(name: str, hiring: Hiring) -> Callable[[], Teacher]:
+    from outspace.distillation.teachers import finetuning, transformer
+
+    if transformer.is_classifier(name):
+        return lambda: transformer.TransformerTeacher(name, hiring.quantize)
+    if not hiring.gold:
+        raise ValueError(f"{name} is no token classifier; give gold data to fine-tune it on")
+    settings = hiring.layers, hiring.epochs, hiring.seed
+    lessons = fingerprint([transformer.version_of(name), hiring.words, hiring.gold, settings])
+    folder = hiring.cache / f"teacher-{lessons}"
+
+    def hire() -> Teacher:
+        if not folder.exists():
+            finetuning.fine_tune(name, hiring.words, {ONLY_TASK: hiring.gold}, folder, *settings)
+        return transformer.TransformerTeacher(str(folder), hiring.quantize)
+
+    return hire

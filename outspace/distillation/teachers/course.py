@@ -1,0 +1,101 @@
+"""One teacher's labels for one text, from the first trial to the targets of training."""
+
+from __future__ import annotations
+
+import pathlib
+import shutil
+import warnings
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from outspace import spans
+from outspace.distillation.teachers import labelling
+from outspace.distillation.teachers.opinions import TOP, Opinions, Teacher
+from outspace.distillation.teachers.targets import targets_of
+from outspace.network.text import Numbers, Targets, Text
+from outspace.search.labels import PlainCoding
+
+_TRIAL_SENTENCES, _GOLD_TRIAL_SENTENCES = 16, 100
+
+Outputs = list[Sequence[Any]]
+
+
+class Course:
+    """The text ends with the sentences that `gold` labels; the teacher labels those before."""
+
+    def __init__(
+        self, teacher: Teacher, label: str | None, text: Text, gold: Outputs, cache: pathlib.Path
+    ) -> None:
+        """A short trial finds a teacher's faults now, and not after hours."""
+        self._teacher, self._text, self._gold = teacher, text, gold
+        self.n_taught = len(text.lengths) - len(gold)
+        answers = teacher(text.sentences(range(_TRIAL_SENTENCES)))
+        task = next(iter(answers)) if len(answers) == 1 else label
+        if task is None or task not in answers:
+            raise ValueError(f"say which label to learn from the teacher: {' or '.join(answers)}")
+        if not answers[task].shares.any():
+            raise ValueError(f"the teacher gives no {label or 'labels'} to the first sentences")
+        self._task = task
+        if sample := gold[:_GOLD_TRIAL_SENTENCES]:
+            sentences = text.sentences(range(self.n_taught, self.n_taught + len(sample)))
+            _warn_if_unlike(teacher(sentences)[task], sample)
+        # Of every task, since one pass keeps the labels for them all.
+        identity = labelling.fingerprint([teacher.identity, [x.names for x in answers.values()]])
+        self._folder = cache / f"labels-{identity}"
+        self._parts = labelling.parts_of(text, self.n_taught, self._folder)
+        self._opinions: list[Opinions] = []
+
+    def run(self, scheduler: str | None) -> float:
+        """Label what is not on disk yet. Return the teacher's words a second."""
+        labelling.label(self._teacher, self._text, self._parts, scheduler)
+        results = [labelling.read(part, self._task) for part in self._parts]
+        self._opinions = [opinions for opinions, _ in results]
+        return int(self._text.starts[self.n_taught]) / sum(seconds for _, seconds in results)
+
+    def discard(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    @property
+    def names(self) -> list[Any]:
+        return list(dict.fromkeys(chain.from_iterable(each.names for each in self._opinions)))
+
+    def answers(self, sentences: Numbers) -> Outputs:
+        """The teacher's best labels for these sentences, which are in order."""
+        outputs: Outputs = []
+        for part, opinions in zip(self._parts, self._opinions, strict=True):
+            first, end = part.sentences.start, part.sentences.stop
+            if wanted := sentences[(first <= sentences) & (sentences < end)].tolist():
+                best, starts = opinions.best(), self._text.starts[first : end + 1]
+                places = list(pairwise((starts - starts[0]).tolist()))
+                outputs += [best[slice(*places[number - first])] for number in wanted]
+        return outputs
+
+    def targets(self, coding: PlainCoding) -> Targets:
+        lengths = self._text.lengths
+        portions = [
+            targets_of(opinions, lengths[part.sentences.start : part.sentences.stop], coding)
+            for part, opinions in zip(self._parts, self._opinions, strict=True)
+        ]
+        portions.append(Targets.certain(coding.encode(self._gold), TOP))
+        return Targets(*(np.concatenate(column) for column in zip(*portions, strict=True)))
+
+
+def _warn_if_unlike(opinions: Opinions, gold: Outputs) -> None:
+    def kinds(labels: Any) -> list[Any]:
+        return [
+            spans.split(label)[1] or label if spans.is_chunk_tag(label) else label
+            for label in labels
+            if label not in (None, "O", "o")
+        ]
+
+    ours, theirs = kinds(chain.from_iterable(gold)), kinds(opinions.names)
+    foreign = [kind for kind in ours if kind not in set(theirs)]
+    if theirs and 2 * len(foreign) > len(ours):
+        warnings.warn(
+            f"the gold data has labels such as {foreign[0]!r}, but the teacher has "
+            f"{', '.join(map(repr, theirs[:3]))} and the like; the student will learn a mixture",
+            stacklevel=1,
+        )

@@ -1,0 +1,96 @@
+"""A teacher's work on a text, in parts that are kept on disk as soon as they are done."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import pathlib
+import time
+import zipfile
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from outspace.distillation.teachers.opinions import Opinions, Sentences, Teacher
+from outspace.network.text import Text
+from outspace.support.atomic import discard_drafts, replacing
+from outspace.support.progress import Progress
+
+PART_WORDS = 10_000
+
+
+class Part(NamedTuple):
+    sentences: range
+    n_words: int
+    path: pathlib.Path  # named after its words, so that a longer text reuses a shorter one's parts
+
+
+def fingerprint(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
+
+
+def parts_of(text: Text, n_sentences: int, folder: pathlib.Path) -> list[Part]:
+    """Of the text's first sentences."""
+    starts = text.starts[: n_sentences + 1]
+    cuts = [0, *(np.flatnonzero(np.diff(starts[:-1] // PART_WORDS)) + 1).tolist(), n_sentences]
+    return [
+        Part(
+            range(first, end),
+            int(starts[end] - starts[first]),
+            folder / f"{fingerprint(text.sentences(range(first, end)))}.npz",
+        )
+        for first, end in pairwise(cuts)
+    ]
+
+
+def label(teacher: Teacher, text: Text, parts: list[Part], scheduler: str | None = None) -> None:
+    """Do the parts that are not on disk yet, here or on a Dask cluster."""
+    waiting = [part for part in parts if not zipfile.is_zipfile(part.path)]
+    folder, total = parts[0].path.parent, sum(part.n_words for part in parts)
+    folder.mkdir(parents=True, exist_ok=True)
+    discard_drafts(folder, (part.path for part in waiting))
+    done = total - sum(part.n_words for part in waiting)
+    batches = (text.sentences(part.sentences) for part in waiting)
+    with Progress(
+        desc="labelling", total=total, initial=done, unit=" words", unit_scale=True, disable=None
+    ) as bar:
+        for number, arrays in _answers(teacher, batches, scheduler if waiting else None):
+            with replacing(waiting[number].path) as file:
+                np.savez_compressed(file, **arrays)
+            bar.update(waiting[number].n_words)
+
+
+def read(part: Part, task: str) -> tuple[Opinions, float]:
+    """The teacher's opinions, and the seconds that they took."""
+    with np.load(part.path) as arrays:
+        names = tuple(json.loads(arrays[f"{task}.names"].item()))
+        opinions = Opinions(names, arrays[f"{task}.labels"], arrays[f"{task}.shares"])
+        return opinions, arrays["seconds"].item()
+
+
+def _answers(
+    teacher: Teacher, batches: Iterable[Sentences], scheduler: str | None
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    if scheduler is None:
+        return enumerate(_ask(teacher, sentences) for sentences in batches)
+    from outspace.support.cluster import run_on
+
+    # As one string, since Dask would search every list for tasks.
+    tasks = ((json.dumps(sentences),) for sentences in batches)
+    return ((n, future.result()) for n, future in run_on(scheduler, _ask_json, teacher, tasks))
+
+
+def _ask_json(teacher: Teacher, sentences: str) -> dict[str, Any]:
+    return _ask(teacher, json.loads(sentences))
+
+
+def _ask(teacher: Teacher, sentences: Sentences) -> dict[str, Any]:
+    start = time.perf_counter()
+    answers = teacher(sentences)
+    arrays: dict[str, Any] = {"seconds": time.perf_counter() - start}
+    for task, (names, labels, shares) in answers.items():
+        arrays[f"{task}.names"] = json.dumps(names)
+        arrays[f"{task}.labels"], arrays[f"{task}.shares"] = labels, shares
+    return arrays

@@ -1,0 +1,102 @@
+"""Cuts sentences into windows of word pieces that a transformer can hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outspace.distillation.teachers.opinions import Sentences
+
+_WIDEST = 256  # pieces; attention costs the square of this
+_ENDS = 4  # pieces to keep at either end of a long word
+
+
+class Window(NamedTuple):
+    pieces: list[int]
+    start: int  # of the words that it answers for, counted through all the sentences
+    firsts: list[int]  # the place of each such word's first piece
+    lasts: list[int]
+
+
+class Batch(NamedTuple):
+    pieces: NDArray[np.int64]  # [windows, longest]
+    is_piece: NDArray[np.int64]  # 0 for padding
+    words: NDArray[np.int64]
+    firsts: NDArray[np.int64]  # [words] into the flattened pieces
+    lasts: NDArray[np.int64]
+
+
+class Cutter:
+    def __init__(self, tokenizer: Any, n_positions: int) -> None:
+        self._tokenizer = tokenizer
+        framed = tokenizer(["a"], is_split_into_words=True, return_special_tokens_mask=True)
+        pieces, is_special = framed["input_ids"], framed["special_tokens_mask"]
+        self._opening = pieces[: is_special.index(0)]
+        self._closing = pieces[len(pieces) - is_special[::-1].index(0) :]
+        # RoBERTa's first two positions are not for pieces.
+        width = min(_WIDEST, n_positions - 2, tokenizer.model_max_length)
+        self._room = width - len(self._opening) - len(self._closing)
+        self._ends = max(1, min(_ENDS, self._room // 8))
+
+    def windows(self, sentences: Sentences) -> list[Window]:
+        words = list(dict.fromkeys(chain.from_iterable(sentences)))
+        pieces_of = dict(zip(words, self._pieces(words), strict=True))
+        starts = accumulate(map(len, sentences), initial=0)
+        return [
+            window
+            for sentence, start in zip(sentences, starts, strict=False)
+            for window in self._cover([pieces_of[word] for word in sentence], start)
+        ]
+
+    def batch(self, windows: Sequence[Window]) -> Batch:
+        width = max(len(window.pieces) for window in windows)
+        pieces = np.full((len(windows), width), self._tokenizer.pad_token_id or 0, np.int64)
+        is_piece = np.zeros_like(pieces)
+        places = []
+        for row, (own, start, firsts, lasts) in enumerate(windows):
+            pieces[row, : len(own)], is_piece[row, : len(own)] = own, 1
+            places += [
+                (start + at, row * width + first, row * width + last)
+                for at, (first, last) in enumerate(zip(firsts, lasts, strict=True))
+            ]
+        return Batch(pieces, is_piece, *np.array(places, np.int64).T)
+
+    def _pieces(self, words: list[str]) -> Iterator[list[int]]:
+        """Every word gets at least one, even if the tokenizer would drop it."""
+        if not words:
+            return
+        cleaned = [[word.encode(errors="replace").decode()] for word in words]
+        cut = self._tokenizer(cleaned, is_split_into_words=True, add_special_tokens=False)
+        for pieces in cut["input_ids"]:
+            if len(pieces) > 2 * self._ends:
+                pieces = pieces[: self._ends] + pieces[-self._ends :]
+            yield pieces or [self._tokenizer.unk_token_id or 0]
+
+    def _cover(self, words: list[list[int]], start: int) -> Iterator[Window]:
+        """Windows overlap, so that a word at the edge of one still sees its neighbours."""
+        edges = np.array([0, *accumulate(map(len, words))])
+        margin, done = self._room // 4, 0
+        while done < len(words):
+            left = int(edges.searchsorted(edges[done] - margin))
+            right = int(edges.searchsorted(edges[left] + self._room, "right")) - 1
+            end = right
+            if right < len(words):
+                end = max(done + 1, int(edges.searchsorted(edges[right] - margin)))
+            places = edges[done : end + 1] - edges[left] + len(self._opening)
+            pieces = [*self._opening, *chain.from_iterable(words[left:right]), *self._closing]
+            yield Window(pieces, start + done, places[:-1].tolist(), (places[1:] - 1).tolist())
+            done = end
+
+
+def alike_in_length(windows: Sequence[Window], n_pieces: int) -> list[list[Window]]:
+    """Groups of about `n_pieces`, which need little padding."""
+    groups: list[list[Window]] = []
+    for window in sorted(windows, key=lambda window: len(window.pieces)):
+        if not groups or (len(groups[-1]) + 1) * len(window.pieces) > n_pieces:
+            groups.append([])
+        groups[-1].append(window)
+    return groups

@@ -1,0 +1,1 @@
+"""Read labelled files that have a token a row."""

@@ -1,0 +1,1 @@
+"""Read images and masks, and describe their patches."""

@@ -1,0 +1,230 @@
+import gzip
+import sys
+
+import numpy as np
+import pytest
+from commands import fails, run
+from noisy_tasks import examples, trained
+from students import QUICK, network_of, taught, text
+
+import outspace
+from outspace import FormatError, ModelError, spans
+from outspace.distillation.teachers import labelling
+from outspace.distillation.teachers.opinions import Opinions
+from outspace.distillation.teachers.targets import targets_of
+from outspace.formats.vectors import read_vectors
+from outspace.search.labels import ChunkCoding
+
+TINY = {"units": 32, "epochs": 1}
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(labelling, "PART_WORDS", 300)
+    return tmp_path / "cache"
+
+
+def by_length(sentences):
+    return [["LONG" if len(word) > 3 else "SHORT" for word in words] for words in sentences]
+
+
+def never(sentences):
+    raise AssertionError("the long work began")
+
+
+def test_the_labels_decide_the_front_end_and_the_report_is_saved():
+    assert type(taught("tagger").model) is outspace.Tagger
+    assert type(taught("chunker").model) is outspace.Chunker
+    report = taught("chunker").reloaded().model.info()["training"]
+    assert report["taught_words"] == sum(map(len, text()))
+    assert 0.85 < report["agreement"] <= 1 and 0.7 < report["agreement_f1"] <= 1
+    assert report["agreement_f1_by_type"].keys() == {"NP", "VP"}
+    assert min(report["teacher_words_per_second"], report["student_words_per_second"]) > 0
+
+
+def test_the_same_seed_gives_the_same_network():
+    one, other = (outspace.teach(by_length, text(60), **TINY) for _ in range(2))
+    assert (one._predictor.encoder.network.rows == other._predictor.encoder.network.rows).all()
+
+
+def test_an_interrupted_run_resumes_and_a_finished_one_leaves_nothing(cache):
+    asked, patience = [], 4
+
+    def teacher(sentences):
+        if len(asked) == patience:
+            raise KeyboardInterrupt
+        asked.append(sentences)
+        return by_length(sentences)
+
+    with pytest.raises(KeyboardInterrupt):
+        outspace.teach(teacher, text(300), **TINY)
+    (trial, *done), patience = asked, None
+    asked.clear()
+    damaged = sorted(cache.rglob("*.npz"))[0]
+    damaged.write_bytes(damaged.read_bytes()[:50])
+    outspace.teach(teacher, text(300), **TINY)
+    assert asked[0] == trial and sum(part in asked for part in done) == 1
+    assert not list(cache.rglob("*.npz"))
+
+
+@pytest.mark.parametrize("scheme", ["IOB1", "IOB2", "IOBES", "BILOU"])
+def test_a_teachers_scheme_gives_the_targets_of_gold_data(scheme):
+    outputs = examples("chunker", 50, scheme=scheme)[1]
+    coding = ChunkCoding.fit_chunks(outputs, marks_ends=True)
+    targets = targets_of(Opinions.certain(outputs), np.array(list(map(len, outputs))), coding)
+    assert (targets.labels[:, 0] == coding.encode(outputs)).all()
+    assert (targets.shares[:, 0] == 1).all()
+
+
+def test_doubt_between_two_types_leaves_the_ends_of_a_chunk_certain():
+    names = ["B-X", "I-X", "B-Y", "I-Y"]
+    opinions = Opinions.likeliest(names, np.array([[0.75, 0, 0.25, 0], [0, 0.75, 0, 0.25]]))
+    coding = ChunkCoding.fit_chunks([names], True, ChunkCoding(("O",), spans.Scheme(), True))
+    labels, shares = targets_of(opinions, np.array([2]), coding)
+    assert [[coding.names[n] for n in row[:2]] for row in labels] == [
+        ["B-X", "B-Y"],
+        ["E-X", "E-Y"],
+    ]
+    assert shares.tolist() == [[0.75, 0.25, 0, 0]] * 2
+
+
+def test_gold_data_is_learned_too_and_unlike_labels_get_a_warning():
+    gold = [[("in", "SHORT"), ("zzz", "RARE"), ("fruit", None)]] * 30
+    model = outspace.teach(by_length, text(100), gold, **QUICK)
+    assert [label for _, label in model.tag(["in", "zzz", "fruit"])] == ["SHORT", "RARE", "LONG"]
+    with pytest.warns(UserWarning, match="gold data has labels such as 'NOUN'"):
+        outspace.teach(by_length, text(30), [[("fruit", "NOUN")]], **TINY)
+
+
+def test_vectors_teach_words_that_the_text_lacks(tmp_path):
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice(list("abcdefgh"), 6)) for _ in range(500)]
+    kinds = dict(zip(words, rng.integers(2, size=len(words)).tolist(), strict=True))
+    lines = (
+        f"{word} {kind + rng.normal(0, 0.1):.3f} {rng.normal(0, 0.1):.3f}\n"
+        for word, kind in kinds.items()
+    )
+    (path := tmp_path / "vectors.txt").write_text("".join(lines))
+    sentences = rng.choice(words[:400], (300, 4)).tolist()
+    model = outspace.teach(
+        lambda s: [map(kinds.get, x) for x in s], sentences, vectors=path, **QUICK
+    )
+    assert model.accuracy([[(word, kinds[word])] for word in words[400:]]) > 0.9
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        "a 1 2.5\nb c -1e-1 0\n",
+        "2 2\r\na 1 2.5 \r\nb c -0.1 0 \r\n\r\n",
+        "\ufeffa\t1\t2.5\n\nb c\t-0.1  0",
+    ],
+)
+def test_vectors_are_read_as_the_tools_write_them(tmp_path, contents):
+    (path := tmp_path / "v.vec.gz").write_bytes(gzip.compress(contents.encode()))
+    words, vectors = zip(*read_vectors(path, "utf-8"), strict=True)
+    assert [word for each in words for word in each] == ["a", "b c"]
+    assert np.allclose(np.vstack(vectors), [[1, 2.5], [-0.1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        (b"a 1 2\nb 1\n", "line 2: .* not a word and 2 numbers"),
+        (b"a 1 2\nb 1 2 3\n", "line 2: .* not a word and 2 numbers"),
+        (b"a 1 2\nb 0.5 0.5 3\n", "line 2: .* not a word and 2 numbers"),
+        (b"a 1 2\nb 1 nan\n", "line 2"),
+        (b"a 1,5 2,5\n", "line 1"),
+        (b"a,1,2\n", "line 1"),
+        (b"3 2\na 1 2\n", "promises 3 vectors, but has 1"),
+        (b"1 2\na \x00\x00\x80\xbf\x00\x00\x80\xbf\n", "line 2"),
+        (b"\n", "no vectors"),
+    ],
+)
+def test_malformed_vectors_are_refused_before_the_work(tmp_path, contents, message):
+    (path := tmp_path / "v.txt").write_bytes(contents)
+    with pytest.raises(FormatError, match=f"v.txt.*{message}"):
+        outspace.teach(never, text(30), vectors=path)
+
+
+@pytest.mark.parametrize(
+    ("teacher", "options", "error", "message"),
+    [
+        (lambda s: [x[1:] for x in s], {}, ValueError, r"returned \d+ labels for the \d+ tokens"),
+        (lambda s: s[1:], {}, ValueError, "15 label lists for 16 sentences"),
+        (lambda s: None, {}, TypeError, "list of label lists"),
+        (lambda s: ["NN"] * len(s), {}, TypeError, "a list of labels for each"),
+        (lambda s: [[0.5] * len(x) for x in s], {}, TypeError, "a label must be"),
+        (lambda s: [[None] * len(x) for x in s], {}, ValueError, "gives no labels"),
+        ("roberta-base", {}, ModelError, "is not hf:NAME"),
+        ("python:no_such_module:f", {}, ModelError, "cannot import"),
+        (7, {}, TypeError, "a teacher is"),
+        (never, {"units": 100}, ValueError, "multiple of 32"),
+        (never, {"epochs": 0}, ValueError, "epochs must lie"),
+        (never, {"ordr": 1}, TypeError, "did you mean 'order'"),
+        (never, {"input": "csv"}, ValueError, "input must be"),
+        (never, {"features": "word[0"}, FormatError, "word"),
+        (never, {"text": ["The dog barks."]}, ValueError, "is no file"),
+        (never, {"text": "missing.txt"}, FileNotFoundError, "missing.txt"),
+        (never, {"text": [["a"], [1]]}, TypeError, "sentence 1"),
+        (never, {"text": [["a"]] * 3}, ValueError, "3 sentences"),
+        (never, {"gold": [["a"]]}, TypeError, "gold data: sentence 0"),
+    ],
+)
+def test_a_mistake_is_named_before_the_work(cache, teacher, options, error, message):
+    with pytest.raises(error, match=message):
+        outspace.teach(teacher, **{"text": text(30), **options})
+    assert not list(cache.rglob("*.npz"))
+
+
+@pytest.mark.parametrize(("package", "teacher"), [("torch", "hf:x"), ("spacy", "spacy:x")])
+def test_a_missing_extra_is_named(monkeypatch, package, teacher):
+    import outspace.distillation.teachers
+
+    monkeypatch.setitem(sys.modules, package, None)
+    monkeypatch.delitem(sys.modules, "outspace.support.pretrained", raising=False)
+    for name in ("transformer", "finetuning", "spacy"):
+        monkeypatch.delitem(sys.modules, f"outspace.distillation.teachers.{name}", raising=False)
+        monkeypatch.delattr(outspace.distillation.teachers, name, raising=False)
+    with pytest.raises(ImportError, match=r"pip install 'outspace\[(teach|spacy)\]'"):
+        outspace.teach(teacher, text(30))
+
+
+def test_a_spacy_pipeline_teaches_from_its_folder(tmp_path):
+    spacy = pytest.importorskip("spacy")
+    nlp = spacy.blank("xx")
+    pattern = [{"LOWER": "green"}, {"LOWER": "fish"}]
+    patterns = [{"label": "FOOD", "pattern": each} for each in (pattern, "fruit")]
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    nlp.vocab.set_vector("fruit", np.float32([1, 0]))
+    nlp.vocab.set_vector("mango", np.float32([0, 1]))
+    nlp.to_disk(folder := tmp_path / "pipeline")
+    model = outspace.teach(folder, text(), vectors=f"spacy:{folder}", **QUICK)
+    assert model.spans(["the", "fruit", "walks"]) == [(1, 2, "FOOD")]
+    with pytest.raises(ValueError, match="gives no tag"):
+        outspace.teach(nlp, text(), label="tag")
+    with pytest.raises(ModelError, match="cannot load the spaCy model xx_missing"):
+        outspace.teach("spacy:xx_missing", text(), label="ents")
+
+
+def test_a_base_can_be_taught_further():
+    base = taught("tagger")
+    model = outspace.teach(trained("chunker").model, text(100), base=base.model, epochs=2)
+    assert (model._predictor.encoder.network.keys == network_of(base).keys).all()
+    assert "B-NP" in model.labels
+
+
+def test_the_command_teaches_and_reports(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rules.py").write_text("def tag(s): return [[w[0] for w in x] for x in s]")
+    paragraphs = (f"{' '.join(words)}. Time flies!\r\n" for words in text(100))
+    (tmp_path / "plain.txt").write_text("\ufeff" + "".join(paragraphs), newline="")
+    (tmp_path / "gold.conll").write_text("fish\tf\nwalks\tw\n")
+    command = ["teach", "plain.txt", "--teacher", "python:rules:tag", "--units", 32, "--epochs", 4]
+    output = run(*command, "--gold", "gold.conll", "--model", "m.bin", "--credit", "Mine")
+    assert "Agreement with the teacher" in output and "Words a second, student" in output
+    model = outspace.load("m.bin")
+    assert model.tag(["Time", "flies", "!"]) == [("Time", "T"), ("flies", "f"), ("!", "!")]
+    assert (model.info()["credit"], model.info()["training"]["gold_words"]) == ("Mine", 2)
+    assert "input too" in fails(*command, "--model", "plain.txt")
