@@ -12,7 +12,7 @@ from typing import Any
 from outspace.chunker import Chunker
 from outspace.distillation import student
 from outspace.distillation.teachers import choice
-from outspace.distillation.teachers.course import Course
+from outspace.distillation.teachers.run import TeacherRun
 from outspace.errors import blaming
 from outspace.formats.lines import check_encoding
 from outspace.formats.plain import sentences_in
@@ -71,7 +71,7 @@ def teach(
     folder = _usual_cache() if cache is None else pathlib.Path(cache)
     tuning = teacher_layers, teacher_epochs, settings.seed
     chosen = choice.choose(
-        teacher, choice.Hiring(label, quantize, gold_words, known.gold, *tuning, folder)
+        teacher, choice.TeacherOptions(label, quantize, gold_words, known.gold, *tuning, folder)
     )
     whole = Text.of(chain(sentences_in(text, input, encoding), gold_words))
     if (n_taught := len(whole.lengths) - len(gold_words)) < student.FEWEST_SENTENCES:
@@ -82,19 +82,19 @@ def teach(
 
         cluster.check_reachable(scheduler)
 
-    course = Course(chosen.hire(), label, whole, known.gold, folder)
-    teacher_speed = course.run(scheduler)
+    run = TeacherRun(chosen.hire(), label, whole, known.gold, folder)
+    teacher_speed = run.run(scheduler)
 
     division = student.divide(whole, n_taught)
-    unseen, reported = (_labelled(whole, course, part) for part in (division.cost, division.report))
-    kind = "chunker" if spell_chunks(course.names) else "tagger"
+    unseen, reported = (_labelled(whole, run, part) for part in (division.cost, division.report))
+    kind = "chunker" if spell_chunks(run.names) else "tagger"
     coding = fit_coding(kind, settings, [*unseen.gold, *known.gold])
-    coding = fit_coding(kind, settings, [course.names], coding)
+    coding = fit_coding(kind, settings, [run.names], coding)
     network = student.untrained(kind, start, len(coding.names), units, settings.seed)
-    lessons = student.Lessons(whole, course.targets(coding), division, unseen)
+    lessons = student.Lessons(whole, run.targets(coding), division, unseen)
     taught = student.train(kind, settings, coding, network, lessons, epochs)
     if cache is None and not chosen.is_lasting:
-        course.discard()
+        run.discard()
     report = {
         "teacher": chosen.name,
         "taught_words": int(whole.starts[n_taught]),
@@ -106,8 +106,8 @@ def teach(
     return front_end_around(replace(taught, model=model))
 
 
-def _labelled(text: Text, course: Course, numbers: Numbers) -> Labelled:
-    sentences, labels = text.sentences(numbers), course.answers(numbers)
+def _labelled(text: Text, run: TeacherRun, numbers: Numbers) -> Labelled:
+    sentences, labels = text.sentences(numbers), run.answers(numbers)
     return Labelled(sentences, labels, sentences, labels)
 
 

@@ -31,7 +31,7 @@ _BROKEN_MACRO = re.compile(r"%|\[\s*[-+]?\d+\s*,|\bx\[")
 _CRFPP_MACRO = re.compile(r"%x\[\s*([-+]?\d{1,9})\s*,\s*(\d{1,9})\s*\]", re.ASCII)
 
 
-class Part(NamedTuple):
+class TemplatePart(NamedTuple):
     column: int
     offset: int
     view: str  # CRF++'s is "cell", the text as it is written
@@ -46,7 +46,7 @@ class Part(NamedTuple):
 class Template(NamedTuple):
     text: str  # parses to this template again
     seed: int  # templates with the same seed share their weights
-    parts: tuple[Part, ...]
+    parts: tuple[TemplatePart, ...]
     scope: str  # "edge", "cost" or ""
 
 
@@ -89,7 +89,7 @@ def _parse_line(line: str) -> Template | None:
     return Template(text, _seed(text), parts, scope)
 
 
-def _parse_part(text: str) -> Part:
+def _parse_part(text: str) -> TemplatePart:
     match = _PART.fullmatch(text)
     if match is None:
         raise ValueError(
@@ -97,11 +97,15 @@ def _parse_part(text: str) -> Part:
             f"or a CRF++ line such as U01:%x[-1,0]. The views are {_VIEWS}"
         )
     plain, sized, size, offset, column = match.groups()
-    return Part(int(column or 0), int(offset), plain or sized, int(size or plain == "shape"))
+    return TemplatePart(
+        int(column or 0), int(offset), plain or sized, int(size or plain == "shape")
+    )
 
 
 def _parse_crfpp(line: str) -> Template | None:
-    parts = tuple(Part(int(col), int(row), "cell", 0) for row, col in _CRFPP_MACRO.findall(line))
+    parts = tuple(
+        TemplatePart(int(col), int(row), "cell", 0) for row, col in _CRFPP_MACRO.findall(line)
+    )
     # CRF++ tells features apart by their expanded text, in which a macro leaves no trace.
     frame = _CRFPP_MACRO.sub("\n", line)
     if _BROKEN_MACRO.search(frame):

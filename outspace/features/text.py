@@ -57,7 +57,7 @@ class TextEncoder(Encoder):
         sites, edges = ([(t.seed, t.parts) for t in group] for group in (self._sites, self._edges))
         self._compiled = Templates(width, sites, edges, self._n_late)
 
-    def _seen(self, part: templates.Part) -> templates.Part:
+    def _seen(self, part: templates.TemplatePart) -> templates.TemplatePart:
         return part._replace(view=_TRANSFORMS[self.views].get(part.view, part.view))
 
     @classmethod
@@ -153,7 +153,7 @@ class TextEncoder(Encoder):
 
 
 def _name(template: Template, rows: list[tuple[str, ...]], site: int) -> str:
-    def seen(part: templates.Part) -> str:
+    def seen(part: templates.TemplatePart) -> str:
         position = site + part.offset
         if not 0 <= position < len(rows):
             return "<start>" if position < 0 else "<end>"

@@ -9,7 +9,7 @@ import numpy as np
 from outspace.network.batches import Dealer
 from outspace.network.floats import FloatNetwork, Gradients
 from outspace.network.layers import LABEL_LAYERS, Network
-from outspace.network.rounding import rounded
+from outspace.network.quantization import quantize
 from outspace.network.text import Numbers, Targets, Text
 from outspace.support.progress import Progress
 
@@ -49,7 +49,7 @@ def fit(
                 done += len(batch.windows)
                 bar.update(len(batch.windows))
     sample = next(dealer.epoch(sentences, _SAMPLE_SITES, 0, rng))
-    return rounded(network, sample, *dealer.sure_words(sentences))
+    return quantize(network, sample, *dealer.sure_words(sentences))
 
 
 class _Adam:

@@ -10,7 +10,7 @@ import numpy as np
 from outspace.prediction.predictor import Predictor
 from outspace.search.cliques import NEIGHBOURS, NO_EDGE_GROUP, Clique
 from outspace.search.engine import Engine
-from outspace.search.model import Part
+from outspace.search.model import LinearModel
 
 Output = list[int]
 Share = tuple[str, float]  # a feature, and by how many margins it favours the better output
@@ -21,7 +21,7 @@ _DIRECTIONS = {(0, 1): "left", (1, 0): "above", (1, 1): "above left", (1, -1): "
 class Attribution:
     """For one part of a model and the only input of `engine`, which is `item` once prepared."""
 
-    def __init__(self, predictor: Predictor, item: Any, engine: Engine, part: Part) -> None:
+    def __init__(self, predictor: Predictor, item: Any, engine: Engine, part: LinearModel) -> None:
         self._model, self._labels = predictor.model, predictor.coding.names
         self._part, self._sites = part, predictor.encoder.encode([item])
         self._potentials = engine.potentials(part, judged=part is self._model.cost)

@@ -15,7 +15,7 @@ from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.worker import Worker
 from outspace.search.engine import RIVALS
-from outspace.search.model import Part
+from outspace.search.model import LinearModel
 
 
 def trace(predictor: Predictor, item: Any, allowed: Allowed) -> Explanation:
@@ -68,7 +68,9 @@ class _Tracer:
             self._cost_reasons(after, before),
         )
 
-    def _classifier_choices(self, part: Part, first: Output, touched: set[int]) -> Iterator[Choice]:
+    def _classifier_choices(
+        self, part: LinearModel, first: Output, touched: set[int]
+    ) -> Iterator[Choice]:
         attribution = Attribution(self.predictor, self.item, self.engine, part)
         frontier = Frontier(self.engine.new_space("lds", top_k=2), self.engine.linear_cost)
         frontier.restart()

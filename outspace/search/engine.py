@@ -30,7 +30,7 @@ from outspace._core.searching import (
 )
 from outspace.options import Options
 from outspace.search.cliques import Clique, layout, reach
-from outspace.search.model import Model, Part
+from outspace.search.model import LinearModel, Model
 
 UNLIMITED = 2**31 - 1
 RIVALS = 6  # labels tried at a site, for confidence and explanations
@@ -59,7 +59,7 @@ class Engine:
     ) -> None:
         self.model, self.options, self.source, self.extra = model, options, source, extra
 
-    def potentials(self, part: Part, judged: bool = False) -> Potentials:
+    def potentials(self, part: LinearModel, judged: bool = False) -> Potentials:
         """Only the parts that judge outputs can afford a network's judge."""
         return Potentials(part.linear, self.source, judged, self._bonus)
 
@@ -141,7 +141,7 @@ class Engine:
         return math.inf if self.options.time_limit is None else self.options.time_limit
 
     def level(
-        self, potentials: Potentials, part: Part, alpha: float = 0, after: int | None = None
+        self, potentials: Potentials, part: LinearModel, alpha: float = 0, after: int | None = None
     ) -> Level:
         """A level of a cascade that follows the first `after` filters, or all of them."""
         order = max(reach(part.cliques), self.model.grammar is not None)

@@ -26,7 +26,7 @@ class Rows(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class LinearModel:
     """One linear model: the classifier, the cost, the heuristic or a cascade's filter."""
 
     cliques: tuple[Clique, ...]
@@ -40,7 +40,7 @@ class Part:
         sites: WeightTable,
         contexts: WeightTable,
         context_keys: Keys = _NO_KEYS,
-    ) -> Part:
+    ) -> LinearModel:
         compiled = [(clique.seed, *clique) for clique in cliques]
         return cls(cliques, Linear(compiled, sites, contexts), context_keys)
 
@@ -57,7 +57,7 @@ class Part:
 
 
 class Filter(NamedTuple):
-    part: Part
+    part: LinearModel
     alpha: float  # how hard it prunes
 
 
@@ -76,9 +76,9 @@ class Model:
     n_labels: int
     grammar: NDArray[np.bool_] | None  # [K + 1, K + 1], as the core's Mask takes it
     margin: float  # the unit of the gate, of penalties and of reported costs
-    cost: Part
-    classifier: Part | None = None
-    heuristic: Part | None = None
+    cost: LinearModel
+    classifier: LinearModel | None = None
+    heuristic: LinearModel | None = None
     filters: tuple[Filter, ...] = ()
     features: Keys = field(default_factory=lambda: _NO_KEYS)  # all that have weights
     shortlist: Shortlist | None = None
@@ -91,7 +91,7 @@ class Model:
     report: Mapping[str, Any] = field(default_factory=dict)  # what training measured
 
     @property
-    def parts(self) -> dict[str, Part]:
+    def parts(self) -> dict[str, LinearModel]:
         """In the order of training, under the names that model files and reports give them."""
         filters = {f"filter{number}": each.part for number, each in enumerate(self.filters)}
         others = {"classifier": self.classifier, "heuristic": self.heuristic, "cost": self.cost}

@@ -24,7 +24,7 @@ from outspace.prediction.columns import Column
 from outspace.prediction.predictor import Predictor
 from outspace.search.cliques import Clique, possible_cliques, reach
 from outspace.search.labels import ChunkCoding, PlainCoding, coding_from_state
-from outspace.search.model import Filter, Keys, Model, Part, Shortlist
+from outspace.search.model import Filter, Keys, LinearModel, Model, Shortlist
 from outspace.storage import archive
 from outspace.support.arrays import Arrays, stored
 
@@ -276,7 +276,7 @@ def _shortlist(most: int, gate: float) -> Shortlist:
 
 def _part(
     name: str, saved: dict[str, Any], arrays: Arrays, features: Keys, shape: str, n_labels: int
-) -> Part:
+) -> LinearModel:
     step = _within(saved["step"], 2.0**-30, 2.0**30)
     cliques = tuple(Clique(tuple(sites), group) for sites, group in saved["cliques"])
     if len(set(cliques)) < len(cliques) or not set(cliques) <= possible_cliques(shape):
@@ -292,7 +292,9 @@ def _part(
         return Packed(n_labels, step, keys, counts, labels, steps)
 
     contexts = _keys(arrays, f"{name}/context_keys")
-    return Part.build(cliques, packed("site", features), packed("context", contexts), contexts)
+    return LinearModel.build(
+        cliques, packed("site", features), packed("context", contexts), contexts
+    )
 
 
 def _keys(arrays: Arrays, name: str) -> Keys:

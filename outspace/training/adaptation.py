@@ -9,7 +9,7 @@ import numpy as np
 from outspace.features.text import TextEncoder
 from outspace.network import fitting, vocabulary
 from outspace.network.layers import Network
-from outspace.network.rounding import thawed
+from outspace.network.quantization import dequantize
 from outspace.network.text import Numbers, Targets, Text
 from outspace.options import Options
 from outspace.prediction.constraints import word_of
@@ -39,7 +39,7 @@ def fit(
     new_keys = np.setdiff1d(vocabulary.choose(text, _NEW_WORDS).keys, base.keys)
 
     def learned(sentences: Numbers) -> Network:
-        start = thawed(base).for_labels(len(coding.names))
+        start = dequantize(base).for_labels(len(coding.names))
         rows = np.pad(start.rows, ((0, len(new_keys)), (0, 0)))
         start = replace(start, keys=np.append(start.keys, new_keys), rows=rows)
         schedule = _schedule(int(text.lengths[sentences].sum()), options)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from outspace._core.scoring import KeyIndex, Packed, Weights
 from outspace.search.cliques import Clique
-from outspace.search.model import Filter, Keys, Model, Part
+from outspace.search.model import Filter, Keys, LinearModel, Model
 
 Cliques = tuple[Clique, ...]
 FloatRows = tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.float32]]
@@ -21,25 +21,25 @@ _FEWEST_LEVELS, _MOST_LEVELS = 255, 4095  # for the largest weight of a feature
 _NEGLIGIBLE = 0.5  # of one perceptron update
 
 
-def blank(cliques: Cliques, n_labels: int) -> Part:
+def blank(cliques: Cliques, n_labels: int) -> LinearModel:
     """Features come numbered in training; contexts are numbered as they are met."""
-    return Part.build(cliques, Weights(n_labels), Weights(n_labels, KeyIndex()))
+    return LinearModel.build(cliques, Weights(n_labels), Weights(n_labels, KeyIndex()))
 
 
-def learning(part: Part) -> tuple[Weights, Weights]:
+def learning(part: LinearModel) -> tuple[Weights, Weights]:
     sites, contexts = part.linear.site_weights, part.linear.context_weights
     assert isinstance(sites, Weights) and isinstance(contexts, Weights)
     return sites, contexts
 
 
-def copied(part: Part, cliques: Cliques) -> Part:
+def copied(part: LinearModel, cliques: Cliques) -> LinearModel:
     """The same weights, to be trained further, perhaps with more cliques."""
     sites, contexts = learning(part)
     keys = contexts.index.keys()
     return _from_rows(cliques, sites.n_labels, sites.arrays(), contexts.arrays(), keys)
 
 
-def thawed(part: Part, features: Keys, cliques: Cliques, n_labels: int) -> Part:
+def dequantize(part: LinearModel, features: Keys, cliques: Cliques, n_labels: int) -> LinearModel:
     """Likewise for a finished part, and perhaps with more labels."""
     step = np.float32(part.packed[0].step)
     sites, contexts = (
@@ -50,9 +50,9 @@ def thawed(part: Part, features: Keys, cliques: Cliques, n_labels: int) -> Part:
 
 def _from_rows(
     cliques: Cliques, n_labels: int, sites: FloatRows, contexts: FloatRows, keys: Keys
-) -> Part:
+) -> LinearModel:
     indexed = Weights.from_arrays(n_labels, *contexts, KeyIndex(keys))
-    return Part.build(cliques, Weights.from_arrays(n_labels, *sites), indexed)
+    return LinearModel.build(cliques, Weights.from_arrays(n_labels, *sites), indexed)
 
 
 def finished(model: Model, n_summed: int) -> Model:
@@ -65,7 +65,7 @@ def finished(model: Model, n_summed: int) -> Model:
     levels = _MOST_LEVELS if levels < _FEWEST_LEVELS else min(levels, _MOST_LEVELS)
     used = np.zeros(len(model.features), dtype=bool)
 
-    def finish(part: Part) -> Part:
+    def finish(part: LinearModel) -> LinearModel:
         sites, contexts = (weights.arrays(_NEGLIGIBLE) for weights in learning(part))
         used[: len(sites[0])] |= sites[0] > 0
         site, context = (np.abs(values).max(initial=1) for *_, values in (sites, contexts))
@@ -77,7 +77,7 @@ def finished(model: Model, n_summed: int) -> Model:
 
         keys = learning(part)[1].index.keys()[: len(contexts[0])]
         tables = packed(model.features, *sites), packed(keys, *contexts)
-        return Part.build(part.cliques, *tables, keys[contexts[0] > 0])
+        return LinearModel.build(part.cliques, *tables, keys[contexts[0] > 0])
 
     model = replace(
         model,

@@ -28,7 +28,7 @@ from outspace.options import Options
 from outspace.search.callbacks import WholeOutput
 from outspace.search.cliques import cliques_of
 from outspace.search.engine import UNLIMITED, Engine
-from outspace.search.model import Filter, Model, Part
+from outspace.search.model import Filter, LinearModel, Model
 from outspace.training import cascade
 from outspace.training.holdout import Indices
 from outspace.training.parts import Cliques
@@ -38,11 +38,11 @@ Ranking = tuple[Linear, Scorer, Scorer, float, Search]  # what every Ranker take
 _CLASSIFIER_MARGIN = 0.5  # of the cost's
 
 
-class Lesson(NamedTuple):
+class StageContext(NamedTuple):
     """What a stage builds its learner from."""
 
     engine: Engine  # with the parts trained so far
-    part: Part
+    part: LinearModel
     margin: float
     loss: Callable[[], Scorer]
     whole: WholeOutput  # learns the weights of the user's functions
@@ -55,17 +55,17 @@ class Stage(ABC):
     is_early: ClassVar[bool] = False  # It scores every site, so it does without `cost:` templates.
 
     @abstractmethod
-    def learner(self, lesson: Lesson) -> Learner: ...
+    def learner(self, context: StageContext) -> Learner: ...
 
     @abstractmethod
-    def placed(self, model: Model, part: Part) -> Model:
+    def placed(self, model: Model, part: LinearModel) -> Model:
         """With its trained part."""
 
-    def trial(self, model: Model, part: Part) -> tuple[Model, dict[str, Any]]:
+    def trial(self, model: Model, part: LinearModel) -> tuple[Model, dict[str, Any]]:
         """A model in which `part` has the last word, and the options that make it so."""
         return replace(model, cost=part, heuristic=None), {}
 
-    def before_epoch(self, learner: Any, lesson: Lesson, epoch: int) -> None:  # noqa: B027
+    def before_epoch(self, learner: Any, context: StageContext, epoch: int) -> None:  # noqa: B027
         pass
 
     def tuned(self, engine: Engine, held_out: Indices) -> Model:
@@ -76,27 +76,27 @@ class Stage(ABC):
 class ClassifierStage(Stage):
     is_early = True
 
-    def learner(self, lesson: Lesson) -> Learner:
-        engine = lesson.engine
-        own = Engine(self.placed(engine.model, lesson.part), engine.options, engine.source)
-        return ClassifierLearner(own.space, lesson.margin * _CLASSIFIER_MARGIN)
+    def learner(self, context: StageContext) -> Learner:
+        engine = context.engine
+        own = Engine(self.placed(engine.model, context.part), engine.options, engine.source)
+        return ClassifierLearner(own.space, context.margin * _CLASSIFIER_MARGIN)
 
-    def placed(self, model: Model, part: Part) -> Model:
+    def placed(self, model: Model, part: LinearModel) -> Model:
         return replace(model, classifier=part)
 
-    def trial(self, model: Model, part: Part) -> tuple[Model, dict[str, Any]]:
+    def trial(self, model: Model, part: LinearModel) -> tuple[Model, dict[str, Any]]:
         return self.placed(model, part), {"search": "none"}
 
-    def before_epoch(self, learner: Any, lesson: Lesson, epoch: int) -> None:
-        if lesson.engine.options.history == "own":
+    def before_epoch(self, learner: Any, context: StageContext, epoch: int) -> None:
+        if context.engine.options.history == "own":
             learner.own_history = 1 - 0.5 ** (epoch - 1)
 
 
 class CostStage(Stage):
     """A scorer that guides the search."""
 
-    def learner(self, lesson: Lesson) -> Learner:
-        engine, part, margin, make_loss, whole = lesson
+    def learner(self, context: StageContext) -> Learner:
+        engine, part, margin, make_loss, whole = context
         if engine.options.learner == "paper":
             margin = 0
         potentials = engine.potentials(part, judged=True)
@@ -118,12 +118,12 @@ class CostStage(Stage):
         beam = Beam(Frontier(engine.space, loss, cost), UNLIMITED, width=width)
         return ImitationRanker(beam, *ranking, attacker, is_thorough=options.learner == "paper")
 
-    def placed(self, model: Model, part: Part) -> Model:
+    def placed(self, model: Model, part: LinearModel) -> Model:
         return replace(model, cost=part)
 
 
 class HeuristicStage(CostStage):
-    def placed(self, model: Model, part: Part) -> Model:
+    def placed(self, model: Model, part: LinearModel) -> Model:
         return replace(model, heuristic=part)
 
 
@@ -137,7 +137,7 @@ class SelectionStage(CostStage):
         oracle, attacker = (engine.search(engine.guide, judge) for judge in (loss, augmented))
         return SelectionRanker(oracle, *ranking, attacker)
 
-    def trial(self, model: Model, part: Part) -> tuple[Model, dict[str, Any]]:
+    def trial(self, model: Model, part: LinearModel) -> tuple[Model, dict[str, Any]]:
         return self.placed(model, part), {}
 
 
@@ -146,20 +146,20 @@ class FilterStage(Stage):
     share: float  # of the tolerance
     is_early = True
 
-    def learner(self, lesson: Lesson) -> Learner:
-        engine = lesson.engine
-        level = engine.level(engine.potentials(lesson.part), lesson.part, cascade.TRAINING_ALPHA)
-        return FilterLearner(level, lesson.margin, cascade.WITNESSES)
+    def learner(self, context: StageContext) -> Learner:
+        engine = context.engine
+        level = engine.level(engine.potentials(context.part), context.part, cascade.TRAINING_ALPHA)
+        return FilterLearner(level, context.margin, cascade.WITNESSES)
 
-    def placed(self, model: Model, part: Part) -> Model:
+    def placed(self, model: Model, part: LinearModel) -> Model:
         return replace(model, filters=(*model.filters, Filter(part, 0)))
 
-    def trial(self, model: Model, part: Part) -> tuple[Model, dict[str, Any]]:
+    def trial(self, model: Model, part: LinearModel) -> tuple[Model, dict[str, Any]]:
         exact = {"method": "cascade", "loss": "hamming", "output_features": None, "penalties": None}
         return replace(model, cost=part), exact
 
-    def before_epoch(self, learner: Any, lesson: Lesson, epoch: int) -> None:
-        lesson.part.linear.shrink(cascade.SHRINKAGE)
+    def before_epoch(self, learner: Any, context: StageContext, epoch: int) -> None:
+        context.part.linear.shrink(cascade.SHRINKAGE)
 
     def tuned(self, engine: Engine, held_out: Indices) -> Model:
         return cascade.choose_alpha(engine, held_out, self.share)
@@ -168,14 +168,14 @@ class FilterStage(Stage):
 class ShortlistStage(ClassifierStage):
     """A first filter for many labels, which learns and prunes site by site."""
 
-    def learner(self, lesson: Lesson) -> Learner:
-        space = Flipbit(lesson.engine.potentials(lesson.part))
-        return ClassifierLearner(space, lesson.margin * _CLASSIFIER_MARGIN)
+    def learner(self, context: StageContext) -> Learner:
+        space = Flipbit(context.engine.potentials(context.part))
+        return ClassifierLearner(space, context.margin * _CLASSIFIER_MARGIN)
 
-    def placed(self, model: Model, part: Part) -> Model:
+    def placed(self, model: Model, part: LinearModel) -> Model:
         return replace(model, filters=(Filter(part, 0),))
 
-    def trial(self, model: Model, part: Part) -> tuple[Model, dict[str, Any]]:
+    def trial(self, model: Model, part: LinearModel) -> tuple[Model, dict[str, Any]]:
         return replace(model, classifier=part), {"method": "search", "search": "none"}
 
     def tuned(self, engine: Engine, held_out: Indices) -> Model:
@@ -183,11 +183,13 @@ class ShortlistStage(ClassifierStage):
 
 
 class LastLevelStage(Stage):
-    def learner(self, lesson: Lesson) -> Learner:
-        engine, part = lesson.engine, lesson.part
-        return ChainLearner(engine.level(engine.potentials(part, judged=True), part), lesson.margin)
+    def learner(self, context: StageContext) -> Learner:
+        engine, part = context.engine, context.part
+        return ChainLearner(
+            engine.level(engine.potentials(part, judged=True), part), context.margin
+        )
 
-    def placed(self, model: Model, part: Part) -> Model:
+    def placed(self, model: Model, part: LinearModel) -> Model:
         return replace(model, cost=part)
 
 

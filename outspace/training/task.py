@@ -18,10 +18,10 @@ from outspace.prediction.columns import Column
 from outspace.prediction.constraints import check_dictionary, word_of
 from outspace.prediction.predictor import Predictor
 from outspace.search.labels import ChunkCoding, PlainCoding
-from outspace.training import adaptation, encoders, pieces, trainer
+from outspace.training import adaptation, encoders, pieces, schedule
 from outspace.training.data import Labelled
 from outspace.training.parts import finished
-from outspace.training.syllabus import Task
+from outspace.training.plan import Task
 
 
 def train(
@@ -85,7 +85,7 @@ def train_on(
     if shape == "chain" and not (callable(options.loss) or options.judge_whole_outputs):
         sites, n_train = pieces.cut(sites, gold, coding.grammar, n_train)
     task = Task(kind, coding, sites, gold, n_train, everything)
-    model = trainer.train(task, options, previous.model if previous else None)
+    model = schedule.train(task, options, previous.model if previous else None)
     trained = Predictor(kind, finished(model, encoder.n_summed), encoder, coding, options)
     if kind not in TEXT_KINDS:
         return trained

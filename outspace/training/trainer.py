@@ -1,82 +1,135 @@
-"""Trains a model's parts one after another.
-
-A scout learns without the held-out inputs, which tell it when to stop and how to search. But they
-are too good to leave unlearned, so a second pupil learns all the inputs in step with it, on
-another thread, and takes over what the scout chose.
-"""
+"""A model in training on some of the inputs."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from outspace.options import Options
-from outspace.search.labels import UNKNOWN
-from outspace.search.model import Filter, Model
-from outspace.support.progress import Progress
-from outspace.support.threads import map_in_order
-from outspace.training import holdout, tuning
+from outspace._core.scoring import ExampleInput
+from outspace._core.searching import Callback, ChunkF1, Hamming, Scorer
+from outspace.search.callbacks import WholeOutput, finite, presenter
+from outspace.search.engine import Engine, frame
+from outspace.search.labels import ChunkCoding
+from outspace.search.model import LinearModel, Model
+from outspace.training import parts
 from outspace.training.holdout import Indices
-from outspace.training.pupil import Pupil
-from outspace.training.stages import Stage
-from outspace.training.syllabus import Syllabus, Task
+from outspace.training.plan import TrainingPlan
+from outspace.training.stages import Stage, StageContext
 
-_CHOSEN = ("shortlist", "gate", "sweep", "temperature", "reach", "span_power", "report")
-
-
-def train(task: Task, options: Options, previous: Model | None = None) -> Model:
-    """Train from scratch, or further from the weights of `previous`."""
-    syllabus = Syllabus(task, options, previous)
-    known_so_far = np.append(0, np.cumsum(task.gold != UNKNOWN))
-    n_known = np.diff(known_so_far[syllabus.examples.site_starts])
-    training, fitting, held_out = holdout.split(n_known, task.n_train)
-    scout = Pupil(syllabus, fitting)
-    pupils = [scout, Pupil(syllabus, training)] if len(fitting) < len(training) else [scout]
-    final, epochs = pupils[-1], {}
-    for stage in syllabus.stages:
-        epochs[stage.name] = _fit(stage, pupils, held_out)
-        scout.model = stage.tuned(scout.engine(), held_out)
-        final.model = _with_choices(final.model, scout.model)
-    tuning.tune(scout, held_out)
-    report = {
-        "inputs": len(training),
-        "sites": int(syllabus.sizes[training].sum()),
-        "held_out_sites": int(syllabus.sizes[held_out].sum()),
-        "epochs": epochs,
-    }
-    model = _with_choices(final.model, scout.model)
-    return replace(model, report={**report, **model.report})
+_DECAY = 0.01
 
 
-def _fit(stage: Stage, pupils: list[Pupil], held_out: Indices) -> int:
-    """Train one part for as long as the first pupil improves, and return the epochs."""
-    scout, options = pupils[0], pupils[0].syllabus.options
-    stopping = holdout.Stopping(scout.syllabus.sizes[scout.inputs].sum(), scout.syllabus.is_text)
-    # The user's functions need not be safe for threads.
-    threads = 1 if callable(options.loss) or options.judge_whole_outputs else len(pupils)
+class Trainer:
+    """It has its own scratch memory and random numbers, so it may work on a thread of its own."""
 
-    def work(pupil: Pupil) -> float | None:
-        pupil.learn(epoch)
-        return pupil.trial(held_out) if pupil is scout and not options.epochs else None
+    def __init__(self, plan: TrainingPlan, inputs: Indices) -> None:
+        self.plan, self.inputs, self.model = plan, inputs, plan.blank
+        task, seed = plan.task, plan.options.seed
+        cliques = [clique for stage in plan.stages for clique in stage.cliques]
+        self._source = ExampleInput(*frame(self.model, cliques))
+        self._source.load(plan.examples)
+        self._source.random_state = seed
+        self._present = presenter(self.model.shape, task.coding, self._source, task.data.inputs)
+        self._rng = np.random.default_rng(seed)
+        self._loss_scale = 1.0
+        self._last: LinearModel | None = None  # of the stage before
 
-    list(map_in_order(lambda pupil: pupil.begin(stage), pupils, threads))
-    with Progress(
-        desc=stage.name, total=options.epochs, unit=" epochs", leave=False, disable=None
-    ) as bar:
-        for epoch in range(1, (options.epochs or stopping.most_epochs) + 1):  # noqa: B007
-            loss, *_ = map_in_order(work, pupils, threads)
-            bar.update()
-            if loss is not None:
-                bar.set_postfix_str(f"held-out loss {loss:.0f}")
-                if stopping.is_over(loss):
-                    break
-    for pupil in pupils:
-        pupil.finish()
-    return epoch
+    def engine(self, model: Model | None = None, **changes: Any) -> Engine:
+        model, options = model or self.model, replace(self.plan.options, **changes)
+        whole = WholeOutput(model, options, self._source, self._present)
+        return Engine(model, options, self._source, whole.extra)
 
+    def begin(self, stage: Stage) -> None:
+        plan, part = self.plan, self._initial(stage)
+        part.linear.label_rate = plan.label_rate
+        for weights in parts.learning(part):
+            weights.decay = _DECAY
+        whole = WholeOutput(self.model, plan.options, self._source, self._present)
+        engine = self.engine(gate=plan.gate)
+        self._stage = stage
+        self._context = StageContext(engine, part, plan.margin, self._scaled_loss, whole)
+        self._learner = stage.learner(self._context)
 
-def _with_choices(model: Model, tuned: Model) -> Model:
-    pairs = zip(model.filters, tuned.filters, strict=True)
-    filters = tuple(Filter(own.part, other.alpha) for own, other in pairs)
-    return replace(model, filters=filters, **{name: getattr(tuned, name) for name in _CHOSEN})
+    def learn(self, epoch: int) -> None:
+        plan, source = self.plan, self._source
+        self._stage.before_epoch(self._learner, self._context, epoch)
+        source.load(plan.early_examples if self._stage.is_early else plan.examples)
+        source.dropout = plan.dropout
+        self._learner.epoch(self._rng.permutation(self.inputs))
+        source.dropout = 0
+        source.load(plan.examples)
+
+    def trial(self, held_out: Indices) -> float:
+        """The loss, if the stage were to end now."""
+        model, changes = self._stage.trial(*self._snapshot())
+        gate = self.plan.options.gate
+        return self.loss_on(held_out, model, **{"gate": 1.0 if gate is None else gate, **changes})
+
+    def finish(self) -> None:
+        model, self._last = self._snapshot()
+        self.model = self._stage.placed(model, self._last)
+        del self._learner, self._context  # They hold the weights that were averaged.
+
+    def loss_on(self, inputs: Indices, model: Model | None = None, **changes: Any) -> float:
+        """The cost is trained and tuned even for a model that will not use it at first."""
+        if self.plan.options.search == "none":
+            changes.setdefault("search", "greedy")
+        return self.engine(model, **changes).decoder().loss(self._loss(), inputs)
+
+    def _snapshot(self) -> tuple[Model, LinearModel]:
+        part, whole = self._context.part, self._context.whole
+        model = replace(self.model, output_weights=whole.averaged(part.linear.clock))
+        return model, LinearModel(part.cliques, part.linear.averaged())
+
+    def _initial(self, stage: Stage) -> LinearModel:
+        previous, sites = self.plan.previous, self.plan.task.sites
+        old, n_labels = previous.parts.get(stage.name) if previous else None, self.model.n_labels
+        if old is None and self._last is not None:
+            return parts.copied(self._last, stage.cliques)
+        if previous is None:
+            return parts.blank(stage.cliques, n_labels)
+        # If the method has changed, a blank first part would rule out what the others know.
+        old = (
+            old or previous.classifier or (previous.filters[-1].part if previous.filters else None)
+        )
+        if old is None and sites.n_late:
+            if sites.network is not None:  # It still proposes the likely labels.
+                return parts.blank(stage.cliques, n_labels)
+            raise ValueError("a cascade of one level with cost: templates cannot change its method")
+        return parts.dequantize(old or previous.cost, previous.features, stage.cliques, n_labels)
+
+    def _loss(self) -> Scorer:
+        function, task, source = self.plan.options.loss, self.plan.task, self._source
+        if function == "f1" and isinstance(task.coding, ChunkCoding):
+            return ChunkF1(source, *task.coding.roles)
+        if not callable(function):
+            return Hamming(source)
+
+        def rate(labels: list[int]) -> float:
+            value = function(*self._present(labels), task.data.outputs[source.index])
+            return self._loss_scale * finite(value, "the loss")
+
+        return Callback(source, rate)
+
+    def _scaled_loss(self) -> Scorer:
+        """Make one wrong label cost about 1, as the margin assumes, whatever the loss's unit."""
+        if not callable(self.plan.options.loss):
+            return self._loss()
+        self._loss_scale = 1.0
+        loss, hamming = self._loss(), Hamming(self._source)
+        decoder = self.engine(search="none").decoder()
+        gold, starts = self.plan.task.gold, self.plan.examples.site_starts
+        changes = errors = 0.0
+        self._source.dropout = 0.5  # so that the classifier errs on its own training data
+        for index in self.inputs[:: max(1, len(self.inputs) // 500)].tolist():
+            guess = decoder.output(index)
+            known = gold[starts[index] : starts[index + 1]]
+            changes += loss.score(guess) - loss.score(np.where(known < 0, guess, known).tolist())
+            errors += hamming.score(guess)
+        self._source.dropout = 0
+        if changes < 0:
+            raise ValueError("the loss is higher for gold than for wrong outputs; is it a score?")
+        self._loss_scale = errors / changes if changes else 1.0
+        return loss

@@ -11,7 +11,6 @@ from PIL import Image
 
 import outspace
 from outspace.options import DEFAULTS
-from outspace.training import trainer
 from outspace.vision import images
 
 ROWS = [
@@ -175,7 +174,7 @@ def test_attribute_files_train_a_sequence_labeler():
     ],
 )
 def test_a_mistake_is_refused_before_training(folder, monkeypatch, arguments, cause):
-    monkeypatch.delattr(trainer, "train")
+    monkeypatch.delattr(schedule, "train")
     os.link("pos.conll", "link")
     assert cause in fails("train", "pos.conll", *arguments)
 

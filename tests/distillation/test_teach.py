@@ -10,7 +10,7 @@ from students import QUICK, network_of, taught, text
 import outspace
 from outspace import FormatError, ModelError, spans
 from outspace.distillation.teachers import labelling
-from outspace.distillation.teachers.opinions import Opinions
+from outspace.distillation.teachers.soft_labels import SoftLabels
 from outspace.distillation.teachers.targets import targets_of
 from outspace.formats.vectors import read_vectors
 from outspace.search.labels import ChunkCoding
@@ -72,16 +72,16 @@ def test_an_interrupted_run_resumes_and_a_finished_one_leaves_nothing(cache):
 def test_a_teachers_scheme_gives_the_targets_of_gold_data(scheme):
     outputs = examples("chunker", 50, scheme=scheme)[1]
     coding = ChunkCoding.fit_chunks(outputs, marks_ends=True)
-    targets = targets_of(Opinions.certain(outputs), np.array(list(map(len, outputs))), coding)
+    targets = targets_of(SoftLabels.certain(outputs), np.array(list(map(len, outputs))), coding)
     assert (targets.labels[:, 0] == coding.encode(outputs)).all()
     assert (targets.shares[:, 0] == 1).all()
 
 
 def test_doubt_between_two_types_leaves_the_ends_of_a_chunk_certain():
     names = ["B-X", "I-X", "B-Y", "I-Y"]
-    opinions = Opinions.likeliest(names, np.array([[0.75, 0, 0.25, 0], [0, 0.75, 0, 0.25]]))
+    soft_labels = SoftLabels.likeliest(names, np.array([[0.75, 0, 0.25, 0], [0, 0.75, 0, 0.25]]))
     coding = ChunkCoding.fit_chunks([names], True, ChunkCoding(("O",), spans.Scheme(), True))
-    labels, shares = targets_of(opinions, np.array([2]), coding)
+    labels, shares = targets_of(soft_labels, np.array([2]), coding)
     assert [[coding.names[n] for n in row[:2]] for row in labels] == [
         ["B-X", "B-Y"],
         ["E-X", "E-Y"],

@@ -7,7 +7,7 @@ from outspace.features.text import TextEncoder
 from outspace.network import fitting, vocabulary
 from outspace.network.batches import Dealer
 from outspace.network.floats import FloatNetwork
-from outspace.network.rounding import rounded, thawed
+from outspace.network.quantization import dequantize, quantize
 from outspace.network.text import Targets, Text
 from outspace.search.labels import PlainCoding
 
@@ -74,8 +74,8 @@ def test_it_learns_and_rounding_keeps_its_scores(fitted):
 
 def test_thawing_and_rounding_again_keeps_its_scores(fitted):
     finished = fitted[1]
-    again = thawed(finished)
-    again = rounded(again, plain_batch(again), finished.sure_keys, finished.sure_labels)
+    again = dequantize(finished)
+    again = quantize(again, plain_batch(again), finished.sure_keys, finished.sure_labels)
     assert np.abs(steps_of(again) - steps_of(finished)).mean() < 0.15 * STEPS_PER_NAT
 
 

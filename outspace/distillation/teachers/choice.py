@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from outspace.distillation.teachers.function import FunctionTeacher
 from outspace.distillation.teachers.labelling import fingerprint
-from outspace.distillation.teachers.opinions import ONLY_TASK, Sentences, Teacher
+from outspace.distillation.teachers.soft_labels import ONLY_TASK, Sentences, Teacher
 from outspace.errors import ModelError
 from outspace.formats.vectors import read_vectors
 from outspace.network.vocabulary import VectorSource
@@ -20,7 +20,7 @@ from outspace.options import Path
 _MARKS = {"config.json": "hf", "config.cfg": "spacy"}  # of a model's folder
 
 
-class Hiring(NamedTuple):
+class TeacherOptions(NamedTuple):
     """What some kinds of teacher need to know."""
 
     label: str | None
@@ -39,15 +39,15 @@ class Choice(NamedTuple):
     hire: Callable[[], Teacher]  # which may take long; all else has been checked
 
 
-def choose(teacher: Any, hiring: Hiring) -> Choice:
+def choose(teacher: Any, options: TeacherOptions) -> Choice:
     if isinstance(teacher, str | os.PathLike):
         kind, name = _parsed(os.fspath(teacher))
         if kind == "python":
-            return choose(_imported(name), hiring)
+            return choose(_imported(name), options)
         shown = f"{kind}:{pathlib.Path(name).name if pathlib.Path(name).is_dir() else name}"
-        return Choice(shown, True, (_transformer if kind == "hf" else _spacy)(name, hiring))
+        return Choice(shown, True, (_transformer if kind == "hf" else _spacy)(name, options))
     if hasattr(teacher, "pipe_names"):
-        return Choice(f"spacy:{teacher.meta['name']}", False, _spacy(teacher, hiring))
+        return Choice(f"spacy:{teacher.meta['name']}", False, _spacy(teacher, options))
     function = getattr(teacher, "tag_sents", teacher)
     if not callable(function):
         raise TypeError(f"a teacher is a name, a function or a tagger, not {teacher!r:.60}")
@@ -88,27 +88,27 @@ def _imported(name: str) -> Any:
         sys.path.pop()
 
 
-def _spacy(pipeline: Any, hiring: Hiring) -> Callable[[], Teacher]:
+def _spacy(pipeline: Any, options: TeacherOptions) -> Callable[[], Teacher]:
     from outspace.distillation.teachers.spacy import SpacyTeacher
 
-    teacher = SpacyTeacher.of(pipeline, hiring.label)
+    teacher = SpacyTeacher.of(pipeline, options.label)
     return lambda: teacher
 
 
-def _transformer(name: str, hiring: Hiring) -> Callable[[], Teacher]:
+def _transformer(name: str, options: TeacherOptions) -> Callable[[], Teacher]:
     from outspace.distillation.teachers import finetuning, transformer
 
     if transformer.is_classifier(name):
-        return lambda: transformer.TransformerTeacher(name, hiring.quantize)
-    if not hiring.gold:
+        return lambda: transformer.TransformerTeacher(name, options.quantize)
+    if not options.gold:
         raise ValueError(f"{name} is no token classifier; give gold data to fine-tune it on")
-    settings = hiring.layers, hiring.epochs, hiring.seed
-    lessons = fingerprint([transformer.version_of(name), hiring.words, hiring.gold, settings])
-    folder = hiring.cache / f"teacher-{lessons}"
+    settings = options.layers, options.epochs, options.seed
+    lessons = fingerprint([transformer.version_of(name), options.words, options.gold, settings])
+    folder = options.cache / f"teacher-{lessons}"
 
     def hire() -> Teacher:
         if not folder.exists():
-            finetuning.fine_tune(name, hiring.words, {ONLY_TASK: hiring.gold}, folder, *settings)
-        return transformer.TransformerTeacher(str(folder), hiring.quantize)
+            finetuning.fine_tune(name, options.words, {ONLY_TASK: options.gold}, folder, *settings)
+        return transformer.TransformerTeacher(str(folder), options.quantize)
 
     return hire

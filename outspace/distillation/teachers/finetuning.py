@@ -10,8 +10,8 @@ from itertools import chain
 from typing import Any
 
 from outspace.distillation.teachers import transformer
-from outspace.distillation.teachers.opinions import Sentences
 from outspace.distillation.teachers.pieces import alike_in_length
+from outspace.distillation.teachers.soft_labels import Sentences
 from outspace.search.labels import UNKNOWN, PlainCoding
 from outspace.support.pretrained import best_device, pretrained, torch
 from outspace.support.progress import Progress

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from outspace.distillation.teachers.opinions import ONLY_TASK, Opinions, Sentences
+from outspace.distillation.teachers.soft_labels import ONLY_TASK, Sentences, SoftLabels
 from outspace.search.labels import distinct_labels
 
 
@@ -27,7 +27,7 @@ class FunctionTeacher:
         constants = code and [each for each in code.co_consts if isinstance(each, str | int)]
         return f"function {name} {code and code.co_code.hex()} {constants}"
 
-    def __call__(self, sentences: Sentences) -> dict[str, Opinions]:
+    def __call__(self, sentences: Sentences) -> dict[str, SoftLabels]:
         answer = self.function([list(sentence) for sentence in sentences])
         if isinstance(answer, str) or not isinstance(answer, Iterable):
             raise TypeError(f"the teacher must return a list of label lists, not {answer!r:.60}")
@@ -38,7 +38,7 @@ class FunctionTeacher:
             )
         checked = list(map(_labels, outputs, sentences))
         distinct_labels(checked)  # for its errors
-        return {ONLY_TASK: Opinions.certain(checked)}
+        return {ONLY_TASK: SoftLabels.certain(checked)}
 
 
 def _labels(output: Any, sentence: Iterable[str]) -> list[Any]:

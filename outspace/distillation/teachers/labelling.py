@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from outspace.distillation.teachers.opinions import Opinions, Sentences, Teacher
+from outspace.distillation.teachers.soft_labels import Sentences, SoftLabels, Teacher
 from outspace.network.text import Text
 from outspace.support.atomic import discard_drafts, replacing
 from outspace.support.progress import Progress
@@ -21,7 +21,7 @@ from outspace.support.progress import Progress
 PART_WORDS = 10_000
 
 
-class Part(NamedTuple):
+class Shard(NamedTuple):
     sentences: range
     n_words: int
     path: pathlib.Path  # named after its words, so that a longer text reuses a shorter one's parts
@@ -31,12 +31,12 @@ def fingerprint(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
 
 
-def parts_of(text: Text, n_sentences: int, folder: pathlib.Path) -> list[Part]:
+def parts_of(text: Text, n_sentences: int, folder: pathlib.Path) -> list[Shard]:
     """Of the text's first sentences."""
     starts = text.starts[: n_sentences + 1]
     cuts = [0, *(np.flatnonzero(np.diff(starts[:-1] // PART_WORDS)) + 1).tolist(), n_sentences]
     return [
-        Part(
+        Shard(
             range(first, end),
             int(starts[end] - starts[first]),
             folder / f"{fingerprint(text.sentences(range(first, end)))}.npz",
@@ -45,7 +45,7 @@ def parts_of(text: Text, n_sentences: int, folder: pathlib.Path) -> list[Part]:
     ]
 
 
-def label(teacher: Teacher, text: Text, parts: list[Part], scheduler: str | None = None) -> None:
+def label(teacher: Teacher, text: Text, parts: list[Shard], scheduler: str | None = None) -> None:
     """Do the parts that are not on disk yet, here or on a Dask cluster."""
     waiting = [part for part in parts if not zipfile.is_zipfile(part.path)]
     folder, total = parts[0].path.parent, sum(part.n_words for part in parts)
@@ -62,12 +62,12 @@ def label(teacher: Teacher, text: Text, parts: list[Part], scheduler: str | None
             bar.update(waiting[number].n_words)
 
 
-def read(part: Part, task: str) -> tuple[Opinions, float]:
-    """The teacher's opinions, and the seconds that they took."""
+def read(part: Shard, task: str) -> tuple[SoftLabels, float]:
+    """The teacher's soft labels, and the seconds that they took."""
     with np.load(part.path) as arrays:
         names = tuple(json.loads(arrays[f"{task}.names"].item()))
-        opinions = Opinions(names, arrays[f"{task}.labels"], arrays[f"{task}.shares"])
-        return opinions, arrays["seconds"].item()
+        soft_labels = SoftLabels(names, arrays[f"{task}.labels"], arrays[f"{task}.shares"])
+        return soft_labels, arrays["seconds"].item()
 
 
 def _answers(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace.distillation.teachers.opinions import Sentences
+from outspace.distillation.teachers.soft_labels import Sentences
 
 _WIDEST = 256  # pieces; attention costs the square of this
 _ENDS = 4  # pieces to keep at either end of a long word

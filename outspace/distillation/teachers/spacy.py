@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from outspace import spans
-from outspace.distillation.teachers.opinions import Opinions, Sentences, folder_version
+from outspace.distillation.teachers.soft_labels import Sentences, SoftLabels, folder_version
 from outspace.errors import ModelError
 from outspace.network.vocabulary import Floats
 
@@ -76,12 +76,12 @@ class SpacyTeacher:
         meta = self._nlp.meta
         return f"spacy {meta['lang']} {meta['name']} {meta['version']} {self.label} {self.version}"
 
-    def __call__(self, sentences: Sentences) -> dict[str, Opinions]:
+    def __call__(self, sentences: Sentences) -> dict[str, SoftLabels]:
         nlp = self._nlp
         needless = set().union(*(names for label, names in _SLOW.items() if label != self.label))
         idle = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory in needless]
         docs = nlp.pipe((doc_of(nlp, words) for words in sentences), disable=idle)
-        return {self.label: Opinions.certain(list(map(self._labels, docs, sentences)))}
+        return {self.label: SoftLabels.certain(list(map(self._labels, docs, sentences)))}
 
     def _labels(self, doc: Any, words: Sequence[str]) -> Sequence[str | None]:
         if len(doc) != len(words):

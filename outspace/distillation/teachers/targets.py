@@ -1,4 +1,4 @@
-"""A teacher's opinions in the labels that the engine works with."""
+"""A teacher's soft labels in the labels that the engine works with."""
 
 from __future__ import annotations
 
@@ -6,27 +6,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace import spans
-from outspace.distillation.teachers.opinions import Opinions
+from outspace.distillation.teachers.soft_labels import SoftLabels
 from outspace.network.text import Targets
 from outspace.network.vocabulary import Floats
 from outspace.search.labels import ChunkCoding, PlainCoding
 
 
-def targets_of(opinions: Opinions, lengths: NDArray[np.int64], coding: PlainCoding) -> Targets:
+def targets_of(soft_labels: SoftLabels, lengths: NDArray[np.int64], coding: PlainCoding) -> Targets:
     """`lengths` are those of the sentences."""
     if isinstance(coding, ChunkCoding):
-        opinions = Opinions.likeliest(coding.names, _with_ends(opinions, lengths, coding))
-    numbers = np.array([coding.numbers[name] for name in opinions.names] or [0], np.int16)
-    return Targets(numbers[opinions.labels], opinions.shares)
+        soft_labels = SoftLabels.likeliest(coding.names, _with_ends(soft_labels, lengths, coding))
+    numbers = np.array([coding.numbers[name] for name in soft_labels.names] or [0], np.int16)
+    return Targets(numbers[soft_labels.labels], soft_labels.shares)
 
 
-def _with_ends(opinions: Opinions, lengths: NDArray[np.int64], coding: ChunkCoding) -> Floats:
+def _with_ends(soft_labels: SoftLabels, lengths: NDArray[np.int64], coding: ChunkCoding) -> Floats:
     """[words, labels] probabilities, whichever scheme the teacher spells chunks in.
 
     Doubts about neighbours mostly go together, so two words are taken to be in one chunk as often
     as both of their own labels allow.
     """
-    given, parsed = opinions.dense(), list(map(spans.split, opinions.names))
+    given, parsed = soft_labels.dense(), list(map(spans.split, soft_labels.names))
 
     def share(prefixes: str, kind: str) -> Floats:
         total: Floats = given[:, [p in prefixes and k == kind for p, k in parsed]].sum(axis=1)

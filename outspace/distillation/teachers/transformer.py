@@ -10,8 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from outspace.distillation.teachers.opinions import ONLY_TASK, Opinions, Sentences, folder_version
 from outspace.distillation.teachers.pieces import Batch, Cutter, alike_in_length
+from outspace.distillation.teachers.soft_labels import (
+    ONLY_TASK,
+    Sentences,
+    SoftLabels,
+    folder_version,
+)
 from outspace.support.pretrained import best_device, pretrained, torch
 
 _BATCH_PIECES = {"cpu": 1_024, "cuda": 16_384, "mps": 4_096}
@@ -68,7 +73,7 @@ class TransformerTeacher:
     def identity(self) -> str:
         return f"hf {version_of(self.name)} {self.quantize}"
 
-    def __call__(self, sentences: Sentences) -> dict[str, Opinions]:
+    def __call__(self, sentences: Sentences) -> dict[str, SoftLabels]:
         model, cutter = _loaded(self.name, self.quantize, self.identity)
         tasks, n_words = tasks_of(model), sum(map(len, sentences))
         found = {task: np.empty((n_words, len(names)), np.float32) for task, names in tasks.items()}
@@ -77,7 +82,7 @@ class TransformerTeacher:
             with torch.inference_mode():
                 for task, scores in word_scores(model, batch).items():
                     found[task][batch.words] = scores.softmax(dim=1).cpu().numpy()
-        return {task: Opinions.likeliest(names, found[task]) for task, names in tasks.items()}
+        return {task: SoftLabels.likeliest(names, found[task]) for task, names in tasks.items()}
 
 
 @lru_cache(maxsize=1)

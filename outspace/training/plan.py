@@ -41,8 +41,8 @@ class Task:
     data: Labelled  # as the user's functions take them
 
 
-class Syllabus:
-    """Never changed, so that two pupils can follow it at once."""
+class TrainingPlan:
+    """Never changed, so that two trainers can follow it at once."""
 
     def __init__(self, task: Task, options: Options, previous: Model | None) -> None:
         self.task, self.previous, shape = task, previous, shape_of(task.kind)

@@ -16,7 +16,7 @@ ONLY_TASK = "label"  # of a teacher that gives one kind of label
 Sentences = Sequence[Sequence[str]]
 
 
-class Opinions(NamedTuple):
+class SoftLabels(NamedTuple):
     """Each word's likeliest labels, best first. If a word's shares are all 0, nothing is known."""
 
     names: tuple[Any, ...]
@@ -24,7 +24,7 @@ class Opinions(NamedTuple):
     shares: NDArray[np.float16]  # [words, TOP]
 
     @classmethod
-    def certain(cls, outputs: Sequence[Sequence[Any]]) -> Opinions:
+    def certain(cls, outputs: Sequence[Sequence[Any]]) -> SoftLabels:
         """From one label a word, or None."""
         given = list(chain.from_iterable(outputs))
         names = tuple(name for name in dict.fromkeys(given) if name is not None)
@@ -36,7 +36,7 @@ class Opinions(NamedTuple):
         return cls(names, labels, shares)
 
     @classmethod
-    def likeliest(cls, names: Sequence[Any], probabilities: NDArray[np.floating]) -> Opinions:
+    def likeliest(cls, names: Sequence[Any], probabilities: NDArray[np.floating]) -> SoftLabels:
         """From [words, names] weights, which need not add up to 1."""
         wide = np.pad(probabilities, ((0, 0), (0, max(0, TOP - len(names)))))
         labels = np.argsort(-wide, axis=1, kind="stable")[:, :TOP]
@@ -64,8 +64,8 @@ class Teacher(Protocol):
     def identity(self) -> str:
         """Changes whenever its labels might, since it names their folder on disk."""
 
-    def __call__(self, sentences: Sentences) -> dict[str, Opinions]:
-        """For each kind of label that it gives, its opinions of all the words in a row."""
+    def __call__(self, sentences: Sentences) -> dict[str, SoftLabels]:
+        """For each kind of label that it gives, its soft labels of all the words in a row."""
 
 
 def folder_version(folder: str) -> str:

@@ -15,13 +15,13 @@ _LARGEST_WEIGHT = 63
 _ONE = 1 << 16  # as a factor
 _HEADROOM = 1.05  # over the largest value in the sample
 _JUDGE_DOUBT = 3.0  # nats
-# A thawed network's steps, which make its units about as large as those of a new one.
+# A dequantized network's steps, which make its units about as large as those of a new one.
 _THAWED_SIGNED, _THAWED_RECTIFIED = 1 / 32, 1 / 24
 
 Steps = Floats | float  # what one level is worth, for each unit or for all
 
 
-def rounded(
+def quantize(
     network: FloatNetwork, sample: Batch, sure_keys: Keys, sure_labels: NDArray[np.uint16]
 ) -> Network:
     """Each unit gets a step that fits the values it takes in the sample into a byte."""
@@ -50,7 +50,7 @@ def rounded(
     return Network(network.keys, levels, layers, network.judged, doubt, sure_keys, sure_labels)
 
 
-def thawed(network: Network) -> FloatNetwork:
+def dequantize(network: Network) -> FloatNetwork:
     """To be trained further. Its vectors stay folded into its rows."""
     n_word, n_hidden = network.rows.shape[1], network.layers["output"].weights.shape[1]
     hidden = np.full(n_hidden, _THAWED_RECTIFIED, np.float32)

@@ -13,7 +13,7 @@ import numpy as np
 
 from outspace import spans
 from outspace.distillation.teachers import labelling
-from outspace.distillation.teachers.opinions import TOP, Opinions, Teacher
+from outspace.distillation.teachers.soft_labels import TOP, SoftLabels, Teacher
 from outspace.distillation.teachers.targets import targets_of
 from outspace.network.text import Numbers, Targets, Text
 from outspace.search.labels import PlainCoding
@@ -23,7 +23,7 @@ _TRIAL_SENTENCES, _GOLD_TRIAL_SENTENCES = 16, 100
 Outputs = list[Sequence[Any]]
 
 
-class Course:
+class TeacherRun:
     """The text ends with the sentences that `gold` labels; the teacher labels those before."""
 
     def __init__(
@@ -46,13 +46,13 @@ class Course:
         identity = labelling.fingerprint([teacher.identity, [x.names for x in answers.values()]])
         self._folder = cache / f"labels-{identity}"
         self._parts = labelling.parts_of(text, self.n_taught, self._folder)
-        self._opinions: list[Opinions] = []
+        self._opinions: list[SoftLabels] = []
 
     def run(self, scheduler: str | None) -> float:
         """Label what is not on disk yet. Return the teacher's words a second."""
         labelling.label(self._teacher, self._text, self._parts, scheduler)
         results = [labelling.read(part, self._task) for part in self._parts]
-        self._opinions = [opinions for opinions, _ in results]
+        self._opinions = [soft_labels for soft_labels, _ in results]
         return int(self._text.starts[self.n_taught]) / sum(seconds for _, seconds in results)
 
     def discard(self) -> None:
@@ -65,10 +65,10 @@ class Course:
     def answers(self, sentences: Numbers) -> Outputs:
         """The teacher's best labels for these sentences, which are in order."""
         outputs: Outputs = []
-        for part, opinions in zip(self._parts, self._opinions, strict=True):
+        for part, soft_labels in zip(self._parts, self._opinions, strict=True):
             first, end = part.sentences.start, part.sentences.stop
             if wanted := sentences[(first <= sentences) & (sentences < end)].tolist():
-                best, starts = opinions.best(), self._text.starts[first : end + 1]
+                best, starts = soft_labels.best(), self._text.starts[first : end + 1]
                 places = list(pairwise((starts - starts[0]).tolist()))
                 outputs += [best[slice(*places[number - first])] for number in wanted]
         return outputs
@@ -76,14 +76,14 @@ class Course:
     def targets(self, coding: PlainCoding) -> Targets:
         lengths = self._text.lengths
         portions = [
-            targets_of(opinions, lengths[part.sentences.start : part.sentences.stop], coding)
-            for part, opinions in zip(self._parts, self._opinions, strict=True)
+            targets_of(soft_labels, lengths[part.sentences.start : part.sentences.stop], coding)
+            for part, soft_labels in zip(self._parts, self._opinions, strict=True)
         ]
         portions.append(Targets.certain(coding.encode(self._gold), TOP))
         return Targets(*(np.concatenate(column) for column in zip(*portions, strict=True)))
 
 
-def _warn_if_unlike(opinions: Opinions, gold: Outputs) -> None:
+def _warn_if_unlike(soft_labels: SoftLabels, gold: Outputs) -> None:
     def kinds(labels: Any) -> list[Any]:
         return [
             spans.split(label)[1] or label if spans.is_chunk_tag(label) else label
@@ -91,7 +91,7 @@ def _warn_if_unlike(opinions: Opinions, gold: Outputs) -> None:
             if label not in (None, "O", "o")
         ]
 
-    ours, theirs = kinds(chain.from_iterable(gold)), kinds(opinions.names)
+    ours, theirs = kinds(chain.from_iterable(gold)), kinds(soft_labels.names)
     foreign = [kind for kind in ours if kind not in set(theirs)]
     if theirs and 2 * len(foreign) > len(ours):
         warnings.warn(
