@@ -11,6 +11,7 @@ from PIL import Image
 
 import outspace
 from outspace.options import DEFAULTS
+from outspace.training import schedule
 from outspace.vision import images
 
 ROWS = [
