@@ -40,15 +40,15 @@ class Chunker(TextFrontEnd):
     def train(
         self: Self, sentences: Sentences, dev: Sentences | None = None, *, resume: bool = False
     ) -> Self:
-        """As for a Tagger, or from texts with spans, and then the model saves how it splits text.
+        """Learn from labelled sentences, or from texts with spans, which also set the tokenizer.
 
         A text is (text, [(start, end, label)]), or spaCy's (text, {"entities": [...]}).
         """
         items = list(_checked(sentences))
-        if resume or not _are_texts(items):
+        if resume or not (items and strings.is_example(items[0])):
             return super().train(items, dev, resume=resume)
         examples = strings.examples_of(items)
-        splitting = strings.coarsest(examples, Options(**self._params))
+        splitting = strings.choose_splitting(examples, Options(**self._params))
         with blaming("development data"):
             dev = None if dev is None else _tokenized(dev, splitting, spans.Scheme())
         super().train(strings.labelled(examples, splitting, spans.Scheme()), dev)
@@ -77,7 +77,7 @@ class Chunker(TextFrontEnd):
         return map(self.parse, sents)
 
     def parse_one(self, sent: Iterable[Token]) -> Tree:
-        """The same as `parse`."""
+        """Return the tree that `parse` gives; NLTK's parsers have this name too."""
         return self.parse(sent)
 
     def parse_all(self, sent: Iterable[Token]) -> list[Tree]:
@@ -120,7 +120,7 @@ class Chunker(TextFrontEnd):
         return super()._labelled(_tokenized(sentences, splitting, scheme), n_columns)
 
     def _compare(self, gold: Sentences) -> tuple[list[Sequence[Any]], list[list[Any]]]:
-        """A tree has no scheme of its own, so it is spelt in the model's."""
+        """Return the gold and predicted labels. Trees are encoded in the model's scheme."""
         coding = self._predictor.coding
         assert isinstance(coding, ChunkCoding)
         return super()._compare(
@@ -129,15 +129,11 @@ class Chunker(TextFrontEnd):
         )
 
 
-def _are_texts(items: list[Any]) -> bool:
-    return bool(items) and strings.is_example(items[0]) and not trees.is_tree(items[0])
-
-
 def _tokenized(sentences: Sentences, splitting: Splitting, scheme: spans.Scheme) -> list[Any]:
     items = list(_checked(sentences))
-    if not _are_texts(items):
-        return items
-    return strings.labelled(strings.examples_of(items), splitting, scheme)
+    if items and strings.is_example(items[0]):
+        return strings.labelled(strings.examples_of(items), splitting, scheme)
+    return items
 
 
 def _checked(sentences: Sentences) -> Sentences:

@@ -48,7 +48,7 @@ class Score:
 
 @dataclass(frozen=True)
 class TokenScores:
-    """Everything that follows from how often each (gold, predicted) pair of labels occurs."""
+    """Accuracy, scores by label and confusions, from counts of (gold, predicted) pairs."""
 
     pairs: Mapping[tuple[str, str], int]
 
@@ -133,8 +133,8 @@ def chunk_scores(gold: Gold, predicted: Predicted) -> ChunkScores:
     in_prediction: Counter[str] = Counter()
     in_both: Counter[str] = Counter()
     for truths, guesses in _aligned(gold, predicted):
-        true_spans = _judgeable(["O" if label is None else label for label in truths], truths)
-        guessed_spans = _judgeable(guesses, truths)
+        true_spans = _scorable_chunks(["O" if label is None else label for label in truths], truths)
+        guessed_spans = _scorable_chunks(guesses, truths)
         in_gold.update(span.label for span in true_spans)
         in_prediction.update(span.label for span in guessed_spans)
         in_both.update(span.label for span in true_spans & guessed_spans)
@@ -146,27 +146,27 @@ def chunk_scores(gold: Gold, predicted: Predicted) -> ChunkScores:
 
 
 def chunk_errors(gold: Sequence[str | None], predicted: Sequence[str]) -> list[ChunkError]:
-    """What `chunk_scores` counts as wrong in one sentence. Chunks that overlap are paired.
+    """List the wrong chunks of one sentence, pairing gold and predicted ones that overlap.
 
     >>> [error.kind for error in chunk_errors(["B-X", "I-X", "B-Y"], ["B-X", "O", "O"])]
     ['boundary', 'missed']
     """
-    true = _judgeable(["O" if label is None else label for label in gold], gold)
-    guessed = _judgeable(predicted, gold)
+    true = _scorable_chunks(["O" if label is None else label for label in gold], gold)
+    guessed = _scorable_chunks(predicted, gold)
     guess_at = {at: span for span in guessed - true for at in range(span.start, span.end)}
     errors = []
     for span in true - guessed:
-        rivals = {guess_at[at] for at in range(span.start, span.end) if at in guess_at}
+        overlapping = {guess_at[at] for at in range(span.start, span.end) if at in guess_at}
         errors += [
-            ChunkError("mistyped" if rival[:2] == span[:2] else "boundary", span, rival)
-            for rival in rivals
+            ChunkError("mistyped" if guess[:2] == span[:2] else "boundary", span, guess)
+            for guess in overlapping
         ] or [ChunkError("missed", span, None)]
     unpaired = guessed - true - {error.predicted for error in errors}
     errors += [ChunkError("spurious", None, span) for span in unpaired]
     return sorted(errors, key=lambda error: list(filter(None, error[1:])))
 
 
-def _judgeable(labels: Sequence[str], gold: Sequence[str | None]) -> set[Span]:
+def _scorable_chunks(labels: Sequence[str], gold: Sequence[str | None]) -> set[Span]:
     spans = decode(labels)
     return {span for span in spans if None not in gold[max(span.start - 1, 0) : span.end + 1]}
 

@@ -1,7 +1,8 @@
-"""Chunks as spans, and the label schemes that spell them: IOB1, IOB2, IOBES, BMES and BILOU."""
+"""Convert between spans and chunk tags, in the schemes IOB1, IOB2, IOBES, BMES and BILOU."""
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from typing import NamedTuple
 # Each scheme's prefix for a chunk's first, inner and last token, and for a chunk of one token.
 _PREFIXES = {"IOB1": "IIII", "IOB2": "BIIB", "IOBES": "BIES", "BILOU": "BILU"}
 _CANONICAL = dict(zip("BIESLUMbieslum", "BIESESIBIESESI", strict=True))
+
+CharacterSpan = tuple[int, int, str]  # start, exclusive end and label, in code points
+Text = tuple[str, list[CharacterSpan]]
 
 
 class Span(NamedTuple):
@@ -23,7 +27,7 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Scheme:
-    """A way of spelling chunk tags."""
+    """A tagging scheme, and how its tags are written."""
 
     name: str = "IOB2"
     lowercase: bool = False  # b-NP rather than B-NP
@@ -87,7 +91,7 @@ def decode(labels: Iterable[str]) -> list[Span]:
 
 
 def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: Scheme) -> list[str]:
-    """Spell chunks as `length` labels. Raises ValueError if they overlap or do not fit.
+    """Return `length` chunk tags for the spans. Raises ValueError if they overlap or overrun.
 
     >>> encode([Span(0, 2, "NP"), Span(3, 4, "VP")], 4, Scheme("BILOU"))
     ['B-NP', 'L-NP', 'O', 'U-VP']
@@ -112,6 +116,24 @@ def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: Scheme) -
             labels[start] = spell("B") + suffix
         previous_end, previous_kind = end, kind
     return labels
+
+
+def trim(text: str, span: CharacterSpan) -> CharacterSpan:
+    """Move a span's ends inwards past whitespace. Raises ValueError if it is not in the text."""
+    start, end, label = span
+    if not 0 <= start <= len(text) >= end >= 0:
+        raise ValueError(f"the span {span} lies outside its {len(text)} characters, counted from 0")
+    return end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip()), label
+
+
+def without_overlaps(spans: Iterable[CharacterSpan]) -> list[CharacterSpan]:
+    """Return the spans in order, less each that overlaps a longer (or else an earlier) one."""
+    kept: list[CharacterSpan] = []
+    for span in sorted(spans, key=lambda span: (span[0] - span[1], span)):
+        at = bisect_left(kept, span)
+        if not any(a < span[1] and span[0] < b for a, b, _ in kept[max(at - 1, 0) : at + 1]):
+            kept.insert(at, span)
+    return kept
 
 
 def detect_scheme(label_sequences: Iterable[Iterable[str | None]]) -> Scheme:

@@ -18,7 +18,6 @@ from outspace.formats import conllu
 from outspace.formats.corpus import FORMATS, TABLES, Corpus, read
 from outspace.formats.reading import Reading, Text
 from outspace.formats.tables import schema
-from outspace.frontends import strings
 from outspace.frontends.base import kind_of, predictor_of
 from outspace.tokenization.base import Splitting
 
@@ -91,12 +90,10 @@ class Reader:
                 "--label picks a field of CoNLL-U or JSON; use --columns for CoNLL and CSV"
             )
         n_needed = getattr(model, "n_columns", None) or 1
-        found = (self._file(each, path, n_needed) for each in corpora for path in each.files)
+        has_tokenizer = model is not None and model.get_params().get("tokenizer")
+        splitting = Splitting.of(predictor_of(model).options) if has_tokenizer else None
+        found = (self._file(x, path, n_needed, splitting) for x in corpora for path in x.files)
         files = [file for file in found if file.sentences]
-        if model is not None and model.get_params().get("tokenizer"):
-            files = [
-                _split_again(file, Splitting.of(predictor_of(model).options)) for file in files
-            ]
         if self.columns is None:
             files = _without_useless_columns(files, n_needed)
             _say_what_was_taken(files)
@@ -116,36 +113,22 @@ class Reader:
         inputs, labels = ([[token[at] for token in each] for each in data.inputs] for at in (0, 1))
         return data._replace(kind="attributes", inputs=inputs, labels=labels)
 
-    def _file(self, corpus: Corpus, path: Path, n_needed: int) -> _File:
-        found = list(corpus.located(reading := corpus.reading(path)))
+    def _file(
+        self, corpus: Corpus, path: Path, n_needed: int, splitting: Splitting | None
+    ) -> _File:
+        reading = replace(corpus.reading(path), splitting=splitting)
+        found = list(corpus.located(reading))
         taken = reading.columns or ()
         is_too_narrow = bool(taken) and len(taken) <= n_needed and corpus.columns is None
         if is_too_narrow and (taken[0], taken[-1]) == (0, n_needed):
             # The model was trained on the columns in between, too.
-            return self._file(replace(corpus, columns=(*range(n_needed + 1),)), path, n_needed)
+            return self._file(
+                replace(corpus, columns=(*range(n_needed + 1),)), path, n_needed, None
+            )
         sentences = [each.tokens for each in found]
         if sentences and self.columns is None and corpus.format in (*TABLES, "crfsuite"):
             doubts.check_file(list(chain.from_iterable(sentences)), path, taken or (0, 1))
         return _File(path, sentences, [x.lines for x in found], [x.text for x in found], reading)
-
-
-def _split_again(file: _File, splitting: Splitting) -> _File:
-    """Texts with spans, in the tokens that the model will meet in use."""
-    if None in file.texts:
-        return file
-    origins = {
-        id(text): (text, lines[0]) for text, lines in zip(file.texts, file.lines, strict=True)
-    }
-    again = _File(file.path, [], [], [], Reading(file.path))
-    for text, line in origins.values():
-        sentences, misfits = strings.tokenized(strings.examples_of([text]), splitting)
-        for _ in misfits:
-            again.reading.lose("took whole tokens for a span that misses their edges", line)
-        again.sentences.extend(sentences)
-        again.lines.extend([line] * len(sentence) for sentence in sentences)
-        again.texts.extend([text] * len(sentences))
-    again.reading.warn_of_losses()
-    return again
 
 
 def _without_useless_columns(files: list[_File], n_needed: int) -> list[_File]:

@@ -1,4 +1,4 @@
-"""`outspace eval`."""
+"""`outspace eval`: score a model against labelled files, and print the report."""
 
 from __future__ import annotations
 
@@ -70,10 +70,8 @@ def evaluate(
     if classes and data.kind != "images":
         raise click.UsageError("--classes is for images")
     data = _chained(models, data)
-    predictor, examples = (
-        predictor_of(models[-1]),
-        examples_for(models[-1], data.inputs, data.labels),
-    )
+    predictor = predictor_of(models[-1])
+    examples = examples_for(models[-1], data.inputs, data.labels)
     predicted = predictor.flat_outputs(examples.predictable(predictor.options))
     report, scores = _score(models[-1], data, examples, predicted, confusions)
     if data.kind == "images":
@@ -97,7 +95,7 @@ def evaluate(
 
 
 def _chained(models: Sequence[Any], data: Data) -> Data:
-    """Put what the last model is to read in the place of the data's own columns."""
+    """Replace the data's columns by the last model's inputs, running any earlier models."""
     if data.kind != "text" or any(kind_of(model) not in TEXT_KINDS for model in models):
         if len(models) > 1:
             raise click.UsageError("only taggers and chunkers can be chained")
@@ -153,7 +151,7 @@ def _score(
 
 
 def _advice(predictor: Predictor, examples: Labelled) -> str:
-    """A generation loss alone proves nothing: the cost may well reject what more search finds."""
+    """Try a wider search on a sample, and say whether that or better training would help."""
     if trial := diagnosis.wider_search(predictor, examples):
         wider = " ".join(f"{flags.spelling(name)} {value}" for name, value in trial.options.items())
         return (

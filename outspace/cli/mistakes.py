@@ -1,4 +1,4 @@
-"""The list of `outspace eval --errors`."""
+"""List each wrong chunk or tag in its sentence, for `outspace eval --errors`."""
 
 from __future__ import annotations
 
@@ -35,8 +35,8 @@ def listed(
                     "file": str(data.origins[number][0]),
                     "line": data.lines[number][start],
                     "kind": kind,
-                    "gold": _spelt(both[0], words),
-                    "predicted": _spelt(both[1], words),
+                    "gold": _with_text(both[0], words),
+                    "predicted": _with_text(both[1], words),
                     "sentence": " ".join([*before, f"[{' '.join(words[start:end])}]", *after]),
                 }
             )
@@ -68,5 +68,5 @@ def _tag_errors(gold: Sequence[Any], predicted: Sequence[Any]) -> list[ChunkErro
     ]
 
 
-def _spelt(span: Span | None, words: list[str]) -> dict[str, Any] | None:
+def _with_text(span: Span | None, words: list[str]) -> dict[str, Any] | None:
     return span and {**span._asdict(), "text": " ".join(words[span.start : span.end])}

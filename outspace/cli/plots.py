@@ -1,4 +1,4 @@
-"""Pictures of scores. Importing this module needs Matplotlib, the `plot` extra."""
+"""Draw a confusion matrix and a precision-recall curve. Needs Matplotlib, the `plot` extra."""
 
 from __future__ import annotations
 

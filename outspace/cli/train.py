@@ -1,4 +1,4 @@
-"""`outspace train`."""
+"""`outspace train`: read labelled files, train a model that suits them, and save it."""
 
 from __future__ import annotations
 
@@ -88,7 +88,7 @@ def train(
 
 
 def save(model: Any, output: Path, credit: str | None, history: str) -> bool:
-    """Say so and return True, unless the output may be the very stream that we would speak on."""
+    """Save the model, and return whether it went to a file. Only then is a summary printed."""
     model.save(output, credit=credit)
     if output.is_file():
         labels = shown(" ".join(map(str, model.labels[:8]))) + " ..." * (len(model.labels) > 8)
@@ -109,7 +109,7 @@ def _suggest_base(model: Any, sentences: list[Any]) -> None:
 
 
 def new_model(data: Data, task: str | None, options: dict[str, Any]) -> Any:
-    """An untrained front end for this data."""
+    """Return an untrained model of the class that suits the data and the task."""
     if task is not None and (task == "grid") != (data.kind == "images"):
         raise click.UsageError("--task grid goes with images and --masks, and only it does")
     model: Any

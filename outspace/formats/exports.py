@@ -1,4 +1,4 @@
-"""Labelled JSON and JSON Lines: lists of tokens and tags, or texts with spans of characters."""
+"""Read labelled JSON and JSON Lines: tokens with tags, or texts with character spans."""
 
 from __future__ import annotations
 
@@ -10,11 +10,10 @@ from typing import Any
 
 from outspace import limits
 from outspace.errors import FormatError
-from outspace.formats import conllu
+from outspace.formats import conllu, texts
 from outspace.formats.lines import Block, is_blank, numbered_lines, quote, too_long
-from outspace.formats.reading import CharacterSpan, Located, Reading, without_blank_words
-from outspace.spans import decode
-from outspace.tokenization import alignment
+from outspace.formats.reading import Located, Reading, without_blank_words
+from outspace.spans import CharacterSpan, decode
 
 # The names that tools give to each part, the likeliest first.
 _WORDS = ("tokens", "words", "token", "sentence")
@@ -29,89 +28,68 @@ _TYPE = ("label", "labels", "type", "entity_group", "entity", "tag")
 _RECORDS = ("data", "examples", "annotations", "sentences")  # in an object around them all
 _SIGNS_OF_REVIEW = ("answer", "annotation_id")  # Such records omit an empty list of spans.
 
-_GAP = re.compile(r"[ \t\n]*")
-# Not the bracket that opens one record: ["text", {...}] or [["word", "tag"], ...].
-_LIST_OF_RECORDS = re.compile(r'\s*\[(?=\s*(\{|\]|\[\s*(\[|"(\\.|[^"\\])*"\s*,\s*\{)))')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
     for line, value in _values(numbered_lines(blocks)):
-        try:
-            for record in _records(value):
+        records = list(_records(value))
+        for number, record in enumerate(records, 1):
+            try:
                 yield from _sentences(record, line, reading)
-        except FormatError as error:
-            raise FormatError(error.reason, line=line) from None
+            except ValueError as error:
+                place = f"record {number}: " * (len(records) > 1)
+                raise FormatError(place + getattr(error, "reason", str(error)), line=line) from None
 
 
 def _values(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
-    """A line at a time while each is whole JSON, and then all the rest at once."""
-    for number, line in lines:
-        if is_blank(line):
-            continue
+    """Parse each line or, if the first is not JSON by itself, the whole file."""
+    for count, (number, line) in enumerate(each for each in lines if not is_blank(each[1])):
         try:
-            values = list(_values_in(line, number))
+            value = _parse(line, number)
         except FormatError:
-            text = "\n".join(chain([line], (rest for _, rest in lines)))
-            yield from _values_in(text, number)
-        else:
-            yield from values
+            if count:
+                raise
+            value = _parse("\n".join(chain([line], (rest for _, rest in lines))), number)
+        yield number, value
 
 
-def _values_in(text: str, line: int) -> Iterator[tuple[int, Any]]:
-    """The values of `text`, or the items of its list of records, each with its first line."""
-    decoder, first_line = json.JSONDecoder(), line
-    opened = _LIST_OF_RECORDS.match(text)
-    counted, at = 0, opened.end() if opened else 0
+def _parse(text: str, line: int) -> Any:
     try:
-        while (at := _after_gap(text, at)) < len(text):
-            if opened and text[at] == "]":
-                opened, at = None, at + 1
-                continue
-            line, counted = line + text.count("\n", counted, at), at
-            value, at = decoder.raw_decode(text, at)
-            yield line, value
-            at = _after_gap(text, at)
-            at += bool(opened) and text.startswith(",", at)
+        return json.loads(text)
     except json.JSONDecodeError as error:
         reason = f"not JSON at character {error.colno}: {error.msg}; look for a title or a cut line"
         # A line of JSON Lines that was cut short shows only at the start of the next.
-        last = first_line + error.lineno - 1
-        raise FormatError(reason, line=max(last - (error.colno == 1), line)) from None
+        raise FormatError(
+            reason, line=line + max(error.lineno - 1 - (error.colno == 1), 0)
+        ) from None
     except (RecursionError, ValueError):
         raise FormatError("the JSON is nested too deep or holds a huge number", line=line) from None
-    if opened:
-        raise FormatError("the JSON list is never closed; was the file cut short?", line=line)
-
-
-def _after_gap(text: str, at: int) -> int:
-    gap = _GAP.match(text, at)
-    return gap.end() if gap else at
 
 
 def _first(record: dict[str, Any], keys: Sequence[str], kind: Any) -> Any:
     return next((record[key] for key in keys if isinstance(record.get(key), kind)), None)
 
 
-def _records(value: Any) -> Iterator[dict[str, Any]]:
-    """Bring the shapes that are not one object a text or sentence to that."""
+def _records(value: Any, is_outermost: bool = True) -> Iterator[Any]:
+    """Yield the records that a JSON value holds, as one object for each text or sentence."""
     match value:
         case [str(text), dict(notes)]:  # spaCy's training examples
             yield {**notes, "text": text}
         case [[str(), str() | None], *_] if all(isinstance(x, list) and len(x) == 2 for x in value):
             yield {"tokens": [word for word, _ in value], "labels": [tag for _, tag in value]}
+        case list() if is_outermost:
+            yield from chain.from_iterable(_records(item, False) for item in value)
         case dict() if _first(value, _TEXT, str | dict) is None and not _first(value, _WORDS, list):
             inner = _first(value, _RECORDS, list)
-            yield from chain.from_iterable(map(_records, inner)) if inner else [value]
-        case dict():
+            yield from chain.from_iterable(_records(x, False) for x in inner) if inner else [value]
+        case _ if value not in (None, []):
             yield value
-        case None | []:
-            pass
-        case _:
-            raise FormatError(f"{quote(json.dumps(value))} is not a labelled text or sentence")
 
 
-def _sentences(record: dict[str, Any], line: int, reading: Reading) -> Iterable[Located]:
+def _sentences(record: Any, line: int, reading: Reading) -> Iterable[Located]:
+    if not isinstance(record, dict):
+        raise FormatError(f"{quote(json.dumps(record))} is not a labelled text or sentence")
     if record.get("answer") in ("reject", "ignore"):
         reading.lose("left out a text that was rejected or ignored", line)
         return ()
@@ -129,7 +107,7 @@ def _sentences(record: dict[str, Any], line: int, reading: Reading) -> Iterable[
             f"the keys {quote(', '.join(record))} are neither tokens and labels, nor text and "
             "spans; --label names the key that holds the labels"
         )
-    return alignment.sentences(_checked(text), [_span(x, text) for x in spans], line, reading)
+    return texts.sentences(_checked(text), [_span(x, text) for x in spans], line, reading)
 
 
 def _named_key(record: dict[str, Any], reading: Reading) -> list[str]:
@@ -197,11 +175,11 @@ def _spans_of(record: dict[str, Any], reading: Reading) -> list[Any] | None:
 
 
 def _label_studio_task(task: dict[str, Any], line: int, reading: Reading) -> Iterable[Located]:
-    texts = [value for value in task["data"].values() if isinstance(value, str)]
+    strings = [value for value in task["data"].values() if isinstance(value, str)]
     text = _first(task["data"], _TEXT, str)
-    if text is None and len(texts) != 1:
+    if text is None and len(strings) != 1:
         raise FormatError("cannot tell which key of data is the text; call it text")
-    text = texts[0] if text is None else text
+    text = strings[0] if text is None else text
     given = _first(task, ("annotations", "completions"), list) or []
     done = [each for each in given if isinstance(each, dict) and not each.get("was_cancelled")]
     if not done:
@@ -213,7 +191,7 @@ def _label_studio_task(task: dict[str, Any], line: int, reading: Reading) -> Ite
     results = _first(chosen, ["result"], list) or []
     values = [_first(each, ["value"], dict) or {} for each in results if isinstance(each, dict)]
     spans = [_span(value, text) for value in values if "labels" in value]
-    return alignment.sentences(_checked(text), spans, line, reading)
+    return texts.sentences(_checked(text), spans, line, reading)
 
 
 def _span(given: Any, text: str) -> CharacterSpan:
@@ -227,6 +205,8 @@ def _span(given: Any, text: str) -> CharacterSpan:
             pass
         case _:
             raise FormatError(f"{quote(json.dumps(given))} is not a start, an end and one label")
+    if start > end:
+        raise FormatError(f"the span {start} to {end} ends before it starts")
     if isinstance(covered, str) and not _is_same(text[start:end], covered):
         # Tools that run in a browser count UTF-16 units, of which an emoji has two.
         units = _checked(text).encode("utf-16-le")

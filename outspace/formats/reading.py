@@ -1,4 +1,4 @@
-"""What passes between a corpus and the reader of one labelled file."""
+"""What every reader of labelled files takes (a `Reading`) and yields (`Located` sentences)."""
 
 from __future__ import annotations
 
@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from outspace.errors import FormatError
+from outspace.spans import Text as Text
 from outspace.spans import is_chunk_tag, split
-
-CharacterSpan = tuple[int, int, str]  # start, end, label
-Text = tuple[str, list[CharacterSpan]]
+from outspace.tokenization.base import Splitting
 
 
 class Located(NamedTuple):
@@ -26,12 +25,13 @@ class Located(NamedTuple):
 
 @dataclass
 class Reading:
-    """One pass over a file: what the user asked for, and what the reader has to tell."""
+    """The options for one pass over a file, and the notes and warnings that the pass gathers."""
 
     path: Path | None = None
     label: str = "upos"
     unknown: str | None = None
     columns: tuple[int, ...] | None = None  # those asked for, and then those taken
+    splitting: Splitting | None = None  # of a trained model, for texts with spans
     left_out: dict[int, str] = field(default_factory=dict)  # what each other column holds
     remarks: list[str] = field(default_factory=list)  # choices that lose nothing
     _losses: Counter[str] = field(default_factory=Counter)
@@ -41,10 +41,11 @@ class Reading:
         if text not in self.remarks:
             self.remarks.append(text)
 
-    def lose(self, what: str, line: int) -> None:
+    def lose(self, what: str, line: int, count: int = 1) -> None:
         """Record that something in the file does not reach the sentences as it was written."""
-        self._losses[what] += 1
-        self._first_lines.setdefault(what, line)
+        if count:
+            self._losses[what] += count
+            self._first_lines.setdefault(what, line)
 
     def warn_of_losses(self) -> None:
         for what, count in self._losses.items():
@@ -55,7 +56,7 @@ class Reading:
 
 
 def without_blank_words(sentence: Located, reading: Reading) -> Iterator[Located]:
-    """The sentence, if any of it is left. A chunk that opened on a blank opens on the next word."""
+    """Yield the sentence less its blank words, if any remain. A B- tag moves to the next word."""
     if all(token[0].strip(" \t\n") for token in sentence.tokens):
         yield from [sentence] if sentence.tokens else ()
         return

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+
 from outspace.errors import FormatError
 from outspace.formats.lines import quote
-from outspace.formats.reading import CharacterSpan, Located, Reading
+from outspace.formats.reading import Located, Reading
 from outspace.formats.tables.cells import Row, Splitter
-from outspace.tokenization import alignment
+from outspace.formats.texts import checked_spans
+from outspace.spans import CharacterSpan
+from outspace.tokenization.alignment import align
+from outspace.tokenization.segments import Segments
 
 SIGNATURE = "#FORMAT=WebAnno"
 _WORD = 2
@@ -87,7 +91,7 @@ def _tagged(rows: list[Row], column: int) -> Located:
 
 def _chunked(rows: list[Row], column: int, layer: str, reading: Reading) -> Located:
     text = ""
-    offsets: alignment.Offsets = []
+    offsets: list[tuple[int, int]] = []
     lines = []
     spans: dict[object, CharacterSpan] = {}
     for row in rows:
@@ -104,14 +108,17 @@ def _chunked(rows: list[Row], column: int, layer: str, reading: Reading) -> Loca
             if value != "_":
                 key = number or (row.line, value)  # Only a span with a number runs on.
                 first = spans[key][0] if key in spans else start
-                spans[key] = first, start + len(word), layer if value == "*" else _plain(value)
-    tidied = alignment.tidied(text, spans.values(), lines[0], reading)
-    pieces, labels = alignment.labelled(text, offsets, tidied, lines[0], reading)
-    starts = [start for start, _ in offsets]
-    return Located(
-        [(text[start:end], label) for (start, end), label in zip(pieces, labels, strict=True)],
-        [lines[bisect_right(starts, start) - 1] for start, _ in pieces],
-    )
+                spans[key] = (
+                    first,
+                    min(start + len(word), len(text)),
+                    layer if value == "*" else _plain(value),
+                )
+    starts, ends = np.array(offsets).T
+    segments = Segments([text[a:b] for a, b in offsets], starts, ends, np.array([0, len(offsets)]))
+    kept = checked_spans(text, spans.values(), lines[0], reading)
+    aligned = align(text, segments, kept, "cut tokens")
+    owners = starts.searchsorted(aligned.starts, "right") - 1
+    return Located(list(aligned.sentences[0]), [lines[at] for at in owners])
 
 
 def _plain(cell: str) -> str:

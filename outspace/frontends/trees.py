@@ -1,4 +1,4 @@
-"""NLTK's chunk trees, to and from tokens and spans. Only building one imports NLTK."""
+"""Convert between NLTK's chunk trees and labelled tokens. NLTK is imported only on use."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def build(tokens: Sequence[Any], chunks: Iterable[spans.Span]) -> Tree:
 
 
 def flat_tokens(sentence: Iterable[Any]) -> Sequence[Any]:
-    """Raises ValueError for chunks, which would be either lost or read as tokens."""
+    """Return a sentence's tokens. Raises ValueError if it is a tree that already has chunks."""
     tokens = as_tuple(sentence)
     if any(map(is_tree, tokens)):
         raise ValueError("the sentence already has chunks; pass tree.leaves() to chunk it anew")
@@ -54,7 +54,7 @@ def rows(tree: Tree, scheme: spans.Scheme) -> list[tuple[Any, ...]]:
 
 
 def with_pairs(node: Any) -> Any:
-    """A copy with (word, "") for each bare word, which NLTK's scorer would take for a pair."""
+    """Copy a tree with each bare word as (word, ""), since NLTK's scorer expects pairs."""
     from nltk import Tree
 
     if is_tree(node):

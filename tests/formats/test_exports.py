@@ -59,6 +59,12 @@ def test_each_tool_gives_the_same_sentences(corpus, tool, way):
     assert list(found) == [list(zip(WORDS, LABELS, strict=True))] * 2
 
 
+def test_an_error_in_a_list_names_the_record(corpus):
+    records = [RECORDS["doccano"], {"text": "a", "label": [[0, 9, "X"]]}]
+    with pytest.raises(FormatError, match="record 2: the span .* lies outside"):
+        list(corpus(text=SAVED_AS["indented"](records)))
+
+
 def test_texts_are_given_whole(corpus):
     found = corpus({"text": "Go home. Ann left.", "label": [[8, 13, "PER"]]})
     assert len(list(found)) == 2
@@ -103,7 +109,7 @@ def test_nothing_is_lost_in_silence(corpus, record, loss, n_sentences):
     ("line", "cause"),
     [
         ('{"tokens": ["a", "b"], "tags": ["X"]}', "2 tokens but 1 tags"),
-        ('{"text": "a", "label": [[0, 9, "X"]]}', "does not fit"),
+        ('{"text": "a", "label": [[0, 9, "X"]]}', "lies outside"),
         ('{"text": "a", "label": ["good"]}', "not a start, an end"),
         ('{"text": "ab", "spans": [{"start": 0, "end": 1, "label": "X", "text": "b"}]}', "point"),
         ('{"text": "\\ud800", "label": []}', "surrogate"),
