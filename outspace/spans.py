@@ -123,6 +123,8 @@ def trim(text: str, span: CharacterSpan) -> CharacterSpan:
     start, end, label = span
     if not 0 <= start <= len(text) >= end >= 0:
         raise ValueError(f"the span {span} lies outside its {len(text)} characters, counted from 0")
+    if start > end:
+        raise ValueError(f"the span {span} ends before it starts, so it holds no text")
     return end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip()), label
 
 

@@ -205,8 +205,6 @@ def _span(given: Any, text: str) -> CharacterSpan:
             pass
         case _:
             raise FormatError(f"{quote(json.dumps(given))} is not a start, an end and one label")
-    if start > end:
-        raise FormatError(f"the span {start} to {end} ends before it starts")
     if isinstance(covered, str) and not _is_same(text[start:end], covered):
         # Tools that run in a browser count UTF-16 units, of which an emoji has two.
         units = _checked(text).encode("utf-16-le")

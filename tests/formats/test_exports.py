@@ -61,7 +61,7 @@ def test_each_tool_gives_the_same_sentences(corpus, tool, way):
 
 def test_an_error_in_a_list_names_the_record(corpus):
     records = [RECORDS["doccano"], {"text": "a", "label": [[0, 9, "X"]]}]
-    with pytest.raises(FormatError, match="record 2: the span .* lies outside"):
+    with pytest.raises(FormatError, match=r"record 2: the span .* lies outside"):
         list(corpus(text=SAVED_AS["indented"](records)))
 
 
