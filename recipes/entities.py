@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from outspace.distillation.teachers.spacy import doc_of
-from outspace.distillation.teachers.transformer import round_to_bytes
+from outspace.distillation.teachers.transformer import quantize_in_place
 from outspace.spans import Span
 from outspace.support.atomic import replacing
 
@@ -73,7 +73,7 @@ def _model() -> Any:
     nlp = spacy.load("en_core_web_trf", enable=["transformer", "ner"])
     for layer in nlp.get_pipe("transformer").model.walk():
         for shim in layer.shims:
-            round_to_bytes(shim._model)
+            quantize_in_place(shim._model)
     return nlp
 
 

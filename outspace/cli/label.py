@@ -1,8 +1,7 @@
-"""`outspace label`."""
+"""`outspace label`: write a mask and an overlay for each image."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,27 +45,21 @@ def label(
     **search: Any,
 ) -> None:
     """Write a mask, and an overlay with a legend, for each IMAGE or each in a folder."""
+    from outspace.vision import images, masks, patches
+
     (model,) = flags.load_chain([name], search, encoding)
     check_reads_images(model)
     names = class_names(classes, encoding, max(model.labels))
     files = images_in(paths)
-    masks, overlays = (outputs_for(files, out_dir, f".{kind}.png") for kind in ("mask", "overlay"))
-    check_outputs(masks + overlays, [*files, name, classes])
-    for file, mask, overlay in zip(files, masks, overlays, strict=True):
-        _draw(file, model.predict([file])[0], mask, overlay, names, blocks)
+    mask_paths, overlays = (outputs_for(files, out_dir, f".{x}.png") for x in ("mask", "overlay"))
+    check_outputs(mask_paths + overlays, [*files, name, classes])
+    for file, mask, overlay in zip(files, mask_paths, overlays, strict=True):
+        pixels = images.read_image(file)
+        cells = images.class_indices(model.predict([file])[0])
+        found = patches.expand(cells, *pixels.shape[:2]) if blocks else masks.refined(cells, pixels)
+        images.write_mask(mask, found)
+        images.write_overlay(overlay, pixels, found, names)
         say(f"{mask}\n{overlay}")
-
-
-def _draw(
-    file: Path, cells: Any, mask: Path, overlay: Path, names: Sequence[str], blocks: bool
-) -> None:
-    from outspace.vision import images, masks, patches
-
-    pixels = images.read_image(file)
-    cells = images.class_indices(cells)
-    labels = patches.expand(cells, *pixels.shape[:2]) if blocks else masks.refined(cells, pixels)
-    images.write_mask(mask, labels)
-    images.write_overlay(overlay, pixels, labels, names)
 
 
 def class_names(path: Path | None, encoding: str, highest: int) -> list[str]:

@@ -18,7 +18,7 @@ _LABEL_BITS = 16  # of a mask
 
 
 def scores(options: Options, data: Data, predicted: list[list[Any]]) -> dict[str, Any]:
-    """Of the masks that `outspace label` would write, without the void pixels."""
+    """Score the masks that `outspace label` would write, leaving out the void pixels."""
     pairs: Counter[Any] = Counter()
     for image, mask, cells in zip(data.inputs, data.labels or (), predicted, strict=True):
         pixels, gold = images.read_pair(image, mask)
@@ -41,7 +41,7 @@ def scores(options: Options, data: Data, predicted: list[list[Any]]) -> dict[str
 def named(
     report: dict[str, Any], cells: TokenScores, names: Sequence[str]
 ) -> tuple[dict[str, Any], TokenScores]:
-    """With names in place of numbers. A name that two classes share keeps the number too."""
+    """Replace class numbers by names. A name that two classes share keeps the number too."""
     uses = Counter(names)
     spelt: Any = [name if uses[name] == 1 else f"{name} ({n})" for n, name in enumerate(names)]
 

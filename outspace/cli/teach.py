@@ -1,4 +1,4 @@
-"""`outspace teach`."""
+"""`outspace teach`: distil a slow model into a fast one."""
 
 from __future__ import annotations
 

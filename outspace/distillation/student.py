@@ -1,4 +1,4 @@
-"""From a large labelled text to a Predictor with a network."""
+"""Train the student, a small network with a search cost, on teacher-labelled text."""
 
 from __future__ import annotations
 
@@ -26,17 +26,17 @@ from outspace.training.encoders import Encoding
 from outspace.training.task import train_on
 
 FEWEST_SENTENCES = 20
-USUAL_OPTIONS = {"order": 1}
+DEFAULT_OPTIONS = {"order": 1}
 _UNITS = {"tagger": 128, "chunker": 256}  # A chunk's ends depend on more of the words around.
-_JUDGED = (-2, -1, 0, 1, 2)
+_REFINER_OFFSETS = (-2, -1, 0, 1, 2)
 _BLOCKS = 1_000
 _MOST_FOR_COST, _MOST_FOR_REPORT = 150_000, 100_000  # words
 _GOLD_SHARE, _GOLD_REPEATS = 0.15, (2, 4)
 _USES_TO_KNOW = 3  # in the text; one is enough in the gold data
 
 
-class Division(NamedTuple):
-    """Of the sentences. The cost must learn where the network still errs: on text new to it."""
+class Split(NamedTuple):
+    """Sentence numbers by use. The cost trains on text that the network has not seen."""
 
     network: Numbers
     cost: Numbers
@@ -44,11 +44,11 @@ class Division(NamedTuple):
     gold: Numbers
 
 
-class Lessons(NamedTuple):
+class TrainingData(NamedTuple):
     text: Text
     targets: Targets
-    division: Division
-    unseen: Labelled  # the division's part for the cost
+    split: Split
+    unseen: Labelled  # the sentences of `split.cost`
 
 
 def check(options: Options) -> None:
@@ -58,14 +58,14 @@ def check(options: Options) -> None:
     TextEncoder.build(options, presets.around(0), 1)
 
 
-def divide(text: Text, n_taught: int) -> Division:
-    """In whole blocks, since neighbours share their rare words. The rest of the text is gold."""
+def split_text(text: Text, n_taught: int) -> Split:
+    """Split the first `n_taught` sentences in blocks, since neighbours share their rare words."""
     numbers, n_words = np.arange(n_taught), int(text.starts[n_taught])
     blocks = numbers * min(_BLOCKS, n_taught) // n_taught
     for_cost = blocks % max(10, min(n_words // _MOST_FOR_COST, _BLOCKS // 2)) == 3
     for_report = (blocks % max(20, min(n_words // _MOST_FOR_REPORT, _BLOCKS)) == 7) & ~for_cost
     gold = np.arange(n_taught, len(text.lengths))
-    return Division(numbers[~for_cost & ~for_report], numbers[for_cost], numbers[for_report], gold)
+    return Split(numbers[~for_cost & ~for_report], numbers[for_cost], numbers[for_report], gold)
 
 
 def untrained(
@@ -74,7 +74,7 @@ def untrained(
     if isinstance(start, Network):
         return dequantize(start).for_labels(n_labels)
     rng = np.random.default_rng(seed)
-    return FloatNetwork.new(start, n_labels, units or _UNITS[kind], _JUDGED, rng)
+    return FloatNetwork.new(start, n_labels, units or _UNITS[kind], _REFINER_OFFSETS, rng)
 
 
 def train(
@@ -82,45 +82,45 @@ def train(
     options: Options,
     coding: PlainCoding,
     network: FloatNetwork,
-    lessons: Lessons,
+    data: TrainingData,
     epochs: int | None,
 ) -> Predictor:
-    text, targets, division, unseen = lessons
-    n_words, n_gold = (int(text.lengths[each].sum()) for each in (division.network, division.gold))
+    text, targets, split, unseen = data
+    n_words, n_gold = (int(text.lengths[each].sum()) for each in (split.network, split.gold))
     repeats = int(np.clip(_GOLD_SHARE * n_words / max(1, n_gold), *_GOLD_REPEATS))
-    sentences = np.append(division.network, np.tile(division.gold, repeats))
+    sentences = np.append(split.network, np.tile(split.gold, repeats))
     schedule = _schedule(n_words + repeats * n_gold, epochs)
     rng = np.random.default_rng(options.seed)
     finished = fitting.fit(network, text, targets, sentences, schedule, rng)
     encoder = TextEncoder.build(options, [], 1, finished)
     trained = train_on(kind, options, coding, Encoding(encoder, list(unseen.inputs)), unseen)
-    uses = np.bincount(text.tokens[text.sites(division.network)], minlength=len(text.words))
-    uses[text.tokens[text.sites(division.gold)]] = _USES_TO_KNOW
+    uses = np.bincount(text.tokens[text.sites(split.network)], minlength=len(text.words))
+    uses[text.tokens[text.sites(split.gold)]] = _USES_TO_KNOW
     known = (name_key(text.words[at]) for at in np.flatnonzero(uses >= _USES_TO_KNOW))
     return replace(trained, vocabulary=np.unique(np.fromiter(known, np.uint32)))
 
 
-def examination(student: Predictor, data: Labelled) -> dict[str, Any]:
-    """How far it agrees with the teacher's labels, with and without search, and how fast it is."""
+def evaluate(student: Predictor, data: Labelled) -> dict[str, Any]:
+    """Measure the student's speed, and its agreement with the teacher with and without search."""
     start = time.perf_counter()
     answers = student.outputs(data.inputs)
     speed = sum(map(len, answers)) / (time.perf_counter() - start)
-    hasty = replace(student, options=replace(student.options, search="none")).outputs(data.inputs)
+    alone = replace(student, options=replace(student.options, search="none")).outputs(data.inputs)
     report: dict[str, Any] = {
         "student_words_per_second": round(speed),
         "agreement": metrics.token_scores(data.gold, answers).accuracy,
-        "agreement_without_search": metrics.token_scores(data.gold, hasty).accuracy,
+        "agreement_without_search": metrics.token_scores(data.gold, alone).accuracy,
     }
     if student.kind == "chunker":
         scores = metrics.chunk_scores(data.gold, answers)
         report["agreement_f1"] = scores.overall.f1
-        report["agreement_f1_without_search"] = metrics.chunk_scores(data.gold, hasty).overall.f1
+        report["agreement_f1_without_search"] = metrics.chunk_scores(data.gold, alone).overall.f1
         report["agreement_f1_by_type"] = {kind: each.f1 for kind, each in scores.per_type.items()}
     return report
 
 
 def _schedule(n_words: int, epochs: int | None) -> fitting.Schedule:
-    """A short text is passed over more often, in smaller batches, and with more noise."""
+    """Give a short text more epochs, smaller batches and more dropout."""
     return fitting.Schedule(
         epochs=epochs or int(np.clip(8 * (1e6 / n_words) ** 0.3, 4, 24)),
         batch_sites=int(np.clip(n_words**0.5, 32, 2048)),

@@ -1,4 +1,4 @@
-"""`outspace.teach`: a slow model in, a fast one out."""
+"""`outspace.teach`: distil a slow model into a fast one, by having it label plain text."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def teach(
             checked_number(name, value, {"kind": int, "least": 1, "most": 10_000_000})
     if units is not None and (units % 32 or units > 2048):
         raise ValueError(f"units must be a multiple of 32, up to 2048: {units}")
-    settings = Options(**Chunker(**student.USUAL_OPTIONS | options).get_params())
+    settings = Options(**Chunker(**student.DEFAULT_OPTIONS | options).get_params())
     student.check(settings)
     base = base_network(settings)
     if base is not None and (vectors is not None or units is not None):
@@ -68,7 +68,7 @@ def teach(
         known = examples_for(Chunker(), () if gold is None else gold, None)
     known = known.subset([at for at, labels in enumerate(known.gold) if len(labels)])
     gold_words = [list(map(word_of, tokens)) for tokens in known.inputs]
-    folder = _usual_cache() if cache is None else pathlib.Path(cache)
+    folder = _default_cache() if cache is None else pathlib.Path(cache)
     tuning = teacher_layers, teacher_epochs, settings.seed
     chosen = choice.choose(
         teacher, choice.TeacherOptions(label, quantize, gold_words, known.gold, *tuning, folder)
@@ -82,25 +82,25 @@ def teach(
 
         cluster.check_reachable(scheduler)
 
-    run = TeacherRun(chosen.hire(), label, whole, known.gold, folder)
+    run = TeacherRun(chosen.load(), label, whole, known.gold, folder)
     teacher_speed = run.run(scheduler)
 
-    division = student.divide(whole, n_taught)
-    unseen, reported = (_labelled(whole, run, part) for part in (division.cost, division.report))
+    split = student.split_text(whole, n_taught)
+    unseen, reported = (_labelled(whole, run, part) for part in (split.cost, split.report))
     kind = "chunker" if spell_chunks(run.names) else "tagger"
     coding = fit_coding(kind, settings, [*unseen.gold, *known.gold])
     coding = fit_coding(kind, settings, [run.names], coding)
     network = student.untrained(kind, start, len(coding.names), units, settings.seed)
-    lessons = student.Lessons(whole, run.targets(coding), division, unseen)
-    taught = student.train(kind, settings, coding, network, lessons, epochs)
-    if cache is None and not chosen.is_lasting:
+    data = student.TrainingData(whole, run.targets(coding), split, unseen)
+    taught = student.train(kind, settings, coding, network, data, epochs)
+    if cache is None and not chosen.is_named:
         run.discard()
     report = {
         "teacher": chosen.name,
         "taught_words": int(whole.starts[n_taught]),
         "gold_words": sum(map(len, gold_words)),
         "teacher_words_per_second": round(teacher_speed),
-        **student.examination(taught, reported),
+        **student.evaluate(taught, reported),
     }
     model = replace(taught.model, report={**report, **taught.model.report})
     return front_end_around(replace(taught, model=model))
@@ -111,6 +111,6 @@ def _labelled(text: Text, run: TeacherRun, numbers: Numbers) -> Labelled:
     return Labelled(sentences, labels, sentences, labels)
 
 
-def _usual_cache() -> pathlib.Path:
+def _default_cache() -> pathlib.Path:
     home = os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache"
     return pathlib.Path(home, "outspace")

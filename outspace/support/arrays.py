@@ -1,4 +1,4 @@
-"""The named arrays of a model file."""
+"""Fetch and check the named arrays of a model file."""
 
 from __future__ import annotations
 

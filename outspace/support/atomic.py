@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all."""
+"""Write files atomically, so that they appear whole or not at all."""
 
 from __future__ import annotations
 

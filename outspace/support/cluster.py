@@ -1,4 +1,4 @@
-"""Runs tasks on a Dask cluster, whose workers each receive a large argument only once."""
+"""Run tasks on a Dask cluster, whose workers each receive a large argument only once."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ except ImportError as error:
 
 
 def shared(value: Any) -> Any:
-    """One task's result, which a worker fetches once for all the tasks that need it.
+    """Wrap `value` in a task, whose result each worker fetches once.
 
     Unlike scattered data, it can be computed again when the workers that held it have died.
     """

@@ -1,4 +1,4 @@
-"""Loads Hugging Face models, for teachers and for backbones. It needs the extra `teach`."""
+"""Load Hugging Face models, for teachers and for backbones. It needs the extra `teach`."""
 
 from __future__ import annotations
 
@@ -26,10 +26,10 @@ def best_device() -> Any:
 def pretrained(kind: str, name: str, **settings: Any) -> Any:
     """Load with the class of transformers that is called `kind`. Raises ModelError."""
     verbosity = transformers.logging.get_verbosity()
-    is_hushed = transformers.logging.is_progress_bar_enabled() and not sys.stderr.isatty()
-    if is_hushed:
+    hides_bar = transformers.logging.is_progress_bar_enabled() and not sys.stderr.isatty()
+    if hides_bar:
         transformers.logging.disable_progress_bar()
-    transformers.logging.set_verbosity_error()  # A new head is no news.
+    transformers.logging.set_verbosity_error()  # It would report each newly initialised head.
     try:
         return getattr(transformers, kind).from_pretrained(
             name, trust_remote_code=False, **settings
@@ -39,5 +39,5 @@ def pretrained(kind: str, name: str, **settings: Any) -> Any:
         raise ModelError(f"cannot load the Hugging Face model {name}: {reason}") from None
     finally:
         transformers.logging.set_verbosity(verbosity)
-        if is_hushed:
+        if hides_bar:
             transformers.logging.enable_progress_bar()

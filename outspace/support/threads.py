@@ -1,4 +1,4 @@
-"""Work on several threads, with the results in order."""
+"""Map a function over items on several threads, keeping the results in order."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ Result = TypeVar("Result")
 def map_in_order(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int, slow: bool = False
 ) -> Iterator[Result]:
-    """Like `map`. It reads only a few items ahead.
+    """Yield `function(item)` for each item in order, reading only a few items ahead.
 
     If they may be `slow` to come, a thread of its own reads them, so that no result has to wait.
     """

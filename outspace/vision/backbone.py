@@ -1,4 +1,4 @@
-"""A pretrained vision model, which describes each patch of an image."""
+"""Run a pretrained vision model, to get a feature vector for each patch of an image."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _IMAGENET = {"image_mean": (0.485, 0.456, 0.406), "image_std": (0.229, 0.224, 0.
 
 
 class Backbone:
-    """Raises ModelError unless `name` is a model that takes pixels."""
+    """A Hugging Face image encoder. Raises ModelError unless `name` takes pixels."""
 
     def __init__(self, name: str) -> None:
         self._model = model = pretrained("AutoModel", name).float().to(best_device()).eval()
@@ -39,7 +39,7 @@ class Backbone:
         )
 
     def features(self, pixels: NDArray[Any], grid: Grid) -> NDArray[np.float32]:
-        """[rows, cols, D]"""
+        """Return the [rows, cols, D] vectors of the grid's patches."""
         functional = torch.nn.functional
         rows, cols = np.clip(grid, _FEWEST_TOKENS, _MOST_TOKENS).tolist()
         rgb = (shrunk(pixels, grid) - self._mean) / self._spread
@@ -54,6 +54,4 @@ class Backbone:
         return np.ascontiguousarray(cells[0].permute(1, 2, 0))
 
 
-@lru_cache(maxsize=2)
-def backbone(name: str) -> Backbone:
-    return Backbone(name)
+backbone = lru_cache(maxsize=2)(Backbone)

@@ -1,4 +1,4 @@
-"""Encodes images by the vectors that a pretrained backbone gives their patches."""
+"""Encode images by the vectors that a pretrained backbone gives their patches."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def describer(name: str) -> patches.Describer:
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingEncoder(Encoder):
-    """A cell has its standardised vector; an edge, how alike the vectors at its ends are."""
+    """Encodes a cell by its standardised vector, and an edge by its cells' cosine similarity."""
 
     format_name = "embeddings"
 
@@ -42,7 +42,7 @@ class EmbeddingEncoder(Encoder):
     grid: Grid
     mean: NDArray[np.float32]  # [D]
     scale: NDArray[np.float32]  # [D]
-    cuts: NDArray[np.float64]  # [1, BINS - 1] of likeness
+    cuts: NDArray[np.float64]  # [1, BINS - 1] of the similarities
 
     @classmethod
     def fit(cls, inputs: Sequence[Patches], name: str, grid: Grid) -> EmbeddingEncoder:
@@ -51,8 +51,8 @@ class EmbeddingEncoder(Encoder):
         cells = np.stack([each.features for each in inputs])
         mean, spread = cells.mean(axis=(0, 1, 2)), cells.std(axis=(0, 1, 2))
         scale = np.float32((_NORM / len(mean)) ** 0.5) / (spread + np.float32(1e-6))
-        likeness = np.stack([_likeness((each - mean) * scale) for each in cells])
-        cuts = numeric.quantile_cuts(likeness[np.isfinite(likeness)])[None]
+        cosines = np.stack([_similarities((each - mean) * scale) for each in cells])
+        cuts = numeric.quantile_cuts(cosines[np.isfinite(cosines)])[None]
         folder = pathlib.Path(name)
         lasting = str(folder.resolve()) if folder.is_dir() else name
         return cls(lasting, backbone(name).checksum, grid, mean, scale, cuts)
@@ -80,7 +80,7 @@ class EmbeddingEncoder(Encoder):
         for at, item in enumerate(inputs):
             vectors = self._vectors(item, first + at)
             values[at, :, 1:] = vectors.reshape(n_cells, depth)
-            bins = numeric.bin_of(_likeness(vectors), self.cuts).reshape(n_cells, len(_EDGES))
+            bins = numeric.bin_of(_similarities(vectors), self.cuts).reshape(n_cells, len(_EDGES))
             edges[at, :, :, 0] = join_keys(join_keys(_CONTRAST, np.arange(len(_EDGES))), bins)
         keys = np.append(np.uint32(numeric.BIAS), join_keys(_UNIT, np.arange(depth)))
         n_sites = len(inputs) * n_cells
@@ -93,7 +93,8 @@ class EmbeddingEncoder(Encoder):
         )
 
     def names(self, item: Any) -> tuple[list[str], list[str]]:
-        bins = numeric.bin_of(_likeness(self._vectors(item, 0)), self.cuts).reshape(-1, len(_EDGES))
+        cosines = _similarities(self._vectors(item, 0))
+        bins = numeric.bin_of(cosines, self.cuts).reshape(-1, len(_EDGES))
         units = [numeric.BIAS_NAME, *(f"unit {unit}" for unit in range(len(self.mean)))]
         edges = [
             f"{edge}: {numeric.bin_name('likeness', self.cuts[0], index)}"
@@ -112,8 +113,8 @@ class EmbeddingEncoder(Encoder):
             return numeric.finite_numbers((features - self.mean) * self.scale)
 
 
-def _likeness(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    """[rows, cols, 2] cosines with the cell on the left and the one above; -inf at the border."""
+def _similarities(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return [rows, cols, 2] cosines with the cells to the left and above; -inf at the border."""
     units = vectors / (np.linalg.norm(vectors, axis=2, keepdims=True) + 1e-6)
     cosines = np.full((*units.shape[:2], len(_EDGES)), -np.inf, np.float32)
     cosines[:, 1:, 0] = (units[:, 1:] * units[:, :-1]).sum(axis=2)

@@ -1,4 +1,4 @@
-"""Encodes grids of feature vectors: the user's own, or those of an image's patches.
+"""Encode grids of feature vectors: the user's own, or those of an image's patches.
 
 A cell fires the quantile bin of each feature, and random conjunctions of thresholds, which
 let a linear model see interactions. Where cells take only a few distinct vectors, it fires
@@ -148,7 +148,7 @@ class GridEncoder(Encoder):
         return sites, edges
 
     def _keys(self, array: NDArray[Any]) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-        """[rows, cols, features] for the sites and [rows, cols, 2, features] for the edges."""
+        """Return the keys of the sites, [rows, cols, F], and of the edges, [rows, cols, 2, F]."""
         bins = numeric.bin_of(array, self.cuts)
         outcomes = np.zeros((*array.shape[:2], len(self.columns)), dtype=np.uint8)
         for columns, thresholds in zip(self.columns.T, self.thresholds.T, strict=True):
@@ -169,7 +169,7 @@ class GridEncoder(Encoder):
 def _cell_arrays(
     inputs: Any, grid: Grid | None, depth: int | None, first: int = 0
 ) -> list[NDArray[Any]]:
-    """Each input as [rows, cols, depth]; with `depth` None, the first input sets it."""
+    """Return each input as [rows, cols, depth]; with `depth` None, the first input sets it."""
     if isinstance(inputs, str | bytes | os.PathLike) or not isinstance(inputs, Iterable):
         raise TypeError(f"expected a list of images or grids, not {type(inputs).__name__}")
     arrays = []
@@ -216,7 +216,7 @@ def _contrast_names(grid: Grid | None) -> tuple[str, ...]:
 
 
 def _contrasts(array: NDArray[Any], bins: NDArray[np.uint8], grid: Grid | None) -> NDArray[Any]:
-    """[rows, cols, 2, contrasts] across each cell's edges. Gaps between bins have no unit."""
+    """Return [rows, cols, 2, contrasts] across each cell's left and upper edges."""
     if grid is None:
         gaps = _gaps(bins.astype(np.int8))
         return np.stack([gaps.mean(axis=3), gaps.max(axis=3)], axis=3)
@@ -228,7 +228,7 @@ def _contrasts(array: NDArray[Any], bins: NDArray[np.uint8], grid: Grid | None) 
 
 
 def _gaps(array: NDArray[Any]) -> NDArray[Any]:
-    """[rows, cols, 2, D] distances to the cell on the left and the one above; 0 at the border."""
+    """Return [rows, cols, 2, D] distances to the cells to the left and above; 0 at the border."""
     gaps = np.zeros((*array.shape[:2], len(_EDGES), array.shape[2]), dtype=array.dtype)
     gaps[:, 1:, 0] = np.abs(np.diff(array, axis=1))
     gaps[1:, :, 1] = np.abs(np.diff(array, axis=0))
@@ -241,7 +241,7 @@ def _few_distinct(cells: NDArray[Any]) -> bool:
 
 
 def _identities(array: NDArray[Any]) -> NDArray[np.uint32]:
-    """A hash of each vector on the last axis, the same whichever numeric type holds it."""
+    """Hash each vector on the last axis, in the same way whichever numeric type holds it."""
     hashes = np.full(array.shape[:-1], _IDENTITY, dtype=np.uint32)
     for feature in np.moveaxis(array, -1, 0):
         bits = (feature.astype(np.float64) + 0.0).view(np.uint64)  # Adding 0 turns -0 into 0.
@@ -250,7 +250,7 @@ def _identities(array: NDArray[Any]) -> NDArray[np.uint32]:
 
 
 def _identities_around(array: NDArray[Any]) -> NDArray[np.uint32]:
-    """[rows, cols, 9] in the order of _NEIGHBOURS; 0 outside the grid."""
+    """Return the [rows, cols, 9] hashes of each cell's _NEIGHBOURS; 0 outside the grid."""
     rows, cols = array.shape[:2]
     padded = np.pad(_identities(array), 1)
     views = [padded[1 + y :, 1 + x :][:rows, :cols] for y, x in _NEIGHBOURS.values()]

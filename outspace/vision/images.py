@@ -1,10 +1,9 @@
-"""Photographs and label masks on disk. Needs Pillow, which is imported on first use."""
+"""Read and write photographs and label masks, with Pillow, which is imported on first use."""
 
 from __future__ import annotations
 
 import colorsys
 import os
-import re
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -15,16 +14,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from outspace import limits
 from outspace.errors import FormatError
+from outspace.options import Path
 from outspace.support.atomic import replacing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Path = str | os.PathLike[str]
-
 _PALETTE_SIZE = 256
 _MAX_INDEX = 65_535  # PNG's deepest channel
-_STORED_MAXIMUM = "outspace.maximum"  # a key of Image.info
+_PNG_DEPTH_BYTE, _TIFF_DEPTH_TAG = 24, 258
 _STRIP_PIXELS = 1 << 20
 _LEGEND_LINE = 20  # pixels
 _FIRST_COLOURS = (
@@ -66,7 +64,7 @@ def read_image(source: Path | Image) -> NDArray[Any]:
 
 
 def strips(length: int, breadth: int) -> Iterator[slice]:
-    """Cut `length`, so that a large photograph is never copied whole."""
+    """Slice `length` into strips, so that a large photograph is never copied whole."""
     step = max(1, _STRIP_PIXELS // max(1, breadth))
     return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
@@ -84,11 +82,13 @@ def read_mask(source: Path | Image) -> NDArray[np.int32]:
         raise FormatError("a mask holds whole numbers, but this image is floating-point", path)
     if image.format == "JPEG":
         raise FormatError("JPEG compression alters class indices; save the mask as a PNG", path)
-    values = np.asarray(image).astype(np.int32)
-    if maximum := image.info.get(_STORED_MAXIMUM):  # Pillow has stretched the values to white.
-        white = 255 if image.mode == "L" else 65_535
-        values[:] = np.rint(values * (maximum / white))
-    return values
+    if _is_rescaled(image if isinstance(source, str | os.PathLike) else source, path):
+        raise FormatError(
+            "PGM, and grey of 2 or 4 bits, are rescaled on reading, which alters class indices; "
+            "save the mask as an indexed or 8-bit PNG",
+            path,
+        )
+    return np.asarray(image).astype(np.int32)
 
 
 def read_pair(image: Path, mask: Path) -> tuple[NDArray[Any], NDArray[np.int32]]:
@@ -145,7 +145,7 @@ def write_overlay(
 
 
 def pixels_of(image: ArrayLike | Image) -> NDArray[Any]:
-    """[H, W, 1 to 4] numbers, of the type that they came in."""
+    """Return [H, W, 1 to 4] numbers, of the type that they came in."""
     pixels = read_image(image) if is_source(image) else np.asarray(image)
     if pixels.ndim == 2:
         pixels = pixels[:, :, None]
@@ -189,32 +189,30 @@ def _require_pillow() -> None:
 
 
 def _upright(source: Path | Image) -> tuple[Image, Path | None]:
-    """The loaded image, turned as its EXIF says, and its path for messages."""
+    """Return the loaded image, rotated as its EXIF says, and its path for messages."""
     if isinstance(source, str | os.PathLike):
         return _load(source), source
-    from PIL import Image, ImageOps
+    from PIL import ImageOps
 
     path = getattr(source, "filename", None) or None
     if source.width * source.height > limits.MAX_IMAGE_PIXELS:
         raise FormatError(_too_large(), path)
-    if getattr(source, "tile", None):
-        _note_maximum(source, source)
-    elif path and source.mode in ("L", "I") and os.path.isfile(path):  # noqa: PTH113
-        with Image.open(path) as unloaded:
-            _note_maximum(source, unloaded)
     image = ImageOps.exif_transpose(source) or source
     image.format = source.format
     return image, path
 
 
-def _note_maximum(image: Image, unloaded: Any) -> None:
-    """Keep the greatest grey that the file can hold, which Pillow forgets once it has loaded."""
-    for decoder, _, _, settings in unloaded.tile[:1] if image.mode in ("L", "I") else ():
-        packing = settings[0] if isinstance(settings, tuple) and settings else settings
-        if decoder in ("ppm", "ppm_plain"):
-            image.info[_STORED_MAXIMUM] = settings[-1]
-        elif bits := re.match("L;([24])", str(packing)):
-            image.info[_STORED_MAXIMUM] = 2 ** int(bits[1]) - 1
+def _is_rescaled(image: Image, path: Path | None) -> bool:
+    """Return whether Pillow may have stretched the file's grey values to the full range."""
+    if image.mode == "L" and image.format == "TIFF":
+        return image.getexif().get(_TIFF_DEPTH_TAG) in (2, 4)
+    if image.mode == "L" and image.format == "PNG":
+        if not path:  # Without the header, only the values show it.
+            greys = np.unique(np.asarray(image))
+            return bool((greys % 255).any() and not (greys % 17).any())
+        with open(path, "rb") as file:  # noqa: PTH123
+            return file.read(_PNG_DEPTH_BYTE + 1)[-1] < 8
+    return image.format == "PPM"
 
 
 def _load(path: Path) -> Image:
@@ -228,7 +226,6 @@ def _load(path: Path) -> Image:
             image = Image.open(file)
             if image.width * image.height > limits.MAX_IMAGE_PIXELS:
                 raise Image.DecompressionBombError
-            _note_maximum(image, image)
             image.load()
             ImageOps.exif_transpose(image, in_place=True)
         except Image.DecompressionBombError:
@@ -261,7 +258,7 @@ def class_indices(labels: ArrayLike) -> NDArray[np.uint16]:
 
 
 def _colours(count: int) -> NDArray[np.uint8]:
-    """[count, 3]: a dozen chosen colours, then hues a golden angle apart."""
+    """Return [count, 3] RGB: a dozen chosen colours, then hues a golden angle apart."""
     colours = [tuple(bytes.fromhex(code)) for code in _FIRST_COLOURS[:count]]
     for index in range(len(colours), count):
         rgb = colorsys.hsv_to_rgb(index * 0.618034 % 1, 0.9 - index % 2 * 0.4, 1 - index % 3 * 0.25)

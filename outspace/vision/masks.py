@@ -1,4 +1,4 @@
-"""From the labels of patches to those of pixels, along the image's edges.
+"""Upsample the labels of patches to pixels, with borders that follow the image's edges.
 
 Each pixel's label spreads along rows and columns, and fades with distance and at changes of colour,
 as in Gastal and Oliveira's "Domain Transform" (2011). A pixel takes the label that is strongest.
@@ -21,7 +21,7 @@ _LABELS_AT_ONCE = 8
 
 
 def refined(cells: NDArray[Any], image: Any) -> NDArray[Any]:
-    """[H, W] labels, given [rows, cols] labels and the image, as pixels or as a source of them."""
+    """Return [H, W] labels, given [rows, cols] labels and the image, as pixels or a path."""
     pixels = images.pixels_of(images.read_image(image) if images.is_source(image) else image)
     grid = patches.checked_grid(cells.shape)
     lab = np.stack(patches.lab_planes(patches.shrunk(pixels, grid, _WORKING_SIDE)), axis=2)
@@ -39,7 +39,7 @@ def refined(cells: NDArray[Any], image: Any) -> NDArray[Any]:
 
 
 def _distances(lab: NDArray[Any], n_patches: int) -> NDArray[Any]:
-    """From each row of pixels to the next, in reaches."""
+    """Return the distance in space and colour from each row of pixels to the next."""
     colour = np.linalg.norm(np.diff(lab, axis=0), axis=2, keepdims=True)
     distances: NDArray[Any] = n_patches / (_REACH * len(lab)) + colour / _COLOUR_REACH
     return distances

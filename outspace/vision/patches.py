@@ -1,4 +1,4 @@
-"""Cuts an image into a grid of patches, and measures colour, texture and context in each.
+"""Cut an image into a grid of patches, and measure colour, texture and context in each.
 
 Pixel row y of H belongs to grid row ``y * rows // H``, and likewise for columns.
 """
@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from outspace import limits
 from outspace.errors import FormatError
+from outspace.options import Path
 from outspace.vision import images
 
 Grid = tuple[int, int]
@@ -49,12 +50,12 @@ class Patches:
 
 
 def measured(pixels: NDArray[Any], grid: Grid) -> NDArray[np.float32]:
-    """Our own features, in the order of `feature_names`."""
+    """Return each patch's colour and texture features, in the order of `feature_names`."""
     return np.stack(list(_measure(shrunk(pixels, grid), grid).values()), axis=2, dtype=np.float32)
 
 
 def describe(
-    image: ArrayLike | images.Path | Patches, grid: Grid, describer: Describer = measured
+    image: ArrayLike | Path | Patches, grid: Grid, describer: Describer = measured
 ) -> Patches:
     """Measure every patch of an image, given as pixels or a path. Patches pass through."""
     grid = checked_grid(grid)
@@ -75,12 +76,12 @@ def describe(
 
 @cache
 def feature_names() -> tuple[str, ...]:
-    """What `describe` measures, in order."""
+    """Return the names of the features that `measured` gives, in order."""
     return tuple(_measure(np.zeros((1, 1, 3), dtype=np.float32), (1, 1)))
 
 
 def patch_labels(mask: ArrayLike, grid: Grid, void: int | None) -> NDArray[np.int64]:
-    """The commonest label of each patch, void pixels aside; `void` if it has no others.
+    """Return the commonest label of each patch, void pixels aside; `void` if it has no others.
 
     Ties go to the lowest label.
 
@@ -166,21 +167,21 @@ class _Pool:
     def spread(self, plane: Plane) -> Plane:
         return np.sqrt(np.maximum(self.mean(plane * plane) - self.mean(plane) ** 2, 0))
 
-    def shares(
+    def histogram(
         self, name: str, codes: NDArray[Any], n_codes: int, weights: Plane | None = None
     ) -> dict[str, Plane]:
-        """Each code's share of a patch's pixels, or of their weight."""
+        """Return each code's fraction of a patch's pixels, or of their weight."""
         counts = np.bincount(
             (self.patch * n_codes + codes).ravel(),
             None if weights is None else weights.ravel(),
             minlength=self.grid[0] * self.grid[1] * n_codes,
         ).reshape(*self.grid, n_codes)
-        shares = counts / (counts.sum(axis=2, keepdims=True) + 1e-3)
-        return {f"{name}.{code}": shares[:, :, code] for code in range(n_codes)}
+        fractions = counts / (counts.sum(axis=2, keepdims=True) + 1e-3)
+        return {f"{name}.{code}": fractions[:, :, code] for code in range(n_codes)}
 
 
 def shrunk(pixels: NDArray[Any], grid: Grid, longest: int = _WORKING_SIDE) -> Plane:
-    """As RGB, with a side of about `longest` if it had over twice that.
+    """Return the image as RGB, shrunk to a side of about `longest` if it had over twice that.
 
     The first axis shrinks strip by strip, since floats take four times the room.
     """
@@ -201,7 +202,7 @@ def shrunk(pixels: NDArray[Any], grid: Grid, longest: int = _WORKING_SIDE) -> Pl
 
 
 def lab_planes(rgb: Plane) -> list[Plane]:
-    """CIELAB's three planes."""
+    """Convert sRGB to the three planes of CIELAB."""
     rgb = np.ascontiguousarray(rgb.transpose(2, 0, 1))
     linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
     xyz = np.einsum("ij,jhw->ihw", _XYZ_FROM_RGB, linear)
@@ -219,8 +220,8 @@ def _colour(lab: list[Plane], pool: _Pool) -> dict[str, Plane]:
     planes["hue"] = np.arctan2(planes["b"].round(2), planes["a"].round(2))
     planes["saturation"] = planes["chroma"] / (planes["L"] + 10)
     hues = np.where(chroma > 4, _sector(np.arctan2(b, a), 2 * np.pi, 8), 8)  # 8 is grey.
-    planes |= pool.shares("hue", hues, 9)
-    return planes | pool.shares("lightness", np.clip(lightness / 17, 0, 5).astype(np.intp), 6)
+    planes |= pool.histogram("hue", hues, 9)
+    return planes | pool.histogram("lightness", np.clip(lightness / 17, 0, 5).astype(np.intp), 6)
 
 
 def _texture(lab: list[Plane], pool: _Pool) -> dict[str, Plane]:
@@ -241,11 +242,11 @@ def _texture(lab: list[Plane], pool: _Pool) -> dict[str, Plane]:
             planes[f"fineness{step}"] = planes[f"gradient{step // 2}"] / (mean + 0.1)
         if step < 4:
             directions = _sector(np.arctan2(down, across), np.pi, 8)
-            planes |= pool.shares(f"direction{step}", directions, 8, gradient)
-            planes |= pool.shares(f"pattern{step}", _patterns(lightness, step), 10)
+            planes |= pool.histogram(f"direction{step}", directions, 8, gradient)
+            planes |= pool.histogram(f"pattern{step}", _patterns(lightness, step), 10)
         if step == 1:
             strengths = np.clip(np.log2(gradient + 0.5) / 1.3 + 0.5, 0, 4).astype(np.intp)
-            planes |= pool.shares("strength", strengths, 5)
+            planes |= pool.histogram("strength", strengths, 5)
             planes["fall"] = pool.mean(down)
         lightness = _blur(lightness, step)
     return planes
@@ -287,7 +288,7 @@ def _position(grid: Grid) -> dict[str, Plane]:
 
 
 def _around(plane: Plane, step: int, offsets: Iterable[tuple[int, ...]]) -> list[Plane]:
-    """`plane` as seen `step` times each (down, across) offset away; the border repeats."""
+    """Return `plane` shifted by `step` times each (down, across) offset; the border repeats."""
     padded = np.pad(plane, step, mode="edge")
     height, width = plane.shape
     return [padded[step * (1 + y) :, step * (1 + x) :][:height, :width] for y, x in offsets]

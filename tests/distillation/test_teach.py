@@ -21,7 +21,7 @@ TINY = {"units": 32, "epochs": 1}
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setattr(labelling, "PART_WORDS", 300)
+    monkeypatch.setattr(labelling, "SHARD_WORDS", 300)
     return tmp_path / "cache"
 
 

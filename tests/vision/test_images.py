@@ -1,3 +1,4 @@
+import io
 import struct
 import sys
 import zlib
@@ -79,6 +80,13 @@ def grey_png(bits, width, row):
     return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
 
 
+def grey_tiff(bits, width, row):
+    tags = {256: width, 257: 1, 258: bits, 262: 1, 273: 8, 279: len(row)}
+    entries = b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in tags.items())
+    header = b"II*\0" + struct.pack("<I", 8 + len(row))
+    return header + row + struct.pack("<H", len(tags)) + entries + bytes(4)
+
+
 @pytest.mark.parametrize(
     "data",
     [
@@ -88,15 +96,16 @@ def grey_png(bits, width, row):
         b"P5 4 1 255 \0\1\2\3",
         b"P2 4 1 200 0 1 2 3\n",
         b"P5 4 1 1000 \0\0\0\1\0\2\0\3",
-        b"P5 4 1 65535 \0\0\0\1\0\2\0\3",
+        grey_tiff(4, 4, b"\x01\x23"),
     ],
 )
-def test_a_shallow_mask_keeps_its_class_numbers(tmp_path, data):
+def test_a_mask_that_pillow_rescales_is_refused(tmp_path, data):
     (path := tmp_path / "mask").write_bytes(data)
     with Image.open(path) as opened, Image.open(path) as loaded:
         loaded.load()
-        for source in (path, opened, opened, loaded):
-            assert images.read_mask(source).tolist() == [[0, 1, 2, 3]]
+        for source in (path, opened, loaded, Image.open(io.BytesIO(data))):
+            with pytest.raises(FormatError, match="rescaled"):
+                images.read_mask(source)
 
 
 def test_an_opened_image_is_read_as_its_path_is(saved, tmp_path):

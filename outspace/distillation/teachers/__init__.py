@@ -1,1 +1,1 @@
-"""Slow models that label text for a network to learn from."""
+"""The kinds of teacher, and the labelling of a text by one."""

@@ -1,4 +1,4 @@
-"""From what the user calls a teacher, or vectors, to the thing itself."""
+"""Resolve the `teacher` and `vectors` arguments, which may be names, folders or objects."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ from outspace.formats.vectors import read_vectors
 from outspace.network.vocabulary import VectorSource
 from outspace.options import Path
 
-_MARKS = {"config.json": "hf", "config.cfg": "spacy"}  # of a model's folder
+_CONFIG_FILES = {"config.json": "hf", "config.cfg": "spacy"}  # tell a folder's kind
 
 
 class TeacherOptions(NamedTuple):
-    """What some kinds of teacher need to know."""
+    """Settings for running or fine-tuning a teacher."""
 
     label: str | None
     quantize: bool
@@ -35,8 +35,8 @@ class TeacherOptions(NamedTuple):
 
 class Choice(NamedTuple):
     name: str  # for the report
-    is_lasting: bool  # Its identity is sure to change with its labels, so those can be kept.
-    hire: Callable[[], Teacher]  # which may take long; all else has been checked
+    is_named: bool  # Only a named model's labels stay in the default cache.
+    load: Callable[[], Teacher]  # slow, so it is called once all else has been checked
 
 
 def choose(teacher: Any, options: TeacherOptions) -> Choice:
@@ -69,8 +69,8 @@ def _parsed(teacher: str) -> tuple[str, str]:
     kind, colon, name = teacher.partition(":")
     if colon and name and kind in ("hf", "spacy", "python"):
         return kind, name
-    for mark, kind in _MARKS.items():
-        if pathlib.Path(teacher, mark).is_file():
+    for config, kind in _CONFIG_FILES.items():
+        if pathlib.Path(teacher, config).is_file():
             return kind, teacher
     raise ModelError(
         f"the teacher {teacher!r} is not hf:NAME, spacy:NAME, python:MODULE:FUNCTION or the "
@@ -103,12 +103,12 @@ def _transformer(name: str, options: TeacherOptions) -> Callable[[], Teacher]:
     if not options.gold:
         raise ValueError(f"{name} is no token classifier; give gold data to fine-tune it on")
     settings = options.layers, options.epochs, options.seed
-    lessons = fingerprint([transformer.version_of(name), options.words, options.gold, settings])
-    folder = options.cache / f"teacher-{lessons}"
+    key = fingerprint([transformer.version_of(name), options.words, options.gold, settings])
+    folder = options.cache / f"teacher-{key}"
 
-    def hire() -> Teacher:
+    def load() -> Teacher:
         if not folder.exists():
             finetuning.fine_tune(name, options.words, {ONLY_TASK: options.gold}, folder, *settings)
         return transformer.TransformerTeacher(str(folder), options.quantize)
 
-    return hire
+    return load

@@ -1,4 +1,4 @@
-"""Makes a teacher of a Hugging Face encoder and gold data."""
+"""Fine-tune a Hugging Face encoder on gold data, to use it as a teacher."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any
 
 from outspace.distillation.teachers import transformer
-from outspace.distillation.teachers.pieces import alike_in_length
+from outspace.distillation.teachers.pieces import group_by_length
 from outspace.distillation.teachers.soft_labels import Sentences
 from outspace.search.labels import UNKNOWN, PlainCoding
 from outspace.support.pretrained import best_device, pretrained, torch
@@ -48,12 +48,12 @@ def fine_tune(
     model.to(best_device()).train()
     model.get_input_embeddings().requires_grad_(False)  # Most pieces are not in the gold data.
     tokenizer = transformer.tokenizer_of(name)
-    cutter = transformer.cutter_of(tokenizer, model)
-    steps = _steps(cutter.windows(sentences), epochs, random.Random(seed))
+    builder = transformer.builder_of(tokenizer, model)
+    steps = _steps(builder.windows(sentences), epochs, random.Random(seed))
     optimizer, schedule = _optimizer(model, len(steps))
     targets = {task: torch.as_tensor(codings[task].encode(gold[task])).long() for task in gold}
     for windows in Progress(steps, desc="fine-tuning", unit=" steps", disable=None):
-        batch = cutter.batch(windows)
+        batch = builder.batch(windows)
         with torch.autocast(model.device.type, torch.bfloat16, _has_half_precision(model.device)):
             scores = transformer.word_scores(model, batch)
         losses = [
@@ -81,7 +81,7 @@ def fine_tune(
 def _steps(windows: list[Any], epochs: int, rng: random.Random) -> list[list[Any]]:
     passes: list[list[list[Any]]] = []
     while len(passes) < epochs or sum(map(len, passes)) < _FEWEST_STEPS:
-        groups = alike_in_length(rng.sample(windows, len(windows)), _BATCH_PIECES)
+        groups = group_by_length(rng.sample(windows, len(windows)), _BATCH_PIECES)
         passes.append(rng.sample(groups, len(groups)))
     return list(chain.from_iterable(passes))
 
@@ -94,14 +94,14 @@ def _optimizer(model: Any, n_steps: int) -> tuple[Any, Any]:
     groups = [{"params": body}, {"params": head, "lr": _HEAD_SPEEDUP * rate}]
     optimizer = torch.optim.AdamW(groups, rate, fused=True)
 
-    def share(step: int) -> float:
+    def factor(step: int) -> float:
         return min((step + 1) / (_WARM_UP * n_steps), 1 - step / n_steps)
 
-    return optimizer, torch.optim.lr_scheduler.LambdaLR(optimizer, share)
+    return optimizer, torch.optim.lr_scheduler.LambdaLR(optimizer, factor)
 
 
 def _has_half_precision(device: Any) -> bool:
-    """Where a processor must imitate it, it is slower than full precision."""
+    """Return whether bfloat16 is native; where it is emulated, float32 is faster."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(device.type == "cpu" and torch.cpu._is_avx512_bf16_supported())

@@ -1,8 +1,8 @@
-"""Any function from token lists to label lists as a teacher."""
+"""Use a function from token lists to label lists as a teacher."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,13 +14,13 @@ from outspace.search.labels import distinct_labels
 
 @dataclass(frozen=True)
 class FunctionTeacher:
-    """A label may also be the last item of a tuple, as NLTK's taggers give it."""
+    """Calls the function and checks its output. As in NLTK, a label may end a tuple."""
 
     function: Callable[[list[list[str]]], Iterable[Iterable[Any]]]
 
     @property
     def identity(self) -> str:
-        """As much as can be seen; the function may well depend on more."""
+        """The function's name and code. Its labels may depend on more."""
         function: Any = self.function
         name = getattr(function, "__qualname__", type(function).__qualname__)
         code = getattr(function, "__code__", None)
@@ -41,8 +41,7 @@ class FunctionTeacher:
         return {ONLY_TASK: SoftLabels.certain(checked)}
 
 
-def _labels(output: Any, sentence: Iterable[str]) -> list[Any]:
-    words = list(sentence)
+def _labels(output: Any, words: Sequence[str]) -> list[Any]:
     if isinstance(output, str) or not isinstance(output, Iterable):
         raise TypeError(
             f"the teacher must return a list of labels for each sentence, not {output!r:.60}"

@@ -1,4 +1,4 @@
-"""A teacher's work on a text, in parts that are kept on disk as soon as they are done."""
+"""Label a text in shards, each saved when it is done, so that an interrupted run resumes."""
 
 from __future__ import annotations
 
@@ -18,41 +18,38 @@ from outspace.network.text import Text
 from outspace.support.atomic import discard_drafts, replacing
 from outspace.support.progress import Progress
 
-PART_WORDS = 10_000
+SHARD_WORDS = 10_000
 
 
 class Shard(NamedTuple):
     sentences: range
     n_words: int
-    path: pathlib.Path  # named after its words, so that a longer text reuses a shorter one's parts
+    path: pathlib.Path  # named after its words, so that a longer text reuses a shorter one's shards
 
 
 def fingerprint(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
 
 
-def parts_of(text: Text, n_sentences: int, folder: pathlib.Path) -> list[Shard]:
-    """Of the text's first sentences."""
+def shards_of(text: Text, n_sentences: int, folder: pathlib.Path) -> list[Shard]:
+    """Divide the text's first `n_sentences` into shards of about SHARD_WORDS words."""
     starts = text.starts[: n_sentences + 1]
-    cuts = [0, *(np.flatnonzero(np.diff(starts[:-1] // PART_WORDS)) + 1).tolist(), n_sentences]
-    return [
-        Shard(
-            range(first, end),
-            int(starts[end] - starts[first]),
-            folder / f"{fingerprint(text.sentences(range(first, end)))}.npz",
-        )
-        for first, end in pairwise(cuts)
-    ]
+    cuts = [0, *(np.flatnonzero(np.diff(starts[:-1] // SHARD_WORDS)) + 1).tolist(), n_sentences]
+    shards = []
+    for first, end in pairwise(cuts):
+        path = folder / f"{fingerprint(text.sentences(range(first, end)))}.npz"
+        shards.append(Shard(range(first, end), int(starts[end] - starts[first]), path))
+    return shards
 
 
-def label(teacher: Teacher, text: Text, parts: list[Shard], scheduler: str | None = None) -> None:
-    """Do the parts that are not on disk yet, here or on a Dask cluster."""
-    waiting = [part for part in parts if not zipfile.is_zipfile(part.path)]
-    folder, total = parts[0].path.parent, sum(part.n_words for part in parts)
+def label(teacher: Teacher, text: Text, shards: list[Shard], scheduler: str | None = None) -> None:
+    """Label the shards that are not on disk yet, here or on a Dask cluster."""
+    waiting = [shard for shard in shards if not zipfile.is_zipfile(shard.path)]
+    folder, total = shards[0].path.parent, sum(shard.n_words for shard in shards)
     folder.mkdir(parents=True, exist_ok=True)
-    discard_drafts(folder, (part.path for part in waiting))
-    done = total - sum(part.n_words for part in waiting)
-    batches = (text.sentences(part.sentences) for part in waiting)
+    discard_drafts(folder, (shard.path for shard in waiting))
+    done = total - sum(shard.n_words for shard in waiting)
+    batches = (text.sentences(shard.sentences) for shard in waiting)
     with Progress(
         desc="labelling", total=total, initial=done, unit=" words", unit_scale=True, disable=None
     ) as bar:
@@ -62,11 +59,11 @@ def label(teacher: Teacher, text: Text, parts: list[Shard], scheduler: str | Non
             bar.update(waiting[number].n_words)
 
 
-def read(part: Shard, task: str) -> tuple[SoftLabels, float]:
-    """The teacher's soft labels, and the seconds that they took."""
-    with np.load(part.path) as arrays:
+def read(shard: Shard, task: str) -> tuple[SoftLabels, float]:
+    """Return a shard's soft labels, and the seconds that the teacher took over them."""
+    with np.load(shard.path) as arrays:
         names = tuple(json.loads(arrays[f"{task}.names"].item()))
-        soft_labels = SoftLabels(names, arrays[f"{task}.labels"], arrays[f"{task}.shares"])
+        soft_labels = SoftLabels(names, arrays[f"{task}.labels"], arrays[f"{task}.probabilities"])
         return soft_labels, arrays["seconds"].item()
 
 
@@ -90,7 +87,7 @@ def _ask(teacher: Teacher, sentences: Sentences) -> dict[str, Any]:
     start = time.perf_counter()
     answers = teacher(sentences)
     arrays: dict[str, Any] = {"seconds": time.perf_counter() - start}
-    for task, (names, labels, shares) in answers.items():
+    for task, (names, labels, probabilities) in answers.items():
         arrays[f"{task}.names"] = json.dumps(names)
-        arrays[f"{task}.labels"], arrays[f"{task}.shares"] = labels, shares
+        arrays[f"{task}.labels"], arrays[f"{task}.probabilities"] = labels, probabilities
     return arrays

@@ -1,4 +1,4 @@
-"""Cuts sentences into windows of word pieces that a transformer can hold."""
+"""Cut sentences into windows of word pieces that a transformer can hold."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Batch(NamedTuple):
     lasts: NDArray[np.int64]
 
 
-class Cutter:
+class WindowBuilder:
     def __init__(self, tokenizer: Any, n_positions: int) -> None:
         self._tokenizer = tokenizer
         framed = tokenizer(["a"], is_split_into_words=True, return_special_tokens_mask=True)
@@ -39,8 +39,8 @@ class Cutter:
         self._closing = pieces[len(pieces) - is_special[::-1].index(0) :]
         # RoBERTa's first two positions are not for pieces.
         width = min(_WIDEST, n_positions - 2, tokenizer.model_max_length)
-        self._room = width - len(self._opening) - len(self._closing)
-        self._ends = max(1, min(_ENDS, self._room // 8))
+        self._capacity = width - len(self._opening) - len(self._closing)
+        self._ends = max(1, min(_ENDS, self._capacity // 8))
 
     def windows(self, sentences: Sentences) -> list[Window]:
         words = list(dict.fromkeys(chain.from_iterable(sentences)))
@@ -66,7 +66,7 @@ class Cutter:
         return Batch(pieces, is_piece, *np.array(places, np.int64).T)
 
     def _pieces(self, words: list[str]) -> Iterator[list[int]]:
-        """Every word gets at least one, even if the tokenizer would drop it."""
+        """Yield each word's pieces: at least one, even if the tokenizer would drop the word."""
         if not words:
             return
         cleaned = [[word.encode(errors="replace").decode()] for word in words]
@@ -77,12 +77,12 @@ class Cutter:
             yield pieces or [self._tokenizer.unk_token_id or 0]
 
     def _cover(self, words: list[list[int]], start: int) -> Iterator[Window]:
-        """Windows overlap, so that a word at the edge of one still sees its neighbours."""
+        """Cover a sentence with overlapping windows, so that every word has some context."""
         edges = np.array([0, *accumulate(map(len, words))])
-        margin, done = self._room // 4, 0
+        margin, done = self._capacity // 4, 0
         while done < len(words):
             left = int(edges.searchsorted(edges[done] - margin))
-            right = int(edges.searchsorted(edges[left] + self._room, "right")) - 1
+            right = int(edges.searchsorted(edges[left] + self._capacity, "right")) - 1
             end = right
             if right < len(words):
                 end = max(done + 1, int(edges.searchsorted(edges[right] - margin)))
@@ -92,8 +92,8 @@ class Cutter:
             done = end
 
 
-def alike_in_length(windows: Sequence[Window], n_pieces: int) -> list[list[Window]]:
-    """Groups of about `n_pieces`, which need little padding."""
+def group_by_length(windows: Sequence[Window], n_pieces: int) -> list[list[Window]]:
+    """Group windows of similar length into batches of about `n_pieces`, to save padding."""
     groups: list[list[Window]] = []
     for window in sorted(windows, key=lambda window: len(window.pieces)):
         if not groups or (len(groups[-1]) + 1) * len(window.pieces) > n_pieces:

@@ -1,4 +1,4 @@
-"""One teacher's labels for one text, from the first trial to the targets of training."""
+"""Run a teacher over a text, and turn its labels into the student's training targets."""
 
 from __future__ import annotations
 
@@ -24,35 +24,35 @@ Outputs = list[Sequence[Any]]
 
 
 class TeacherRun:
-    """The text ends with the sentences that `gold` labels; the teacher labels those before."""
+    """One teacher on one text. The text's last sentences have `gold` labels, and are skipped."""
 
     def __init__(
         self, teacher: Teacher, label: str | None, text: Text, gold: Outputs, cache: pathlib.Path
     ) -> None:
-        """A short trial finds a teacher's faults now, and not after hours."""
+        """Try the teacher on a few sentences, so that its faults show before the long run."""
         self._teacher, self._text, self._gold = teacher, text, gold
         self.n_taught = len(text.lengths) - len(gold)
         answers = teacher(text.sentences(range(_TRIAL_SENTENCES)))
         task = next(iter(answers)) if len(answers) == 1 else label
         if task is None or task not in answers:
             raise ValueError(f"say which label to learn from the teacher: {' or '.join(answers)}")
-        if not answers[task].shares.any():
+        if not answers[task].probabilities.any():
             raise ValueError(f"the teacher gives no {label or 'labels'} to the first sentences")
         self._task = task
         if sample := gold[:_GOLD_TRIAL_SENTENCES]:
             sentences = text.sentences(range(self.n_taught, self.n_taught + len(sample)))
             _warn_if_unlike(teacher(sentences)[task], sample)
-        # Of every task, since one pass keeps the labels for them all.
+        # One pass saves the labels of every task, so the key covers them all.
         identity = labelling.fingerprint([teacher.identity, [x.names for x in answers.values()]])
         self._folder = cache / f"labels-{identity}"
-        self._parts = labelling.parts_of(text, self.n_taught, self._folder)
-        self._opinions: list[SoftLabels] = []
+        self._shards = labelling.shards_of(text, self.n_taught, self._folder)
+        self._labels: list[SoftLabels] = []
 
     def run(self, scheduler: str | None) -> float:
         """Label what is not on disk yet. Return the teacher's words a second."""
-        labelling.label(self._teacher, self._text, self._parts, scheduler)
-        results = [labelling.read(part, self._task) for part in self._parts]
-        self._opinions = [soft_labels for soft_labels, _ in results]
+        labelling.label(self._teacher, self._text, self._shards, scheduler)
+        results = [labelling.read(shard, self._task) for shard in self._shards]
+        self._labels = [soft_labels for soft_labels, _ in results]
         return int(self._text.starts[self.n_taught]) / sum(seconds for _, seconds in results)
 
     def discard(self) -> None:
@@ -60,13 +60,13 @@ class TeacherRun:
 
     @property
     def names(self) -> list[Any]:
-        return list(dict.fromkeys(chain.from_iterable(each.names for each in self._opinions)))
+        return list(dict.fromkeys(chain.from_iterable(each.names for each in self._labels)))
 
     def answers(self, sentences: Numbers) -> Outputs:
-        """The teacher's best labels for these sentences, which are in order."""
+        """Return the teacher's best labels for these sentences, whose numbers must ascend."""
         outputs: Outputs = []
-        for part, soft_labels in zip(self._parts, self._opinions, strict=True):
-            first, end = part.sentences.start, part.sentences.stop
+        for shard, soft_labels in zip(self._shards, self._labels, strict=True):
+            first, end = shard.sentences.start, shard.sentences.stop
             if wanted := sentences[(first <= sentences) & (sentences < end)].tolist():
                 best, starts = soft_labels.best(), self._text.starts[first : end + 1]
                 places = list(pairwise((starts - starts[0]).tolist()))
@@ -76,8 +76,8 @@ class TeacherRun:
     def targets(self, coding: PlainCoding) -> Targets:
         lengths = self._text.lengths
         portions = [
-            targets_of(soft_labels, lengths[part.sentences.start : part.sentences.stop], coding)
-            for part, soft_labels in zip(self._parts, self._opinions, strict=True)
+            targets_of(soft_labels, lengths[shard.sentences.start : shard.sentences.stop], coding)
+            for shard, soft_labels in zip(self._shards, self._labels, strict=True)
         ]
         portions.append(Targets.certain(coding.encode(self._gold), TOP))
         return Targets(*(np.concatenate(column) for column in zip(*portions, strict=True)))

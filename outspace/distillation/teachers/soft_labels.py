@@ -1,4 +1,4 @@
-"""What a teacher says about each word."""
+"""The Teacher interface, and the soft labels that a teacher gives to words."""
 
 from __future__ import annotations
 
@@ -17,58 +17,59 @@ Sentences = Sequence[Sequence[str]]
 
 
 class SoftLabels(NamedTuple):
-    """Each word's likeliest labels, best first. If a word's shares are all 0, nothing is known."""
+    """Each word's likeliest labels, best first. A word with no probability is unlabelled."""
 
     names: tuple[Any, ...]
     labels: NDArray[np.int16]  # [words, TOP] into names
-    shares: NDArray[np.float16]  # [words, TOP]
+    probabilities: NDArray[np.float16]  # [words, TOP]
 
     @classmethod
     def certain(cls, outputs: Sequence[Sequence[Any]]) -> SoftLabels:
-        """From one label a word, or None."""
+        """Make soft labels from one label a word, or None."""
         given = list(chain.from_iterable(outputs))
         names = tuple(name for name in dict.fromkeys(given) if name is not None)
         numbers = {None: 0} | {name: number for number, name in enumerate(names)}
         labels = np.zeros((len(given), TOP), np.int16)
-        shares = np.zeros((len(given), TOP), np.float16)
+        top = np.zeros((len(given), TOP), np.float16)
         labels[:, 0] = [numbers[name] for name in given]
-        shares[:, 0] = [name is not None for name in given]
-        return cls(names, labels, shares)
+        top[:, 0] = [name is not None for name in given]
+        return cls(names, labels, top)
 
     @classmethod
-    def likeliest(cls, names: Sequence[Any], probabilities: NDArray[np.floating]) -> SoftLabels:
-        """From [words, names] weights, which need not add up to 1."""
-        wide = np.pad(probabilities, ((0, 0), (0, max(0, TOP - len(names)))))
+    def likeliest(cls, names: Sequence[Any], weights: NDArray[np.floating]) -> SoftLabels:
+        """Keep the TOP labels of [words, names] weights, which need not add up to 1."""
+        wide = np.pad(weights, ((0, 0), (0, max(0, TOP - len(names)))))
         labels = np.argsort(-wide, axis=1, kind="stable")[:, :TOP]
-        shares = np.take_along_axis(wide, labels, axis=1)
-        shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
+        top = np.take_along_axis(wide, labels, axis=1)
+        top /= np.maximum(top.sum(axis=1, keepdims=True), 1e-30)
         labels[labels >= len(names)] = 0
-        return cls(tuple(names), labels.astype(np.int16), shares.astype(np.float16))
+        return cls(tuple(names), labels.astype(np.int16), top.astype(np.float16))
 
     def dense(self) -> NDArray[np.float32]:
-        """[words, names] probabilities."""
-        probabilities = np.zeros((len(self.labels), len(self.names)), np.float32)
+        """Return the probabilities of all labels, as [words, names]."""
+        dense = np.zeros((len(self.labels), len(self.names)), np.float32)
         for rank in range(TOP):
-            probabilities[np.arange(len(self.labels)), self.labels[:, rank]] += self.shares[:, rank]
-        return probabilities
+            dense[np.arange(len(self.labels)), self.labels[:, rank]] += self.probabilities[:, rank]
+        return dense
 
     def best(self) -> list[Any]:
         names = (*self.names, None)
-        return [names[at] for at in np.where(self.shares[:, 0], self.labels[:, 0], -1).tolist()]
+        best = np.where(self.probabilities[:, 0], self.labels[:, 0], -1)
+        return [names[at] for at in best.tolist()]
 
 
 class Teacher(Protocol):
-    """It can be pickled, for a cluster's workers."""
+    """A model that labels sentences. It must pickle, to reach a cluster's workers."""
 
     @property
     def identity(self) -> str:
-        """Changes whenever its labels might, since it names their folder on disk."""
+        """A key for the folder in which its labels are cached."""
 
     def __call__(self, sentences: Sentences) -> dict[str, SoftLabels]:
-        """For each kind of label that it gives, its soft labels of all the words in a row."""
+        """Return, for each task, the soft labels of all the sentences' words in order."""
 
 
-def folder_version(folder: str) -> str:
-    """Changes with any file inside."""
+def folder_key(folder: str) -> str:
+    """Return a key that changes when any file in the folder does, or "" if it is no folder."""
     files = sorted(path for path in pathlib.Path(folder).rglob("*") if path.is_file())
-    return repr([(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+    return "".join(f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files)

@@ -1,8 +1,7 @@
-"""A spaCy pipeline as a teacher, and as a source of word vectors."""
+"""Use a spaCy pipeline as a teacher, or as a source of word vectors."""
 
 from __future__ import annotations
 
-import pathlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from outspace import spans
-from outspace.distillation.teachers.soft_labels import Sentences, SoftLabels, folder_version
+from outspace.distillation.teachers.soft_labels import Sentences, SoftLabels, folder_key
 from outspace.errors import ModelError
 from outspace.network.vocabulary import Floats
 
@@ -32,7 +31,7 @@ _VECTORS_AT_ONCE = 10_000
 
 @lru_cache(maxsize=1)
 def loaded(name: str, version: str = "") -> Any:
-    """Once for each process, and again if the `version` shows that the folder has changed."""
+    """Load a pipeline once for each process, and again when its `version` changes."""
     try:
         return spacy.load(name)
     except (OSError, ValueError) as error:
@@ -41,7 +40,7 @@ def loaded(name: str, version: str = "") -> Any:
 
 
 def labels_of(nlp: Any) -> list[str]:
-    """The kinds of label that a pipeline says it gives."""
+    """Return the kinds of label that a pipeline declares."""
     assigned = {each for name in nlp.pipe_names for each in nlp.get_pipe_meta(name).assigns}
     if "attribute_ruler" in nlp.pipe_names and "token.tag" in assigned:
         assigned.add("token.pos")
@@ -56,8 +55,7 @@ class SpacyTeacher:
 
     @classmethod
     def of(cls, pipeline: Any, label: str | None) -> SpacyTeacher:
-        is_folder = isinstance(pipeline, str) and pathlib.Path(pipeline).is_dir()
-        version = folder_version(pipeline) if is_folder else ""
+        version = folder_key(pipeline) if isinstance(pipeline, str) else ""
         given = labels_of(loaded(pipeline, version) if isinstance(pipeline, str) else pipeline)
         if label is None and len(given) == 1:
             label = given[0]
@@ -93,7 +91,7 @@ class SpacyTeacher:
 
 
 def doc_of(nlp: Any, words: Sequence[str]) -> Any:
-    """Spaced as people write, since a transformer reads the text and not the tokens."""
+    """Make a Doc with natural spacing, since a transformer reads the text and not the tokens."""
     spaces = [
         word not in _NO_SPACE_AFTER and following not in _NO_SPACE_BEFORE
         for word, following in zip(words, [*words[1:], "."], strict=True)
@@ -102,7 +100,7 @@ def doc_of(nlp: Any, words: Sequence[str]) -> Any:
 
 
 def vectors(name: str) -> Iterator[tuple[list[str], Floats]]:
-    vocab = loaded(name, folder_version(name) if pathlib.Path(name).is_dir() else "").vocab
+    vocab = loaded(name, folder_key(name)).vocab
     if not vocab.vectors.key2row:
         raise ModelError(f"the spaCy model {name} has no table of word vectors")
     pairs = (pair for pair in vocab.vectors.key2row.items() if pair[0] in vocab.strings)

@@ -1,4 +1,4 @@
-"""A teacher's soft labels in the labels that the engine works with."""
+"""Convert a teacher's soft labels to the student's label numbers and chunk scheme."""
 
 from __future__ import annotations
 
@@ -13,30 +13,30 @@ from outspace.search.labels import ChunkCoding, PlainCoding
 
 
 def targets_of(soft_labels: SoftLabels, lengths: NDArray[np.int64], coding: PlainCoding) -> Targets:
-    """`lengths` are those of the sentences."""
+    """Return the training targets for sentences of these `lengths`."""
     if isinstance(coding, ChunkCoding):
         soft_labels = SoftLabels.likeliest(coding.names, _with_ends(soft_labels, lengths, coding))
     numbers = np.array([coding.numbers[name] for name in soft_labels.names] or [0], np.int16)
-    return Targets(numbers[soft_labels.labels], soft_labels.shares)
+    return Targets(numbers[soft_labels.labels], soft_labels.probabilities)
 
 
 def _with_ends(soft_labels: SoftLabels, lengths: NDArray[np.int64], coding: ChunkCoding) -> Floats:
-    """[words, labels] probabilities, whichever scheme the teacher spells chunks in.
+    """Return [words, labels] probabilities in the coding's chunk scheme, from any other.
 
-    Doubts about neighbours mostly go together, so two words are taken to be in one chunk as often
-    as both of their own labels allow.
+    Neighbouring labels are strongly correlated, so two words are taken to be in one chunk with
+    the highest probability that their marginals allow.
     """
     given, parsed = soft_labels.dense(), list(map(spans.split, soft_labels.names))
 
-    def share(prefixes: str, kind: str) -> Floats:
+    def mass(prefixes: str, kind: str) -> Floats:
         total: Floats = given[:, [p in prefixes and k == kind for p, k in parsed]].sum(axis=1)
         return total
 
     found = np.zeros((len(given), len(coding.names)), np.float32)
-    found[:, coding.numbers["O"]] = share("O", "")
+    found[:, coding.numbers["O"]] = mass("O", "")
     for kind in {kind for prefix, kind in parsed if prefix != "O"}:
-        inside = share("BIES", kind)
-        joined = np.minimum(share("IE", kind), np.roll(share("BI", kind), 1))
+        inside = mass("BIES", kind)
+        joined = np.minimum(mass("IE", kind), np.roll(mass("BI", kind), 1))
         joined[lengths.cumsum() - lengths] = 0
         back, on = (each / inside.clip(min=1e-9) for each in (joined, np.roll(joined, -1)))
         if not coding.marks_ends:

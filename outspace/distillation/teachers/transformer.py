@@ -1,8 +1,7 @@
-"""A Hugging Face token classifier as a teacher."""
+"""Use a Hugging Face token classifier as a teacher."""
 
 from __future__ import annotations
 
-import pathlib
 import warnings
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -10,23 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from outspace.distillation.teachers.pieces import Batch, Cutter, alike_in_length
-from outspace.distillation.teachers.soft_labels import (
-    ONLY_TASK,
-    Sentences,
-    SoftLabels,
-    folder_version,
-)
+from outspace.distillation.teachers.pieces import Batch, WindowBuilder, group_by_length
+from outspace.distillation.teachers.soft_labels import ONLY_TASK, Sentences, SoftLabels, folder_key
 from outspace.support.pretrained import best_device, pretrained, torch
 
 _BATCH_PIECES = {"cpu": 1_024, "cuda": 16_384, "mps": 4_096}
 
 
 def version_of(name: str) -> str:
-    """Changes with the model's weights."""
-    if pathlib.Path(name).is_dir():
-        return folder_version(name)
-    return f"{name} {getattr(pretrained('AutoConfig', name), '_commit_hash', '')}"
+    """Return a key that changes with the model's weights."""
+    commit = getattr(pretrained("AutoConfig", name), "_commit_hash", "")
+    return folder_key(name) or f"{name} {commit}"
 
 
 def is_classifier(name: str) -> bool:
@@ -38,12 +31,12 @@ def tokenizer_of(name: str) -> Any:
     return pretrained("AutoTokenizer", name, add_prefix_space=True)
 
 
-def cutter_of(tokenizer: Any, model: Any) -> Cutter:
-    return Cutter(tokenizer, getattr(model.config, "max_position_embeddings", 512))
+def builder_of(tokenizer: Any, model: Any) -> WindowBuilder:
+    return WindowBuilder(tokenizer, getattr(model.config, "max_position_embeddings", 512))
 
 
 def word_scores(model: Any, batch: Batch) -> dict[str, Any]:
-    """[words, labels] for each task.
+    """Return [words, labels] scores for each task.
 
     A model that `fine_tune` made has two outputs for each label: one is read at a word's first
     piece and one at its last, which holds the ending. Any other is read at the first piece.
@@ -74,11 +67,13 @@ class TransformerTeacher:
         return f"hf {version_of(self.name)} {self.quantize}"
 
     def __call__(self, sentences: Sentences) -> dict[str, SoftLabels]:
-        model, cutter = _loaded(self.name, self.quantize, self.identity)
+        model, builder = _loaded(self.name, self.quantize, self.identity)
         tasks, n_words = tasks_of(model), sum(map(len, sentences))
         found = {task: np.empty((n_words, len(names)), np.float32) for task, names in tasks.items()}
-        for windows in alike_in_length(cutter.windows(sentences), _BATCH_PIECES[model.device.type]):
-            batch = cutter.batch(windows)
+        for windows in group_by_length(
+            builder.windows(sentences), _BATCH_PIECES[model.device.type]
+        ):
+            batch = builder.batch(windows)
             with torch.inference_mode():
                 for task, scores in word_scores(model, batch).items():
                     found[task][batch.words] = scores.softmax(dim=1).cpu().numpy()
@@ -86,16 +81,16 @@ class TransformerTeacher:
 
 
 @lru_cache(maxsize=1)
-def _loaded(name: str, quantize: bool, identity: str) -> tuple[Any, Cutter]:
-    """Once for each process, and again if the `identity` shows that the folder has changed."""
+def _loaded(name: str, quantize: bool, identity: str) -> tuple[Any, WindowBuilder]:
+    """Load a model once for each process, and again when its `identity` changes."""
     model = pretrained("AutoModelForTokenClassification", name).to(best_device()).eval()
     if quantize and model.device.type == "cpu":
-        round_to_bytes(model.base_model)
-    return model, cutter_of(tokenizer_of(name), model)
+        quantize_in_place(model.base_model)
+    return model, builder_of(tokenizer_of(name), model)
 
 
-def round_to_bytes(module: Any) -> None:
-    """Make its linear layers multiply in eight bits, in place."""
+def quantize_in_place(module: Any) -> None:
+    """Make the module's linear layers multiply in eight bits."""
     from torch.ao import quantization
 
     with warnings.catch_warnings():
