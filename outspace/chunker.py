@@ -15,6 +15,7 @@ from outspace.frontends.nltk_methods import Sentences, Token
 from outspace.frontends.text import TextFrontEnd
 from outspace.options import Options
 from outspace.prediction.constraints import Allowed
+from outspace.prediction.tasks import CHUNKING
 from outspace.search.labels import ChunkCoding
 from outspace.tokenization.base import Splitting
 from outspace.training.data import Labelled
@@ -35,7 +36,7 @@ class Chunker(TextFrontEnd):
     [Span(start=0, end=2, label='LOC')]
     """
 
-    _kind = "chunker"
+    _spec = CHUNKING
 
     def train(
         self: Self, sentences: Sentences, dev: Sentences | None = None, *, resume: bool = False

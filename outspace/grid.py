@@ -13,6 +13,7 @@ from outspace.errors import blaming
 from outspace.frontends.estimator import Estimator
 from outspace.options import Options
 from outspace.prediction.constraints import Allowed
+from outspace.prediction.tasks import GRID_LABELLING
 from outspace.training.data import Labelled
 from outspace.vision import embeddings, images, masks, patches
 
@@ -29,7 +30,7 @@ class GridLabeler(Estimator):
     [[0, 1], [1, 0]]
     """
 
-    _kind = "grid"
+    _spec = GRID_LABELLING
 
     def predict_marginals(
         self, X: Iterable[Any], *, allowed: Iterable[Allowed] | None = None

@@ -10,6 +10,7 @@ import numpy as np
 from outspace.frontends.estimator import Estimator
 from outspace.prediction import weights
 from outspace.prediction.constraints import Allowed
+from outspace.prediction.tasks import SEQUENCE_LABELLING
 from outspace.training.data import Labelled
 
 
@@ -21,7 +22,7 @@ class SequenceLabeler(Estimator):
     [['NOUN', 'VERB']]
     """
 
-    _kind = "sequence"
+    _spec = SEQUENCE_LABELLING
     _feature_names: frozenset[str] = frozenset()
 
     def predict_marginals(

@@ -19,22 +19,19 @@ OutputFunction = Callable[[Any, Any], float | Mapping[str, float]]
 
 
 TOKENIZERS = ("english", "runs", "characters")  # coarsest first
-TEXT_KINDS = ("tagger", "chunker")
-CHAIN_KINDS = (*TEXT_KINDS, "sequence")
-KINDS = (*CHAIN_KINDS, "grid")  # of front end, as model files name them
 _BACKBONE_GRID = (20, 20)
 
 
 def _option(default: Any, text: str, **rules: Any) -> Any:
     """`choices` lists an option's values; `kind`, `least` and `most` bound a number.
 
-    `only` names the front ends that take it. These roles are False unless given:
+    With a `group`, only the tasks that list that group take it. These roles are False unless given:
     `search`: no weight depends on it, so `with_search` may change it;
     `fixed`: further training cannot change it;
     `code`: it holds nothing but functions, which neither a file nor a flag can give;
     `lexicon`: the encoder saves it.
     """
-    return field(default=default, metadata={"help": text, "only": KINDS, **rules})
+    return field(default=default, metadata={"help": text, **rules})
 
 
 @dataclass(frozen=True)
@@ -97,13 +94,13 @@ class Options:
         least=-100,
         most=100,
         search=True,
-        only=("chunker",),
+        group="chunks",
     )
     candidates: str = _option(
         "gate",
         "cascade: also train a cascade, and search only among the labels that survive it",
         choices=("gate", "cascade"),
-        only=CHAIN_KINDS,
+        group="chain",
     )
     order: int = _option(
         2, "labels of history in the cost", kind=int, least=0, most=limits.MAX_ORDER
@@ -114,7 +111,7 @@ class Options:
     levels: Sequence[int] | None = _option(
         None,
         "the rising orders of a cascade's levels; by default those up to the order",
-        only=CHAIN_KINDS,
+        group="chain",
     )
     tolerance: float = _option(
         0.05,
@@ -122,7 +119,7 @@ class Options:
         kind=float,
         least=0,
         most=1,
-        only=CHAIN_KINDS,
+        group="chain",
     )
     loss: str | Callable[[Any, Any, Any], float] = _option(
         "hamming", "or a function of (input, predicted, gold)", choices=("hamming", "f1")
@@ -160,7 +157,7 @@ class Options:
     base: Any = _option(
         None,
         "a taught model to start from, such as en-pos or en-ner; it makes little data go far",
-        only=TEXT_KINDS,
+        group="text",
     )
     features: Path | Sequence[str] | Callable[..., Any] | None = _option(
         None,
@@ -172,30 +169,30 @@ class Options:
         None,
         "how text is cut: english, runs (of letters or digits), characters, or a pattern that "
         "matches a token; by default english, or the coarsest that fits the training spans",
-        only=TEXT_KINDS,
+        group="text",
     )
     split_sentences: bool | None = _option(
         None,
         "whether text is cut into sentences; by default it is, unless the training spans cross "
         "their ends or cover most of the text",
-        only=TEXT_KINDS,
+        group="text",
     )
     gazetteers: Mapping[str, Iterable[str]] | None = _option(
         None,
         "named lists of phrases, whose matches become features",
         fixed=True,
         lexicon=True,
-        only=TEXT_KINDS,
+        group="text",
     )
     clusters: Mapping[str, str] | None = _option(
         None,
         "each word's cluster, such as a Brown cluster's bits",
         fixed=True,
         lexicon=True,
-        only=TEXT_KINDS,
+        group="text",
     )
     tag_dictionary: Mapping[str, Collection[str]] | None = _option(
-        None, "the labels that each listed word may take", search=True, only=TEXT_KINDS
+        None, "the labels that each listed word may take", search=True, group="text"
     )
     output_features: Mapping[str, OutputFunction] | None = _option(
         None, "named functions of (input, labels), whose weights in the cost are learned", code=True
@@ -207,10 +204,10 @@ class Options:
         code=True,
     )
     grid: tuple[int, int] | None = _option(
-        None, "rows and columns of patches to cut images into", fixed=True, only=("grid",)
+        None, "rows and columns of patches to cut images into", fixed=True, group="cells"
     )
     void: int | None = _option(
-        None, "the label of unlabelled pixels or cells", kind=int, only=("grid",)
+        None, "the label of unlabelled pixels or cells", kind=int, group="cells"
     )
     sweep: int | None = _option(
         None,
@@ -220,7 +217,7 @@ class Options:
         least=0,
         most=256,
         search=True,
-        only=CHAIN_KINDS,
+        group="chain",
     )
 
     def __post_init__(self) -> None:
@@ -327,15 +324,6 @@ def checked_number(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
 def having(role: str) -> tuple[str, ...]:
     """The names of the options that have this role."""
     return tuple(option.name for option in fields(Options) if option.metadata.get(role))
-
-
-def defaults_of(kind: str) -> dict[str, Any]:
-    """The options that a kind of front end takes."""
-    return {each.name: each.default for each in fields(Options) if kind in each.metadata["only"]}
-
-
-def shape_of(kind: str) -> str:
-    return "chain" if kind in CHAIN_KINDS else "grid"
 
 
 DEFAULTS = {option.name: option.default for option in fields(Options)}

@@ -14,10 +14,11 @@ from outspace.frontends.base import (
     base_network,
     examples_for,
     inputs_for,
-    kind_of,
     predictor_of,
+    spec_of,
 )
 from outspace.options import Options, Position
+from outspace.prediction.tasks import TaskSpec
 from outspace.training.data import Labelled
 from outspace.training.task import train
 
@@ -84,23 +85,25 @@ def likely_mislabelled(
     if options.method == "cascade":  # It cannot say how unlikely a label is that it has pruned.
         options = replace(options, method="search")
     for fold in range(min(folds, len(usable))):
-        suspects += _disputed(kind_of(model), options, labelled, usable[fold::folds])
+        suspects += _disputed(spec_of(model), options, labelled, usable[fold::folds])
     return sorted(suspects, key=lambda suspect: (-suspect.score, suspect.number))[:n]
 
 
-def _disputed(kind: str, options: Options, data: Labelled, held: list[int]) -> Iterator[Suspect]:
+def _disputed(
+    spec: TaskSpec, options: Options, data: Labelled, held: list[int]
+) -> Iterator[Suspect]:
     # Hidden rather than left out, so that an error gives an input the number it has for the user.
     gold = list(data.gold)
     for number in held:
         gold[number] = [None] * len(gold[number])
-    predictor = train(kind, options, data._replace(gold=gold), base=base_network(options))
+    predictor = train(spec, options, data._replace(gold=gold), base=base_network(options))
     columns = {label: column for column, label in enumerate(predictor.coding.classes)}
     ratings = predictor.rated(data.subset(held).predictable(predictor.options))
     for number, rated in zip(held, ratings, strict=True):
         for site, (given, label) in enumerate(zip(data.gold[number], rated.labels, strict=True)):
             if given is not None and given != label:
                 belief = rated.classes[site, columns[given]] if given in columns else 0
-                position = predictor.position(site, rated.shape[1])
+                position = spec.structure.position(site, rated.shape[1])
                 yield Suspect(number, position, given, label, float(rated.chosen[site] - belief))
 
 

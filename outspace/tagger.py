@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from outspace.frontends.text import TextFrontEnd
+from outspace.prediction.tasks import TAGGING
 
 
 class Tagger(TextFrontEnd):
@@ -13,4 +14,4 @@ class Tagger(TextFrontEnd):
     [('Dogs', 'NOUN'), ('bark', 'VERB')]
     """
 
-    _kind = "tagger"
+    _spec = TAGGING

@@ -42,8 +42,8 @@ from outspace._core.searching import (
     Sweep,
 )
 from outspace.features.encoder import Sites
-from outspace.search.cliques import NEIGHBOURS, cliques_of, layout
 from outspace.search.engine import SPACES, UNLIMITED
+from outspace.search.structure import CHAIN, GRID
 
 IOB2 = ("O", "B-X", "I-X", "B-Y", "I-Y")
 IOBES = ("O", "B-X", "I-X", "E-X", "S-X")
@@ -53,6 +53,7 @@ class World:
     """Draws inputs and weights. They are small integers, so sums are exact and ties common."""
 
     def __init__(self, seed, shape="chain", n_labels=3, tags=None, masked=False, n_features=8):
+        self.structure = {"chain": CHAIN, "grid": GRID}[shape]
         self.rng, self.shape, self.tags, self.masked = random.Random(seed), shape, tags, masked
         self.n_labels = len(tags) if tags else n_labels
         self.keys, self.edge_keys = list(range(1, n_features + 1)), [1, 2]
@@ -83,10 +84,10 @@ class World:
     def linear(self, order, edges=True, draw=None):
         """Weights for every feature and context. Some rows are dense and some sparse."""
         draw = draw or partial(self.rng.randint, -3, 3)
-        self.order, offsets = max(self.order, order), NEIGHBOURS[self.shape]
+        self.order, offsets = max(self.order, order), self.structure.neighbours
         cliques = [
             reference.Clique(each.seed, [offsets[j] for j in each.neighbours], each.edge_group)
-            for each in cliques_of(self.shape, order, edges=edges)
+            for each in self.structure.cliques(order, edges=edges)
         ]
         contexts = [
             reference.Context(seed, labels, edge)
@@ -162,17 +163,17 @@ def text_input(world, n_columns, sites, edges, summed=None):
 
 def frame(world):
     """No more neighbours than needed: spare ones would hide a move that is not scored again."""
-    cliques, grammar = cliques_of(world.shape, world.order, edges=True), None
+    cliques, grammar = world.structure.cliques(world.order, edges=True), None
     if world.tags:
         befores, afters = range(-1, world.n_labels), [*range(world.n_labels), reference.OUTSIDE]
         grammar = np.array(
             [[reference.may_follow(world.tags, a, b) for b in afters] for a in befores]
         )
-    return layout(world.shape, cliques), Mask(world.n_labels, grammar)
+    return world.structure.layout(cliques), Mask(world.n_labels, grammar)
 
 
 def compile_linear(world, linear, table=weights_of):
-    offsets = NEIGHBOURS[world.shape]
+    offsets = world.structure.neighbours
     cliques = [(seed, list(map(offsets.index, at)), group) for seed, at, group in linear.cliques]
     matrix = np.reshape(list(linear.weights.values()), (-1, world.n_labels))
     n_sites = len(world.keys)

@@ -12,7 +12,7 @@ from fuzz_mutations import edit_json, edited, edited_array, overwritten
 from saved import write as saved
 
 import outspace
-from outspace.search.cliques import cliques_of
+from outspace.search.structure import CHAIN, GRID
 from outspace.storage import archive
 
 OPTIONS = {
@@ -110,8 +110,8 @@ def rearrange(rng, document, arrays):
             option = rng.choice(list(OPTIONS))
             document["options"][option] = rng.choice(OPTIONS[option])
         case 2:
-            shape = "grid" if document["kind"] == "grid" else "chain"
-            cliques = cliques_of(shape, rng.choice([0, 1, 2, 3, 8]), edges=True)
+            structure = GRID if document["kind"] == "grid" else CHAIN
+            cliques = structure.cliques(rng.choice([0, 1, 2, 3, 8]), edges=True)
             parts[part]["cliques"] = rng.sample(cliques, rng.randint(0, len(cliques)))
         case 3:
             new = f"filter{len(document['alphas'])}"

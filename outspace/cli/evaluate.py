@@ -17,9 +17,8 @@ from outspace.cli.job import CHAIN_HINT
 from outspace.cli.label import class_names, classes_flag
 from outspace.components.chain import MissingColumn, joined
 from outspace.formats.tables.checks import spell_chunks
-from outspace.frontends.base import chain_of, examples_for, kind_of, predictor_of
+from outspace.frontends.base import chain_of, examples_for, predictor_of, spec_of
 from outspace.metrics import Score, TokenScores
-from outspace.options import TEXT_KINDS
 from outspace.prediction.predictor import Predictor
 from outspace.training import diagnosis
 from outspace.training.data import Labelled
@@ -90,13 +89,13 @@ def evaluate(
         if errors:
             mistakes.show(report)
     if plot is not None:
-        curve = diagnosis.trade_offs(predictor, examples) if predictor.kind == "chunker" else None
+        curve = diagnosis.trade_offs(predictor, examples) if predictor.spec.is_chunked else None
         plots.save(plots.confusion_matrix(scores, curve), plot)
 
 
 def _chained(models: Sequence[Any], data: Data) -> Data:
     """Replace the data's columns by the last model's inputs, running any earlier models."""
-    if data.kind != "text" or any(kind_of(model) not in TEXT_KINDS for model in models):
+    if data.kind != "text" or not all(spec_of(model).is_text for model in models):
         if len(models) > 1:
             raise click.UsageError("only taggers and chunkers can be chained")
         return data
@@ -115,7 +114,7 @@ def _score(
     scores = metrics.token_scores(gold, predicted)
     counts = {label: score.gold for label, score in scores.per_label.items() if score.gold}
     unseen = {label: counts[label] for label in sorted(counts.keys() - set(model.labels))}
-    is_chunked = kind_of(model) == "chunker" or spell_chunks(model.labels)
+    is_chunked = spec_of(model).is_chunked or spell_chunks(model.labels)
     if not scores.n_tokens:
         raise ValueError("the data has no labels to score against")
     # Chunks can be compared across schemes.
@@ -158,7 +157,7 @@ def _advice(predictor: Predictor, examples: Labelled) -> str:
             f"Search more: on a sample, {wider} cut the wrong labels from {trial.before:,} "
             f"to {trial.after:,}."
         )
-    is_linear = predictor.kind in TEXT_KINDS and not getattr(predictor.encoder, "network", None)
+    is_linear = predictor.spec.is_text and not getattr(predictor.encoder, "network", None)
     remedies = "more data, better features or --base" if is_linear else "more data or features"
     return f"A wider search made no clear gain on a sample. To do better, train with {remedies}."
 

@@ -13,7 +13,7 @@ from outspace.cli import flags
 from outspace.cli.base import Command, say, say_json
 from outspace.cli.label import check_reads_images
 from outspace.formats.streams import INPUTS, Writer
-from outspace.frontends.base import kind_of
+from outspace.frontends.base import spec_of
 
 
 @click.command(cls=Command)
@@ -44,13 +44,11 @@ def explain(
     """
     models = flags.load_chain(names, search, encoding)
     model, allowed = models[-1], _allowed(allow, models[-1])
-    if kind_of(model) == "grid":
+    if is_grid := not spec_of(model).structure.is_sequence:
         check_reads_images(model)
         if not words or len(models) > 1:
             raise click.UsageError("a model of images takes an IMAGE, and no other model")
-    for number, item in enumerate(
-        words if kind_of(model) == "grid" else _sentences(models, words, input, encoding)
-    ):
+    for number, item in enumerate(words if is_grid else _sentences(models, words, input, encoding)):
         explanation = model.explain(item, allowed)
         if as_json:
             say_json(explanation.as_dict())
@@ -70,7 +68,7 @@ def _sentences(models: list[Any], words: Sequence[str], input: str, encoding: st
 def _allowed(texts: Sequence[str], model: Any) -> dict[Any, list[Any]]:
     labels = {str(label): label for label in model.labels}
     allowed: dict[Any, list[Any]] = {}
-    is_grid = kind_of(model) == "grid"
+    is_grid = not spec_of(model).structure.is_sequence
     for text in texts:
         place, _, name = text.partition("=")
         if not name or len(position := flags.numbers(place)) != 1 + is_grid:

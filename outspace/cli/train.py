@@ -15,10 +15,11 @@ from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say
 from outspace.cli.data import Data, Reader, with_reader
 from outspace.errors import shown
 from outspace.formats.tables.checks import spell_chunks
-from outspace.frontends.base import kind_of
+from outspace.frontends.base import spec_of
 from outspace.options import Options
+from outspace.prediction.tasks import CHUNKING, GRID_LABELLING, TAGGING
 
-_TASKS = {"tagger": "tag", "chunker": "chunk", "grid": "grid"}
+_TASKS = {TAGGING: "tag", CHUNKING: "chunk", GRID_LABELLING: "grid"}
 _USUAL_GRID = (10, 10)
 _ENGLISH_SHARE = 0.6
 
@@ -70,7 +71,7 @@ def train(
     if previous is None:
         model = new_model(data, task, options)
     else:
-        if task not in (None, _TASKS.get(kind_of(previous), task)):
+        if task not in (None, _TASKS.get(spec_of(previous), task)):
             raise click.UsageError(f"further training cannot change the task of {resume}")
         flags.check_fit(previous, options)
         model = previous.set_params(**options)
@@ -98,7 +99,7 @@ def save(model: Any, output: Path, credit: str | None, history: str) -> bool:
 
 
 def _suggest_base(model: Any, sentences: list[Any]) -> None:
-    name = "en-pos" if kind_of(model) == "tagger" else "en-ner"
+    name = "en-ner" if spec_of(model).is_chunked else "en-pos"
     if {"B-NP", "I-NP"} & set(model.labels):
         name = "en-chunk"
     # Names and short words are the same in many languages.

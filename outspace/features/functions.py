@@ -15,10 +15,10 @@ from outspace.support.arrays import Arrays
 
 @dataclass(frozen=True)
 class FunctionEncoder(Encoder):
-    """`function` takes (tokens, i) for a chain, and the whole input for a grid."""
+    """Calls `function` with (tokens, i) if `by_site`, and else once with the whole input."""
 
     function: Callable[..., Any] | None  # None until the user hands it to a loaded model
-    shape: str
+    by_site: bool
     inner: Encoder
     lexicons: Lexicons
 
@@ -32,7 +32,7 @@ class FunctionEncoder(Encoder):
 
     def prepared(self, inputs: Sequence[Any]) -> list[Any]:
         assert self.function is not None
-        return [apply(self.function, self.shape, self.lexicons, item) for item in inputs]
+        return [apply(self.function, self.by_site, self.lexicons, item) for item in inputs]
 
     def encode(self, inputs: Sequence[Any], first: int = 0) -> Sites:
         return self.inner.encode(inputs, first)
@@ -45,8 +45,8 @@ class FunctionEncoder(Encoder):
         return settings | ({"lexicons": self.options} if self.lexicons.given else {}), arrays
 
 
-def apply(function: Callable[..., Any], shape: str, lexicons: Lexicons, item: Any) -> Any:
-    if shape == "grid":
+def apply(function: Callable[..., Any], by_site: bool, lexicons: Lexicons, item: Any) -> Any:
+    if not by_site:
         return function(item)
     if isinstance(item, str):
         raise TypeError("expected a list of tokens, not a str")

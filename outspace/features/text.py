@@ -7,6 +7,7 @@ import os
 import pathlib
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -150,6 +151,12 @@ class TextEncoder(Encoder):
             marks = lexicon([row[0] for row in rows])
             rows = [(*row, mark) for row, mark in zip(rows, marks, strict=True)]
         return rows
+
+
+def count_columns(sentences: list[Any]) -> int | None:
+    """Count the columns of the first token, or return None if there is no token."""
+    token = next(chain.from_iterable(sentences), None)
+    return None if token is None else len(token) if isinstance(token, tuple) else 1
 
 
 def _name(template: Template, rows: list[tuple[str, ...]], site: int) -> str:

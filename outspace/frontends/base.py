@@ -13,10 +13,11 @@ import outspace
 from outspace.components.chain import Chain
 from outspace.errors import ModelError
 from outspace.network.layers import Network
-from outspace.options import DEFAULTS, SEARCH_OPTIONS, TEXT_KINDS, Options, Path, defaults_of
+from outspace.options import DEFAULTS, SEARCH_OPTIONS, Options, Path
 from outspace.prediction.columns import name_of
 from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
+from outspace.prediction.tasks import TaskSpec
 from outspace.storage import schema
 from outspace.storage.opening import open_predictor
 from outspace.training.data import Labelled
@@ -25,21 +26,15 @@ if TYPE_CHECKING:
     from outspace.explanation import Explanation
 
 Self = TypeVar("Self", bound="FrontEnd")
-_FRONT_ENDS = {
-    "tagger": "Tagger",
-    "chunker": "Chunker",
-    "sequence": "SequenceLabeler",
-    "grid": "GridLabeler",
-}
 
 
 class FrontEnd:
     """Takes the options of `outspace.options.Options`, by keyword. They are attributes too."""
 
-    _kind: ClassVar[str]
+    _spec: ClassVar[TaskSpec]
 
     def __init__(self, **options: Any) -> None:
-        self._params = defaults_of(self._kind)
+        self._params = self._spec.defaults()
         self._adopt(None)
         self.set_params(**options)
 
@@ -116,7 +111,7 @@ class FrontEnd:
         if network := getattr(predictor.encoder, "network", None):
             weights["network"] = network.n_weights
         facts = {
-            "kind": self._kind,
+            "kind": self._spec.name,
             "labels": self.labels,
             "options": {name: value for name, value in options.items() if name in self._params},
             "features": len(model.features) + (len(network.keys) if network else 0),
@@ -126,7 +121,7 @@ class FrontEnd:
             "training": dict(model.report),
             "credit": predictor.credit,
         }
-        if self._kind in TEXT_KINDS:
+        if self._spec.is_text:
             reads = [column and column.name for column in predictor.reads]
             reads += [None] * ((predictor.encoder.n_columns or 1) - 1 - len(reads))
             facts |= {"reads": ["word", *reads], "writes": name_of(self.labels)}
@@ -141,12 +136,12 @@ class FrontEnd:
 
         return Tags(
             estimator_type=None,
-            target_tags=TargetTags(required=self._kind not in TEXT_KINDS),
+            target_tags=TargetTags(required=not self._spec.is_text),
             input_tags=InputTags(two_d_array=False),
         )
 
     def __repr__(self) -> str:
-        defaults = defaults_of(self._kind)
+        defaults = self._spec.defaults()
         changed = (
             f"{k}={v!r:.40}" for k, v in self._params.items() if repr(v) != repr(defaults[k])
         )
@@ -161,12 +156,12 @@ class FrontEnd:
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _params={**defaults_of(self._kind), **state["_params"]})
+        vars(self).update(state, _params={**self._spec.defaults(), **state["_params"]})
         self._adopt(state["_trained"] and _unpickled(*state["_trained"]))
 
     @classmethod
     def _around(cls: type[Self], predictor: Predictor) -> Self:
-        self = cls(**{name: getattr(predictor.options, name) for name in defaults_of(cls._kind)})
+        self = cls(**{name: getattr(predictor.options, name) for name in cls._spec.defaults()})
         self._adopt(predictor)
         return self
 
@@ -195,7 +190,7 @@ class FrontEnd:
 
         options = Options(**self._params)
         previous, base = (self._predictor, None) if resume else (None, base_network(options))
-        self._adopt(train(self._kind, options, data, dev, previous, base))
+        self._adopt(train(self._spec, options, data, dev, previous, base))
 
 
 class _Option:
@@ -227,8 +222,12 @@ for _name in DEFAULTS:
 # should not see them.
 
 
-def kind_of(model: FrontEnd) -> str:
-    return model._kind
+def spec_of(model: FrontEnd) -> TaskSpec:
+    return model._spec
+
+
+def kind_of(model: FrontEnd) -> str:  # TEMPORARY
+    return model._spec.name
 
 
 def predictor_of(model: FrontEnd) -> Predictor:
@@ -236,7 +235,7 @@ def predictor_of(model: FrontEnd) -> Predictor:
 
 
 def front_end_around(predictor: Predictor) -> Any:
-    return getattr(outspace, _FRONT_ENDS[predictor.kind])._around(predictor)
+    return getattr(outspace, predictor.spec.front_end)._around(predictor)
 
 
 def base_network(options: Options) -> Network | None:

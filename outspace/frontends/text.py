@@ -14,6 +14,7 @@ from outspace._core.scoring import as_tuple
 from outspace.components.chain import joined
 from outspace.errors import blaming
 from outspace.features.numeric import name_key
+from outspace.features.text import count_columns
 from outspace.frontends.base import FrontEnd, check_many
 from outspace.frontends.nltk_methods import NltkMethods, Sentences, Tagged, Token
 from outspace.frontends.ragged import listed
@@ -22,7 +23,7 @@ from outspace.prediction.constraints import Allowed, word_of
 from outspace.prediction.predictor import Portion, Predictor
 from outspace.prediction.worker import Worker
 from outspace.support.threads import map_in_order
-from outspace.training.data import Labelled, count_columns
+from outspace.training.data import Labelled
 
 if TYPE_CHECKING:
     from outspace.explanation import Explanation

@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 
 from outspace.prediction.predictor import Predictor
-from outspace.search.cliques import NEIGHBOURS, NO_EDGE_GROUP, Clique
 from outspace.search.engine import Engine
 from outspace.search.model import LinearModel
+from outspace.search.structure import NO_EDGE_GROUP, Clique
 
 Output = list[int]
 Share = tuple[str, float]  # a feature, and by how many margins it favours the better output
-
-_DIRECTIONS = {(0, 1): "left", (1, 0): "above", (1, 1): "above left", (1, -1): "above right"}
 
 
 class Attribution:
@@ -29,7 +27,7 @@ class Attribution:
         self._names, edge_names = predictor.encoder.names(item)
         self._edge_names = np.array(edge_names, object).reshape(self._sites.edges.shape)
         self._rows, self._cols = self._sites.shapes[0].tolist()
-        self._offsets = NEIGHBOURS[self._model.shape]
+        self._offsets = self._model.structure.neighbours
 
     def affected(self, changed: Sequence[int]) -> list[int]:
         """These sites, and those whose score looks back at one."""
@@ -58,10 +56,7 @@ class Attribution:
     def _contexts(self, site: int) -> Iterator[tuple[Clique, str]]:
         """In the order of `Potentials.context_weights`."""
         for clique in self._part.cliques:
-            title = "labels"
-            if self._model.shape == "grid":
-                places = (_direction(self._offsets[j]) for j in reversed(clique.neighbours))
-                title += f" ({', '.join(places)}, here)"
+            title = self._model.structure.title(clique)
             if clique.edge_group == NO_EDGE_GROUP:
                 yield clique, title
                 continue
@@ -71,7 +66,7 @@ class Attribution:
 
     def _run(self, clique: Clique, site: int, output: Output) -> str:
         sites = [self._shifted(site, *self._offsets[j]) for j in reversed(clique.neighbours)]
-        outside = "<outside>" if self._model.shape == "grid" else "<start>"
+        outside = self._model.structure.outside
         return " ".join(
             outside if each is None else str(self._labels[output[each]]) for each in [*sites, site]
         )
@@ -80,8 +75,3 @@ class Attribution:
         row, col = site // self._cols - up, site % self._cols - left
         inside = 0 <= row < self._rows and 0 <= col < self._cols
         return row * self._cols + col if inside else None
-
-
-def _direction(offset: tuple[int, int]) -> str:
-    far = max(offset)
-    return _DIRECTIONS.get(offset) or f"{far} {_DIRECTIONS[offset[0] // far, offset[1] // far]}"

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
 from itertools import repeat, zip_longest
 from typing import Any, NoReturn
 
@@ -16,6 +14,7 @@ from outspace._core.scoring import Input, as_rule
 from outspace.errors import blaming
 from outspace.options import Options
 from outspace.search.labels import PlainCoding
+from outspace.search.structure import Structure
 
 # The label or labels permitted at some positions of one input.
 Allowed = Mapping[Any, Any] | None
@@ -44,14 +43,16 @@ def paired(
 class Constraints:
     """Narrows the batches of one model. Threads may share it."""
 
-    def __init__(self, coding: PlainCoding, options: Options, shape: str) -> None:
+    def __init__(self, coding: PlainCoding, options: Options, structure: Structure) -> None:
         check_dictionary(options.tag_dictionary, coding)
         self._coding, self._dictionary = coding, options.tag_dictionary or {}
-        self._locate = partial(_site, on_grid=shape == "grid")
+        self._locate = structure.site
         self._rules = _Rules(coding)
         self._listed = {word: self._rules[tuple(each)] for word, each in self._dictionary.items()}
         # In IOB1 a class also says something of the site before, and a cell is no plain number.
-        self._is_direct = shape == "chain" and coding.spelling.usual == coding.spelling.adjacent
+        self._is_direct = (
+            structure.is_sequence and coding.spelling.usual == coding.spelling.adjacent
+        )
 
     def apply(
         self, source: Input, inputs: Sequence[Any], allowed: Sequence[Allowed] | None, first: int
@@ -152,15 +153,3 @@ def _as_dict(allowed: Any) -> dict[Any, Any]:
 
 def _blaming(index: int, first: int, inputs: Sequence[Any]) -> AbstractContextManager[None]:
     return blaming(f"input {first + index}") if first or len(inputs) > 1 else nullcontext()
-
-
-def _site(position: Any, rows: int, cols: int, on_grid: bool) -> int:
-    try:
-        row, col = map(operator.index, position if on_grid else (0, position))
-    except (TypeError, ValueError):
-        kind = "a (row, column) pair" if on_grid else "a whole number"
-        raise TypeError(f"a position is {kind}, not {position!r}") from None
-    if not (0 <= row < rows and 0 <= col < cols):
-        size = f"{rows}×{cols} cells" if on_grid else f"length {cols}"
-        raise ValueError(f"position {position} lies outside an input of {size}; count from 0")
-    return row * cols + col

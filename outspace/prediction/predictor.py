@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from outspace._core.scoring import NoLabelling, TextInput
 from outspace.features.encoder import Encoder
 from outspace.formats.lines import split_on_blanks
-from outspace.options import Options, Position
+from outspace.options import Options
 from outspace.prediction.columns import Column
 from outspace.prediction.constraints import Allowed, Constraints, paired
+from outspace.prediction.tasks import TaskSpec
 from outspace.prediction.worker import Worker
 from outspace.search.labels import PlainCoding
 from outspace.search.model import Model
@@ -24,7 +25,6 @@ from outspace.search.model import Model
 Result = TypeVar("Result")
 
 _BATCH_SITES = 4_000
-_TYPICAL_GRID = 500  # sites; an image's are unknown until it is read
 _MOST_SITES = 200_000  # A worker that has grown to fit more is not worth its memory.
 
 
@@ -51,7 +51,7 @@ class Rated(NamedTuple):
 class Predictor:
     """Immutable but for its pool of workers, of which each call borrows one."""
 
-    kind: str  # of front end
+    spec: TaskSpec
     model: Model
     encoder: Encoder
     coding: PlainCoding
@@ -62,9 +62,13 @@ class Predictor:
     credit: str = ""
     _idle: list[Worker] = field(default_factory=list, init=False)
 
+    @property
+    def kind(self) -> str:  # TEMPORARY
+        return self.spec.name
+
     @cached_property
     def _constraints(self) -> Constraints:
-        return Constraints(self.coding, self.options, self.model.shape)
+        return Constraints(self.coding, self.options, self.model.structure)
 
     def check(self) -> None:
         """Raise ValueError now if the options or parts would fail on the first input."""
@@ -109,11 +113,11 @@ class Predictor:
         items: list[Any] = []
         constraints: list[Allowed] = []
         first = n_sites = 0
-        on_grid = self.model.shape == "grid"
+        size = self.model.structure.size
         for item, given in paired(inputs, allowed):
             items.append(item)
             constraints.append(given)
-            n_sites += _TYPICAL_GRID if on_grid else _length(item) + 1
+            n_sites += size(item) + 1
             if n_sites >= _BATCH_SITES:
                 yield Portion(items, None if allowed is None else constraints, first)
                 items, constraints, first, n_sites = [], [], first + len(items), 0
@@ -129,8 +133,8 @@ class Predictor:
 
     def _is_one_portion(self, inputs: list[Any]) -> bool:
         """Dividing a paragraph up would take a tenth as long as labelling it."""
-        is_short = 0 < len(inputs) < _BATCH_SITES and self.model.shape == "chain"
-        return is_short and sum(map(_length, inputs)) < _BATCH_SITES
+        size = self.model.structure.size
+        return 0 < len(inputs) < _BATCH_SITES and sum(map(size, inputs)) < _BATCH_SITES
 
     def flat_outputs(self, inputs: Iterable[Any]) -> list[list[Any]]:
         """The same, with a grid's labels row by row."""
@@ -164,9 +168,6 @@ class Predictor:
             return self.run(job, list(map(split_on_blanks, text.split("\n")[:-1])))
         return self.run(job, [])
 
-    def position(self, site: int, cols: int) -> Position:
-        return divmod(site, cols) if self.model.shape == "grid" else site
-
 
 def _ratings(worker: Worker) -> list[Rated]:
     outputs, classes, chosen, own = worker.answers.rated()
@@ -176,12 +177,3 @@ def _ratings(worker: Worker) -> list[Rated]:
         shares = classes[sites], chosen[sites], own[sites]
         ratings.append(Rated(worker.inputs[index], labels, worker.source.shape(index), *shares))
     return ratings
-
-
-def _length(sequence: Any) -> int:
-    """A sparse matrix has no len; anything else without one is for the encoder to refuse."""
-    if type(sequence) is tuple:
-        return len(sequence)
-    if getattr(sequence, "shape", None):
-        return int(sequence.shape[0])
-    return len(sequence) if isinstance(sequence, Sized) and not hasattr(sequence, "shape") else 0

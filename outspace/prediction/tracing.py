@@ -116,11 +116,11 @@ class _Tracer:
         return float(self.engine.cost.score(output) / self.margin)
 
     def _position(self, site: int) -> Position:
-        return self.predictor.position(site, self.cols)
+        return self.predictor.model.structure.position(site, self.cols)
 
     def _spelt(self, output: Output) -> list[Any]:
         labels = self.predictor.coding.decode(output)
-        if self.predictor.model.shape == "chain":
+        if self.predictor.model.structure.is_sequence:
             return labels
         return [labels[row * self.cols : (row + 1) * self.cols] for row in range(self.rows)]
 

@@ -8,7 +8,7 @@ from typing import Any
 from outspace._core.searching import Answers
 from outspace.features.encoder import Encoder
 from outspace.options import Options
-from outspace.search.callbacks import WholeOutput, presenter, shaped
+from outspace.search.callbacks import WholeOutput, presenter
 from outspace.search.engine import Engine, frame
 from outspace.search.labels import PlainCoding
 from outspace.search.model import Model
@@ -28,7 +28,7 @@ class Worker:
         summed = first.packed[0] if later or not encoder.n_late else None
         self.source = encoder.source(*frame(model), summed)
         self.load = encoder.loader(self.source)
-        present = presenter(model.shape, coding, self.source, self.inputs)
+        present = presenter(model, coding, self.source, self.inputs)
         self.whole = WholeOutput(model, options, self.source, present)
         self.engine = Engine(model, options, self.source, self.whole.extra)
         self.decoder = self.engine.decoder()
@@ -44,10 +44,7 @@ class Worker:
 
     def outputs(self) -> list[Any]:
         """A list of labels for each sequence, or an array for each grid."""
-        outputs = self.answers.labels()
-        if self.model.shape == "chain":
-            return outputs
-        return [self._shaped(*each) for each in enumerate(outputs)]
+        return self.model.structure.outputs(self.answers.labels(), self.source)
 
     def nbest(self, n: int) -> list[tuple[Any, float]]:
         """The first input's answer and the cheapest outputs around it, with their costs."""
@@ -59,10 +56,8 @@ class Worker:
         # Nothing may come before the answer.
         for gap, numbers in self.engine.outputs_near(answer, top_k, 2 * width, width, floor=0):
             found.setdefault(tuple(numbers), gap)
+        output, (rows, _) = self.model.structure.output, self.source.shape(0)
         return [
-            (self._shaped(0, self.coding.decode(numbers)), (cost + gap) / self.model.margin)
+            (output(self.coding.decode(numbers), rows), (cost + gap) / self.model.margin)
             for numbers, gap in sorted(found.items(), key=operator.itemgetter(1))[:n]
         ]
-
-    def _shaped(self, index: int, labels: list[Any]) -> Any:
-        return shaped(self.model.shape, labels, self.source.shape(index)[0])

@@ -8,8 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from outspace._core.scoring import Input
 from outspace._core.searching import Callback
 from outspace.options import Options
@@ -84,17 +82,13 @@ class WholeOutput:
         return {name: value - self._timed[name] / clock for name, value in self.weights.items()}
 
 
-def shaped(shape: str, labels: list[Any], rows: int) -> Any:
-    """An output as users get it: a list for a sequence, an array for a grid."""
-    return np.array(labels).reshape(rows, -1) if shape == "grid" else labels
-
-
-def presenter(shape: str, coding: PlainCoding, source: Input, inputs: Sequence[Any]) -> Present:
+def presenter(model: Model, coding: PlainCoding, source: Input, inputs: Sequence[Any]) -> Present:
     """`inputs` are the user's form of the batch in `source`, whenever that is asked about."""
 
     def present(numbers: Sequence[int]) -> tuple[Any, Any]:
         item, (rows, _) = inputs[source.index], source.shape(source.index)
-        is_sentence = shape == "chain" and isinstance(item, tuple)
-        return list(item) if is_sentence else item, shaped(shape, coding.decode(numbers), rows)
+        is_sentence = model.structure.is_sequence and isinstance(item, tuple)
+        output = model.structure.output(coding.decode(numbers), rows)
+        return list(item) if is_sentence else item, output
 
     return present

@@ -29,8 +29,8 @@ from outspace._core.searching import (
     Sweep,
 )
 from outspace.options import Options
-from outspace.search.cliques import Clique, layout, reach
 from outspace.search.model import LinearModel, Model
+from outspace.search.structure import Clique, reach
 
 UNLIMITED = 2**31 - 1
 RIVALS = 6  # labels tried at a site, for confidence and explanations
@@ -41,7 +41,7 @@ SPACES = {"lds": LimitedDiscrepancy, "flipbit": Flipbit}
 def frame(model: Model, more: Iterable[Clique] = ()) -> tuple[Layout, Mask]:
     """The first two arguments of an Input for this model, and for `more` cliques."""
     cliques = [*more, *(clique for part in model.parts.values() for clique in part.cliques)]
-    return layout(model.shape, cliques), Mask(model.n_labels, model.grammar)
+    return model.structure.layout(cliques), Mask(model.n_labels, model.grammar)
 
 
 class Engine:

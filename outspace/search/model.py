@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace._core.scoring import Linear, Packed, WeightTable
-from outspace.search.cliques import Clique
+from outspace.search.structure import Clique, Structure
 
 Keys = NDArray[np.uint32]
 _NO_KEYS: Keys = np.empty(0, np.uint32)
@@ -72,7 +72,7 @@ class Shortlist(NamedTuple):
 class Model:
     """Immutable once trained, so threads share it. A cascade's last level is its cost."""
 
-    shape: str  # "chain" or "grid"
+    structure: Structure
     n_labels: int
     grammar: NDArray[np.bool_] | None  # [K + 1, K + 1], as the core's Mask takes it
     margin: float  # the unit of the gate, of penalties and of reported costs

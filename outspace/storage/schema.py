@@ -19,12 +19,13 @@ from outspace.features.functions import FunctionEncoder
 from outspace.features.lexicons import Lexicons
 from outspace.features.presets import PRESETS
 from outspace.features.text import TextEncoder
-from outspace.options import DEFAULTS, KINDS, TEXT_KINDS, Options, Path, having, shape_of
+from outspace.options import DEFAULTS, Options, Path, having
 from outspace.prediction.columns import Column
 from outspace.prediction.predictor import Predictor
-from outspace.search.cliques import Clique, possible_cliques, reach
+from outspace.prediction.tasks import TASKS, TaskSpec
 from outspace.search.labels import ChunkCoding, PlainCoding, coding_from_state
 from outspace.search.model import Filter, Keys, LinearModel, Model, Shortlist
+from outspace.search.structure import Clique, Structure, reach
 from outspace.storage import archive
 from outspace.support.arrays import Arrays, stored
 
@@ -42,7 +43,7 @@ def dump(predictor: Predictor) -> bytes:
         for table, rows in zip(("site", "context"), part.rows(model.features), strict=True):
             arrays |= {f"{name}/{table}_{column}": each for column, each in rows._asdict().items()}
     document = {
-        "kind": predictor.kind,
+        "kind": predictor.spec.name,
         "credit": predictor.credit,
         "options": plain_options(predictor),
         "needs": _needs(predictor.options),
@@ -150,28 +151,29 @@ def _with_backbone_at(predictor: Predictor, place: Path) -> Predictor:
 
 
 def _predictor(document: dict[str, Any], arrays: Arrays) -> Predictor:
-    kind, labels = document["kind"], coding_from_state(document["labels"])
-    if kind not in KINDS:
+    spec, labels = TASKS.get(document["kind"]), coding_from_state(document["labels"])
+    if spec is None:
         raise ValueError("its kind is unknown")
-    encoder = _encoder(document, arrays)
+    encoder = _encoder(document, arrays, spec)
     options = _options(document["options"], encoder)
-    model = _model(document, arrays, labels)
+    model = _model(document, arrays, labels, spec.structure)
     _check_parts(model, options.method)
     is_chunked = isinstance(labels, ChunkCoding)
-    if (kind == "chunker" and not is_chunked) or (kind == "grid" and (is_chunked or model.filters)):
+    needs_sequence = is_chunked or model.filters
+    if (spec.is_chunked and not is_chunked) or (needs_sequence and not spec.structure.is_sequence):
         raise ValueError("its labels or parts do not fit its kind")
     if not isinstance(document["credit"], str):
         raise ValueError("its credit is not text")
     vocabulary = stored(arrays, "word_keys", np.uint32, None)
     if (vocabulary[1:] <= vocabulary[:-1]).any():
         raise ValueError("its words are out of order")
-    if options.tag_dictionary and kind not in TEXT_KINDS:
+    if options.tag_dictionary and not spec.is_text:
         raise ValueError("it has a tag dictionary, but reads no words")
     reads = tuple(map(_column, document.get("reads", ())))
     if len(reads) >= (encoder.n_columns or 1):
         raise ValueError("it describes columns that it does not read")
     credit = document["credit"]
-    predictor = Predictor(kind, model, encoder, labels, options, vocabulary, reads, credit)
+    predictor = Predictor(spec, model, encoder, labels, options, vocabulary, reads, credit)
     predictor.check()
     return predictor
 
@@ -192,7 +194,7 @@ def _check_parts(model: Model, method: str) -> None:
         raise ValueError("the orders of its levels do not rise")
 
 
-def _encoder(document: dict[str, Any], arrays: Arrays) -> Encoder:
+def _encoder(document: dict[str, Any], arrays: Arrays, spec: TaskSpec) -> Encoder:
     # The others are imported only when needed, which spares a tagger's start-up.
     wanted: Any = TextEncoder
     if document["kind"] == "grid" and document["encoder"] == "embeddings":
@@ -203,7 +205,7 @@ def _encoder(document: dict[str, Any], arrays: Arrays) -> Encoder:
         from outspace.vision.grids import GridEncoder
 
         wanted = GridEncoder
-    elif document["kind"] not in TEXT_KINDS or "features" in document["needs"]:
+    elif not spec.is_text or "features" in document["needs"]:
         from outspace.features.vectors import VectorEncoder
 
         wanted = VectorEncoder
@@ -215,7 +217,7 @@ def _encoder(document: dict[str, Any], arrays: Arrays) -> Encoder:
     encoder: Encoder = wanted.from_state(settings, own)
     if "features" not in document["needs"]:
         return encoder
-    return FunctionEncoder(None, shape_of(document["kind"]), encoder, lexicons)
+    return FunctionEncoder(None, spec.structure.is_sequence, encoder, lexicons)
 
 
 def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
@@ -234,12 +236,14 @@ def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
     return Options(**options | lexicons)
 
 
-def _model(document: dict[str, Any], arrays: Arrays, labels: PlainCoding) -> Model:
-    shape, n_labels = shape_of(document["kind"]), len(labels.names)
+def _model(
+    document: dict[str, Any], arrays: Arrays, labels: PlainCoding, structure: Structure
+) -> Model:
+    n_labels = len(labels.names)
     json.dumps(document["report"], allow_nan=False)  # or it could not be saved again
     features = _keys(arrays, "feature_keys")
     parts = {
-        name: _part(name, saved, arrays, features, shape, n_labels)
+        name: _part(name, saved, arrays, features, structure, n_labels)
         for name, saved in document["parts"].items()
     }
     names = [f"filter{number}" for number in range(len(document["alphas"]))]
@@ -250,7 +254,7 @@ def _model(document: dict[str, Any], arrays: Arrays, labels: PlainCoding) -> Mod
     usual_reach = _TEXT_REACH * temperature if document["encoder"] == "text" else math.inf
     alphas = (_within(alpha, -1, 1) for alpha in document["alphas"])
     return Model(
-        shape,
+        structure,
         n_labels,
         labels.grammar,
         margin=_within(document["margin"], 1e-9, 1e12),
@@ -275,11 +279,17 @@ def _shortlist(most: int, gate: float) -> Shortlist:
 
 
 def _part(
-    name: str, saved: dict[str, Any], arrays: Arrays, features: Keys, shape: str, n_labels: int
+    name: str,
+    saved: dict[str, Any],
+    arrays: Arrays,
+    features: Keys,
+    structure: Structure,
+    n_labels: int,
 ) -> LinearModel:
     step = _within(saved["step"], 2.0**-30, 2.0**30)
     cliques = tuple(Clique(tuple(sites), group) for sites, group in saved["cliques"])
-    if len(set(cliques)) < len(cliques) or not set(cliques) <= possible_cliques(shape):
+    possible = structure.cliques(limits.MAX_ORDER, edges=True)
+    if len(set(cliques)) < len(cliques) or not set(cliques) <= set(possible):
         raise ValueError(f"{name} has impossible cliques")
 
     def packed(table: str, keys: Keys) -> Packed:

@@ -6,16 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from outspace.features.text import TextEncoder
+from outspace.features.text import TextEncoder, count_columns
 from outspace.network import fitting, vocabulary
 from outspace.network.layers import Network
 from outspace.network.quantization import dequantize
 from outspace.network.text import Numbers, Targets, Text
 from outspace.options import Options
 from outspace.prediction.constraints import word_of
+from outspace.prediction.tasks import TaskSpec
 from outspace.search.labels import PlainCoding
-from outspace.training.data import Labelled, count_columns
-from outspace.training.encoders import Encoding, usual_templates
+from outspace.training.data import Labelled
+from outspace.training.encoders import Encoding
 
 _FOLDS, _BLOCKS = 2, 20
 _LONGEST = 200  # words in one piece, so that even a single input can be halved
@@ -23,7 +24,7 @@ _NEW_WORDS = 20_000
 
 
 def fit(
-    kind: str, base: Network, options: Options, data: Labelled, coding: PlainCoding
+    spec: TaskSpec, base: Network, options: Options, data: Labelled, coding: PlainCoding
 ) -> Encoding:
     """The linear parts must learn where the network errs, and it will not err on its own data.
 
@@ -32,7 +33,7 @@ def fit(
     if callable(options.features):
         raise ValueError("a base goes with templates, not a feature function")
     n_columns = count_columns(data.inputs) or 1 if options.features else 1
-    lines = usual_templates(kind, n_columns, coding)
+    lines = spec.templates(n_columns, coding)
     TextEncoder.build(options, lines, n_columns, base).encode(data.inputs)  # for their errors
     text = Text.of([list(map(word_of, tokens)) for tokens in data.inputs]).cut(_LONGEST)
     targets, rng = Targets.certain(coding.encode(data.gold)), np.random.default_rng(options.seed)

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace.options import Options
-from outspace.search.cliques import reach
 from outspace.search.engine import Engine
 from outspace.search.model import Filter, Model, Shortlist
+from outspace.search.structure import reach
 
 TRAINING_ALPHA = 0.9
 WITNESSES = 2  # drawn for each subgradient step
@@ -25,10 +25,8 @@ _SIZES, _GATES = (6, 10, 16, 32), (0.5, 0.75, 1.0, 1.5, 2.0, 3.0)  # of a shortl
 _SLACK, _RELATIVE_SLACK = 0.001, 0.5
 
 
-def orders(shape: str, options: Options, n_labels: int, has_grammar: bool) -> list[int]:
+def orders(options: Options, n_labels: int, has_grammar: bool) -> list[int]:
     """Each level's order. Chunk tags start at 1, the least that can keep them well formed."""
-    if shape != "chain":
-        raise ValueError("a cascade labels sequences, not grids; use search or hc")
     highest = options.order if options.method == "cascade" else 1
     usual = list(range(highest + 1))
     if n_labels > MOST_LABELS_TO_PAIR and highest > 1 and not has_grammar:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,8 +43,3 @@ class Labelled(NamedTuple):
                     f"sequence {index} has {shape[1]} positions, but {n_labels} labels"
                 )
         return coding.encode(self.gold)
-
-
-def count_columns(sentences: list[Any]) -> int | None:
-    token = next(chain.from_iterable(sentences), None)
-    return None if token is None else len(token) if isinstance(token, tuple) else 1

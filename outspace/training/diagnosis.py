@@ -41,8 +41,8 @@ def search_errors(predictor: Predictor, data: Labelled) -> dict[str, float]:
     source = ExampleInput(*frame(model))  # as in training, since a loss needs the gold labels
     source.load(Examples(sites, None, gold))
     if options.tag_dictionary:
-        Constraints(coding, options, model.shape).apply(source, data.inputs, None, 0)
-    whole = WholeOutput(model, options, source, presenter(model.shape, coding, source, data.inputs))
+        Constraints(coding, options, model.structure).apply(source, data.inputs, None, 0)
+    whole = WholeOutput(model, options, source, presenter(model, coding, source, data.inputs))
     engine = Engine(model, options, source, whole.extra)
     hamming, indices = Hamming(source), np.arange(len(data.inputs), dtype=np.int32)
     n_known = max(1, int((gold != UNKNOWN).sum()))

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace._core.scoring import KeyIndex, Packed, Weights
-from outspace.search.cliques import Clique
 from outspace.search.model import Filter, Keys, LinearModel, Model
+from outspace.search.structure import Clique
 
 Cliques = tuple[Clique, ...]
 FloatRows = tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.float32]]

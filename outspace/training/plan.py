@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from outspace._core.scoring import UNITS_PER_NAT, Examples, KeyIndex
 from outspace.features.encoder import Sites
-from outspace.options import TEXT_KINDS, Options, shape_of
+from outspace.options import Options
+from outspace.prediction.tasks import TaskSpec
 from outspace.search.labels import PlainCoding
 from outspace.search.model import Model
 from outspace.training import parts
@@ -17,7 +18,7 @@ from outspace.training.data import Labelled
 from outspace.training.stages import plan
 
 # Chosen on development data; docs/method.md says what each one does.
-_MARGINS = {"chain": 1.2, "grid": 3.0, "backbone": 10.0}  # times a site's squared norm
+_BACKBONE_MARGIN = 10.0  # times a site's squared norm
 _NETWORK_MARGIN = 2.0 * UNITS_PER_NAT
 # Beside a network, the margin sets how much templates count: the more data, the less.
 _SITES_FOR_TEMPLATES, _TEMPLATE_MARGINS = 110_000, (1.5, 7.0)
@@ -26,14 +27,13 @@ _DROPOUT = 0.15
 _LABEL_RATE, _LEAST_LABEL_RATE, _MOST_LABEL_RATE = 1 / 12, 0.3, 5.0
 # The wide gate is a little more accurate for a weak classifier, and takes twice as long.
 WIDE_GATE, _NARROW_GATE, _MOST_SITES_FOR_WIDE = 2.0, 1.25, 50_000
-_SWEEP = 32
 
 
 @dataclass(frozen=True)
 class Task:
     """Encoded inputs with their labels: `n_train` for training, then any development data."""
 
-    kind: str  # of front end
+    spec: TaskSpec
     coding: PlainCoding
     sites: Sites
     gold: NDArray[np.int32]
@@ -45,7 +45,7 @@ class TrainingPlan:
     """Never changed, so that two trainers can follow it at once."""
 
     def __init__(self, task: Task, options: Options, previous: Model | None) -> None:
-        self.task, self.previous, shape = task, previous, shape_of(task.kind)
+        self.task, self.previous, spec = task, previous, task.spec
         self.options = replace(options, time_limit=None, eagerness=0)  # both for prediction only
         features = KeyIndex(None if previous is None else previous.features)
         self.examples = Examples(task.sites, features, task.gold, grow=True)
@@ -54,9 +54,9 @@ class TrainingPlan:
             self.early_examples = Examples(task.sites.early(), features, task.gold)
         self.sizes = np.diff(self.examples.site_starts)
         n_labels, norm = len(task.coding.names), _squared_norm(task.sites)
-        self.stages = plan(shape, options, n_labels, task.coding.grammar is not None)
+        self.stages = plan(spec, options, n_labels, task.coding.grammar is not None)
         self.label_rate = min(max(_LABEL_RATE * norm, _LEAST_LABEL_RATE), _MOST_LABEL_RATE)
-        usual = _MARGINS["backbone" if options.backbone else shape] * norm
+        usual = (_BACKBONE_MARGIN if options.backbone else spec.margin) * norm
         if task.sites.network is not None:
             share = np.clip(_SITES_FOR_TEMPLATES / len(task.gold), *_TEMPLATE_MARGINS)
             usual = _NETWORK_MARGIN + float(share) * norm
@@ -64,20 +64,18 @@ class TrainingPlan:
         if options.margin is not None:
             self.margin = options.margin
         self.dropout = _DROPOUT if options.dropout is None else options.dropout
-        self.is_text = task.kind in TEXT_KINDS
-        is_wide = not self.is_text and len(task.gold) <= _MOST_SITES_FOR_WIDE
+        is_wide = not spec.is_text and len(task.gold) <= _MOST_SITES_FOR_WIDE
         usual_gate = WIDE_GATE if is_wide else _NARROW_GATE
         self.gate = usual_gate if options.gate is None else options.gate
-        # Words decide their own labels, so there a sweep would only cost time.
-        may_sweep = (task.kind, options.method, options.learner) == ("sequence", "search", "margin")
+        may_sweep = (options.method, options.learner) == ("search", "margin")
         self.blank = Model(
-            shape,
+            spec.structure,
             n_labels,
             task.coding.grammar,
             margin=self.margin or 1.0,
             cost=parts.blank(self.stages[-1].cliques, n_labels),
             features=features.keys(),
-            sweep=_SWEEP if may_sweep and options.sweep is None else 0,
+            sweep=spec.sweep if may_sweep and options.sweep is None else 0,
             output_weights={} if previous is None else previous.output_weights,
         )
 

@@ -52,7 +52,7 @@ def train(task: Task, options: Options, previous: Model | None = None) -> Model:
 def _fit(stage: Stage, trainers: list[Trainer], held_out: Indices) -> int:
     """Train one part for as long as the first trainer improves, and return the epochs."""
     scout, options = trainers[0], trainers[0].plan.options
-    stopping = holdout.Stopping(scout.plan.sizes[scout.inputs].sum(), scout.plan.is_text)
+    stopping = holdout.Stopping(scout.plan.sizes[scout.inputs].sum(), scout.plan.task.spec.is_text)
     # The user's functions need not be safe for threads.
     threads = 1 if callable(options.loss) or options.judge_whole_outputs else len(trainers)
 

@@ -25,8 +25,8 @@ from outspace._core.searching import (
     Sum,
 )
 from outspace.options import Options
+from outspace.prediction.tasks import TaskSpec
 from outspace.search.callbacks import WholeOutput
-from outspace.search.cliques import cliques_of
 from outspace.search.engine import UNLIMITED, Engine
 from outspace.search.model import Filter, LinearModel, Model
 from outspace.training import cascade
@@ -193,26 +193,26 @@ class LastLevelStage(Stage):
         return replace(model, cost=part)
 
 
-def plan(shape: str, options: Options, n_labels: int, has_grammar: bool) -> list[Stage]:
-    orders = []
+def plan(spec: TaskSpec, options: Options, n_labels: int, has_grammar: bool) -> list[Stage]:
+    cliques, orders = spec.structure.cliques, []
     if "cascade" in (options.method, options.candidates):
-        orders = cascade.orders(shape, options, n_labels, has_grammar)
-    last = cliques_of(
-        shape, orders.pop() if options.method == "cascade" else options.order, edges=True
-    )
+        if not spec.structure.is_sequence:
+            raise ValueError("a cascade labels sequences, not grids; use search or hc")
+        orders = cascade.orders(options, n_labels, has_grammar)
+    last = cliques(orders.pop() if options.method == "cascade" else options.order, edges=True)
     share = cascade.share_of_tolerance(len(orders))
     filters: list[Stage] = [
         ShortlistStage("filter0", ())
         if order == 0 and n_labels > cascade.MOST_LABELS_TO_PAIR
-        else FilterStage(f"filter{number}", cliques_of(shape, order, edges=True), share)
+        else FilterStage(f"filter{number}", cliques(order, edges=True), share)
         for number, order in enumerate(orders)
     ]
     if options.method == "cascade":
         return [*filters, LastLevelStage("cost", last)]
     history = options.classifier_order
     if history is None:
-        history = min(options.order, 2 if shape == "chain" else 1)
-    classifier = ClassifierStage("classifier", cliques_of(shape, history, edges=False))
+        history = min(options.order, spec.classifier_order)
+    classifier = ClassifierStage("classifier", cliques(history, edges=False))
     if options.method == "hc":
         return [
             *filters,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -13,11 +12,12 @@ from outspace.errors import blaming
 from outspace.features.encoder import Encoder
 from outspace.features.numeric import name_key
 from outspace.network.layers import Network
-from outspace.options import TEXT_KINDS, Options, having, shape_of
+from outspace.options import Options, having
 from outspace.prediction.columns import Column
 from outspace.prediction.constraints import check_dictionary, word_of
 from outspace.prediction.predictor import Predictor
-from outspace.search.labels import ChunkCoding, PlainCoding
+from outspace.prediction.tasks import TASKS, TaskSpec
+from outspace.search.labels import PlainCoding
 from outspace.training import adaptation, encoders, pieces, schedule
 from outspace.training.data import Labelled
 from outspace.training.parts import finished
@@ -25,7 +25,7 @@ from outspace.training.plan import Task
 
 
 def train(
-    kind: str,
+    spec: TaskSpec,
     options: Options,
     data: Labelled,
     dev: Labelled | None = None,
@@ -37,14 +37,14 @@ def train(
         raise ValueError("the training data is empty")
     if dev is not None and not any(map(len, dev.gold)):
         raise ValueError("the development data is empty")
-    coding = fit_coding(kind, options, data.gold, previous.coding if previous else None)
+    coding = spec.fit_coding(options, data.gold, previous.coding if previous else None)
     check_dictionary(options.tag_dictionary, coding)
     if base is not None:
         return train_on(
-            kind, options, coding, adaptation.fit(kind, base, options, data, coding), data, dev
+            spec, options, coding, adaptation.fit(spec, base, options, data, coding), data, dev
         )
     if previous is None:
-        return train_on(kind, options, coding, encoders.fit(kind, options, data, coding), data, dev)
+        return train_on(spec, options, coding, encoders.fit(spec, options, data, coding), data, dev)
     for name in having("fixed"):
         if getattr(options, name) != getattr(previous.options, name):
             raise ValueError(f"further training cannot change {name}; leave it out")
@@ -52,13 +52,13 @@ def train(
         old = previous.options
         options = replace(options, tokenizer=old.tokenizer, split_sentences=old.split_sentences)
     encoding = encoders.carry_on(previous, data, coding)
-    trained = train_on(kind, options, coding, encoding, data, dev, previous)
+    trained = train_on(spec, options, coding, encoding, data, dev, previous)
     vocabulary = np.union1d(previous.vocabulary, trained.vocabulary)
     return replace(trained, vocabulary=vocabulary, credit=previous.credit)
 
 
 def train_on(
-    kind: str,
+    spec: Any,
     options: Options,
     coding: PlainCoding,
     encoding: encoders.Encoding,
@@ -67,6 +67,7 @@ def train_on(
     previous: Predictor | None = None,
 ) -> Predictor:
     """The same, once the labels and the encoder are settled."""
+    spec = TASKS.get(spec, spec)  # TEMPORARY
     encoder, items, scores = encoding
     everything = data
     if dev is not None:
@@ -81,31 +82,21 @@ def train_on(
     del items
     encoding.items.clear()  # A feature function's output can outweigh all else in training.
     gold = everything.numbered(coding, sites)
-    shape, n_train = shape_of(kind), len(data.inputs)
-    if shape == "chain" and not (callable(options.loss) or options.judge_whole_outputs):
+    n_train = len(data.inputs)
+    if spec.structure.is_sequence and not (callable(options.loss) or options.judge_whole_outputs):
         sites, n_train = pieces.cut(sites, gold, coding.grammar, n_train)
-    task = Task(kind, coding, sites, gold, n_train, everything)
+    task = Task(spec, coding, sites, gold, n_train, everything)
     model = schedule.train(task, options, previous.model if previous else None)
-    trained = Predictor(kind, finished(model, encoder.n_summed), encoder, coding, options)
-    if kind not in TEXT_KINDS:
+    trained = Predictor(spec, finished(model, encoder.n_summed), encoder, coding, options)
+    if not spec.is_text:
         return trained
     tokens = list(chain.from_iterable(data.inputs))
     keys = np.unique(np.fromiter(map(name_key, set(map(word_of, tokens))), np.uint32))
     return replace(trained, vocabulary=keys, reads=_columns_read(encoder, tokens))
 
 
-def fit_coding(
-    kind: str, options: Options, gold: Sequence[Sequence[Any]], previous: PlainCoding | None = None
-) -> PlainCoding:
-    if isinstance(previous, ChunkCoding):
-        return ChunkCoding.fit_chunks(gold, previous.marks_ends, previous)
-    if kind != "chunker" and options.loss != "f1":
-        return PlainCoding.fit(gold, previous.names if previous else ())
-    if previous is not None or shape_of(kind) != "chain":
-        raise ValueError('loss="f1" is for models of chunk tags')
-    # Marked ends are more accurate, but one flip cannot move them, and a gap hides them.
-    has_gaps = any(0 < labels.count(None) < len(labels) for labels in gold)
-    return ChunkCoding.fit_chunks(gold, options.space == "lds" and not has_gaps)
+def fit_coding(kind: str, *more: Any) -> PlainCoding:  # TEMPORARY
+    return TASKS[kind].fit_coding(*more)
 
 
 def _columns_read(encoder: Encoder, tokens: list[Any]) -> tuple[Column | None, ...]:

@@ -31,7 +31,7 @@ class Trainer:
         self._source = ExampleInput(*frame(self.model, cliques))
         self._source.load(plan.examples)
         self._source.random_state = seed
-        self._present = presenter(self.model.shape, task.coding, self._source, task.data.inputs)
+        self._present = presenter(self.model, task.coding, self._source, task.data.inputs)
         self._rng = np.random.default_rng(seed)
         self._loss_scale = 1.0
         self._last: LinearModel | None = None  # of the stage before

@@ -14,9 +14,6 @@ from outspace.training.trainer import Trainer
 
 _GATES = (0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, math.inf)
 _SWEEPS = (0, 2, 4, 8, 16, 32)
-# The share of held-out loss that a narrower, faster search may add.
-_TOLERANCE = 0.005
-_TAGGER_TOLERANCE = 0.03  # A tenth of a point of accuracy buys half the time.
 _FEWEST_ERRORS = 200  # With fewer, chance would choose.
 
 
@@ -34,8 +31,7 @@ def tune(trainer: Trainer, held_out: Indices) -> None:
 
 
 def _choose_search(trainer: Trainer, held_out: Indices, is_telling: bool) -> None:
-    options = trainer.plan.options
-    tolerance = _TAGGER_TOLERANCE if trainer.plan.task.kind == "tagger" else _TOLERANCE
+    options, tolerance = trainer.plan.options, trainer.plan.task.spec.search_tolerance
 
     def narrowest(option: str, values: Sequence[Any], trained: float, **others: Any) -> Any:
         """Of those about as good as any. Beyond what was `trained`, it goes on while that pays."""
