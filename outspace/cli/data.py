@@ -1,4 +1,4 @@
-"""Labelled data, as the commands that train and score find and check it."""
+"""Read and check labelled data for the commands that train and score, and define its flags."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from outspace.errors import FormatError
 from outspace.formats import conllu
 from outspace.formats.corpus import FORMATS, TABLES, Corpus, read
 from outspace.formats.reading import Reading, Text
-from outspace.formats.tables import schema
+from outspace.formats.tables.schema import infer_schema
 from outspace.frontends.base import kind_of, predictor_of
 from outspace.tokenization.base import Splitting
 
@@ -25,7 +25,7 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".
 
 
 class Data(NamedTuple):
-    """`inputs` are sentences with their labels inside, or else go with `labels`."""
+    """Labelled examples: `inputs` go with `labels`, or are sentences with labels inside."""
 
     kind: str  # "text", "attributes" or "images"
     inputs: list[Any]
@@ -51,9 +51,15 @@ class _File(NamedTuple):
     texts: list[Text | None]
     reading: Reading
 
+    @property
+    def width(self) -> int:
+        return len(self.sentences[0][0])
+
 
 @dataclass(frozen=True)
 class Reader:
+    """The flags that say how to read labelled data."""
+
     format: str | None
     label: str | None
     columns: tuple[int, ...] | None
@@ -63,7 +69,7 @@ class Reader:
     task: str | None = None  # what the data is to train, if the user has said
 
     def read(self, paths: Sequence[Path], model: Any = None, usual_label: str = "upos") -> Data:
-        """A trained `model` tells which of CoNLL-U's fields is meant, and must fit the data."""
+        """Read the files. A trained `model` picks CoNLL-U's field, and must fit the data."""
         if self.masks is not None:
             data = _image_pairs(paths, self.masks)
         elif any(map(_is_image, paths)) or (model is not None and kind_of(model) == "grid"):
@@ -86,18 +92,19 @@ class Reader:
         if "crfsuite" in formats and (len(formats) > 1 or self.columns):
             raise ValueError("attribute files go with neither other formats nor --columns")
         if self.label and not formats & {"conllu", "json"}:
-            raise click.UsageError(
-                "--label picks a field of CoNLL-U or JSON; use --columns for CoNLL and CSV"
-            )
+            raise click.UsageError("--label is for CoNLL-U and JSON; use --columns for a table")
         n_needed = getattr(model, "n_columns", None) or 1
         has_tokenizer = model is not None and model.get_params().get("tokenizer")
         splitting = Splitting.of(predictor_of(model).options) if has_tokenizer else None
         found = (self._file(x, path, n_needed, splitting) for x in corpora for path in x.files)
         files = [file for file in found if file.sentences]
         if self.columns is None:
-            files = _without_useless_columns(files, n_needed)
+            _drop_uninformative_columns(files, n_needed)
             _say_what_was_taken(files)
-        _check_widths(files)
+        for file in files:
+            if file.width != files[0].width:
+                reason = f"has {file.width} columns where earlier files have {files[0].width}"
+                raise FormatError(reason, file.path)
         data = _joined(files)
         if all(token[-1] is None for token in chain.from_iterable(data.inputs)):
             field = f" in the field {corpora[0].label}; see --label" * ("conllu" in formats)
@@ -131,29 +138,22 @@ class Reader:
         return _File(path, sentences, [x.lines for x in found], [x.text for x in found], reading)
 
 
-def _without_useless_columns(files: list[_File], n_needed: int) -> list[_File]:
-    """Leave out the columns that are useless in all files of a width, but none a model needs."""
-    useless: dict[int, dict[int, schema.Role]] = {}
-    for width in {len(file.sentences[0][0]) for file in files} - {2}:
-        tokens = [t for file in files for each in file.sentences for t in each if len(t) == width]
-        roles = {at: schema.why_useless([t[at] for t in tokens]) for at in range(1, width - 1)}
-        found = {at: role for at, role in roles.items() if role}
-        useless[width] = found if width - len(found) > n_needed else {}
-    return [_without(file, useless.get(len(file.sentences[0][0]), {})) for file in files]
-
-
-def _without(file: _File, useless: dict[int, schema.Role]) -> _File:
-    reading = file.reading
-    if not useless or reading.columns is None:
-        return file
-    pick = itemgetter(*(at for at in range(len(reading.columns)) if at not in useless))
-    reading.left_out |= {reading.columns[at]: role.value for at, role in useless.items()}
-    reading.columns = pick(reading.columns)
-    return file._replace(sentences=[list(map(pick, each)) for each in file.sentences])
+def _drop_uninformative_columns(files: list[_File], n_needed: int) -> None:
+    """Drop the columns that say nothing in any file of a width, unless the model reads them."""
+    for width in {file.width for file in files} - {2}:
+        alike = [file for file in files if file.width == width]
+        tokens = [token for file in alike for each in file.sentences for token in each]
+        dropped = infer_schema(tokens, ["word"], columns=tuple(range(width))).uninformative
+        pick = itemgetter(*(at for at in range(width) if at not in dropped))
+        for _, sentences, _, _, reading in alike:
+            if dropped and reading.columns and width - len(dropped) > n_needed:
+                reading.left_out |= {reading.columns[at]: dropped[at].value for at in dropped}
+                reading.columns = pick(reading.columns)
+                sentences[:] = [list(map(pick, each)) for each in sentences]
 
 
 def _say_what_was_taken(files: list[_File]) -> None:
-    """A line for each run of like files, unless all that they hold was taken as it stands."""
+    """Print which columns were left out, in one line for each run of files that are alike."""
     for note, alike in groupby(files, lambda file: _described(file.reading)):
         first, *others = alike
         if note:
@@ -171,15 +171,6 @@ def _described(reading: Reading) -> str:
         others = (f"{at} ({role})" for at, role in sorted(reading.left_out.items()))
         parts.append(f"left out column {', '.join(others)}")
     return "; ".join([*parts, *reading.remarks])
-
-
-def _check_widths(files: list[_File]) -> None:
-    widths = [len(file.sentences[0][0]) for file in files]
-    for file, width in zip(files, widths, strict=True):
-        if width != widths[0]:
-            raise FormatError(
-                f"has {width} columns where earlier files have {widths[0]}", file.path
-            )
 
 
 def _joined(files: list[_File]) -> Data:
@@ -227,16 +218,14 @@ def with_reader(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(**values: Any) -> None:
-        own = {
-            field.name: values.pop(field.name) for field in fields(Reader) if field.name != "task"
-        }
+        own = {each.name: values.pop(each.name) for each in fields(Reader) if each.name != "task"}
         command(reader=Reader(**own, task=values.get("task")), **values)
 
     return _FLAGS(wrapper)
 
 
 def images_in(paths: Sequence[Path]) -> list[Path]:
-    """The files, and the images directly inside the folders."""
+    """Return the files, and the images directly inside the folders."""
     found = []
     for path in paths:
         images = sorted(filter(_is_image, path.iterdir())) if path.is_dir() else [path]

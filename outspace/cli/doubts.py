@@ -1,6 +1,6 @@
-"""Signs, in a whole labelled file, that it does not hold what the user thinks it does.
+"""Check whole labelled files for signs of a wrong column or a mistyped label.
 
-None is proof, so each gives only a warning, or an error that a flag overrules.
+A sign is not proof, so each gives a warning, or an error that a flag overrules.
 """
 
 from __future__ import annotations
@@ -59,13 +59,16 @@ def check_chunk_tags(
 
 
 def check_file(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
-    """`columns` are the file's numbers for the cells of a token."""
+    """Check one file's labels. `columns` gives the file's column for each cell of a token."""
     known = [token for token in tokens if token[-1] is not None]
     labels = Counter(token[-1] for token in known)
-    if isinstance(tokens[0][0], str):
-        _check_order(known[: checks.TOKENS], path, columns)
+    words, last_cells = ([token[at] for token in known[: checks.SAMPLE_ROWS]] for at in (0, -1))
+    if isinstance(tokens[0][0], str) and checks.are_swapped(set(words), last_cells):
+        reason = "the last column looks like words and the first like labels; say which is which"
+        way = f"the word first, as in --columns {columns[-1]},{columns[0]}"
+        raise FormatError(f"{reason}, {way}", path)
     if len(tokens[0]) > 2 and len(known) >= _ENOUGH_TOKENS:
-        _check_last_column(known, labels, path, columns)
+        _check_last_column(known, path, columns)
     rare = [label for label, count in labels.items() if count == 1]
     # Where few labels occur only once, it is unlikely to be chance that the very first does.
     if tokens[0][-1] in rare and len(known) >= _ENOUGH_TOKENS * len(rare):
@@ -76,19 +79,8 @@ def check_file(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
             warn(f"{path}: the label {label!a} occurs only once; should it be {meant!a}?")
 
 
-def _check_order(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
-    if checks.are_swapped({token[0] for token in tokens}, [token[-1] for token in tokens]):
-        raise FormatError(
-            "the last column looks like words and the first like labels; say which is which, "
-            f"the word first, as in --columns {columns[-1]},{columns[0]}",
-            path,
-        )
-
-
-def _check_last_column(
-    tokens: list[Any], labels: Counter[str], path: Path, columns: Sequence[int]
-) -> None:
-    before = {token[-2] for token in tokens}
+def _check_last_column(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
+    before, labels = ({token[at] for token in tokens} for at in (-2, -1))
     if len(labels) == 1 < len(before) and not all(map(is_number, before)):
         sign = "has only one value"
     elif len(labels) > 0.9 * len(tokens) > 2 * len(before):

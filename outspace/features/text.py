@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 import pathlib
 import re
@@ -23,7 +22,6 @@ from outspace.options import Options
 from outspace.support.arrays import Arrays
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # In version 1, neither `word` nor CRF++'s macro could tell an opening quote from a closing one.
 _TRANSFORMS = {1: {"cell": "word"}, 2: {"word": "quoted"}}
 
@@ -175,10 +173,9 @@ def _template_lines(features: Any, n_columns: int) -> list[str]:
     if isinstance(features, str) and features in presets.PRESETS:
         return presets.preset(features, n_columns)
     if isinstance(features, str | os.PathLike) and os.path.isfile(features):  # noqa: PTH113
-        path, contents = features, pathlib.Path(features).read_bytes()
-        # The language is ASCII, so only a comment can suffer from a wrong guess.
-        encoding = "utf-16" if contents.startswith(_UTF16_MARKS) else "utf-8"
-        lines = _LINE_END.split(contents.decode(encoding, "backslashreplace"))
+        # The language is ASCII, so only a comment can be in another encoding.
+        path, text = features, pathlib.Path(features).read_text("utf-8", "backslashreplace")
+        lines = text.split("\n")
     elif isinstance(features, str) and "[" in features:
         lines = _LINE_END.split(features)
     elif isinstance(features, list | tuple) and all(isinstance(line, str) for line in features):

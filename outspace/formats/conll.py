@@ -1,4 +1,7 @@
-"""CoNLL columns on their way through a tagger: a token a line, a blank line after a sentence."""
+"""Read CoNLL columns that are to be tagged, a sentence at a time, and write tagged ones.
+
+Labelled files for training are read by `tables.reader`.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,6 @@ from collections.abc import Sequence
 from outspace.errors import FormatError
 from outspace.formats.lines import Paragraph, is_blank, quote
 from outspace.formats.record import Record
-from outspace.formats.tables import schema
 from outspace.formats.tables.cells import (
     DOCUMENT_START,
     MARKS,
@@ -18,7 +20,7 @@ from outspace.formats.tables.cells import (
     separator_of,
 )
 from outspace.formats.tables.rows import BOUNDARY, Table
-from outspace.formats.tables.schema import Role
+from outspace.formats.tables.schema import Role, are_chunk_tags, infer_schema
 from outspace.spans import is_chunk_tag
 
 
@@ -27,7 +29,7 @@ def ends_sentence(line: str) -> bool:
 
 
 class Parser:
-    """Reads one stream. It cannot wait for more, so its first sentence of two words settles it."""
+    """Turns one stream into records. The first sentence of several words fixes the columns."""
 
     def __init__(self) -> None:
         self._table: Table | None = None
@@ -38,14 +40,14 @@ class Parser:
         if self._table is None:
             self._splitter = Splitter(separator_of(lines), lines)
         found = list(self._splitter.rows(enumerate(lines, first)))
-        table = self._table or self._settle(found)
+        table = self._table or self._infer_table(found)
         rows: list[list[str]] = []
         places = []
         for row in found:
             if table.holds_token(row, starts_sentence=not rows):
-                cells = table.fitted(row)
+                cells = table.cells(row)
                 if len(cells) != table.width or "" in cells[self._word + 1 :]:
-                    raise table.misfit(row)
+                    raise table.width_error(row)
                 if cells[self._word]:
                     rows.append(cells[self._word :])
                     places.append(row.line - first)
@@ -54,34 +56,24 @@ class Parser:
             first, words, separator=table.separator, rows=rows, source=lines, places=places
         )
 
-    def _settle(self, rows: list[Row]) -> Table:
+    def _infer_table(self, rows: list[Row]) -> Table:
         table = Table(rows, self._splitter.separator)
         if table.start > 1:
             raise FormatError("this looks like a title or header; remove it", line=table.start - 1)
-        if table.sample:
-            table.refuse_conllu()
-            leading = schema.before_word(table.columns(), {}, n_needed=1)
-            if reason := _why_not_columns(table, list(leading.values())):
-                first = table.sample[0]
-                raise FormatError(f"{quote(first.text)} {reason}", line=first.line)
-            self._word = len(leading)
-            if len(table.sample) > 1:
-                self._table = table
-            elif table.width > 2 and table.sample[0].cells[0] in ("0", "1"):
-                # One token cannot show a count, but what follows the word 1 would be a tag.
-                self._word = int(table.has_sentence_ids or not table.sample[0].cells[1].isupper())
-        return table
-
-
-def _why_not_columns(table: Table, leading: list[Role]) -> str | None:
-    if table.separator in MARKS:
-        return f"seems to be separated by {MARKS[table.separator]}; use tabs or spaces"
-    if Role.GROUP in leading:
-        return "starts with a sentence id; put the word first and a blank line after a sentence"
-    columns = table.columns()
-    if schema.are_tags(columns[0]) and not is_chunk_tag(columns[-1][0]) and table.width > 1:
-        return "starts with a label, but the word must be the first column and the label the last"
-    return None
+        if not (sample := table.padded_sample()):
+            return table
+        table.refuse_conllu()
+        schema = infer_schema(sample, ["", "word"] * table.is_numbered, labelled=False)
+        if table.separator in MARKS:
+            reason = f"seems to be separated by {MARKS[table.separator]}; use tabs or spaces"
+        elif Role.GROUP in schema.left_out.values():
+            reason = "starts with a sentence id; put the word first, and a blank line after each"
+        elif are_chunk_tags([row[0] for row in sample]) and not is_chunk_tag(sample[0][-1]):
+            reason = "starts with a label, but the word must be the first column and the label last"
+        else:
+            self._word, self._table = schema.columns[0], table if len(sample) > 1 else None
+            return table
+        raise FormatError(f"{quote(table.sample[0].text)} {reason}", line=table.sample[0].line)
 
 
 def known_labels(record: Record, unknown: str = "_") -> list[str | None]:

@@ -1,51 +1,35 @@
-"""Labelled sentences from files and folders."""
+"""`read`: find the files and the format of labelled data, and iterate over its sentences."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from importlib import import_module
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from outspace.errors import FormatError
 from outspace.formats import conllu
-from outspace.formats.lines import Block, check_encoding, errors_in, open_binary, read_blocks
+from outspace.formats.lines import check_encoding, errors_in, open_binary, read_blocks
 from outspace.formats.reading import Located, Reading, Text
 
 Sentence = list[tuple[Any, ...]]
 
-# Each reader's module and function. Tagging needs none of them, so they load on first use.
-_READERS = {
-    "conll": ("tables.reader", "read"),
-    "conllu": ("conllu", "read"),
-    "csv": ("tables.reader", "read_csv"),
-    "json": ("exports", "read"),
-    "ptb": ("ptb", "read"),
-    "wsj-pos": ("wsj_pos", "read"),
-    "slash": ("slash", "read"),
-    "crfsuite": ("crfsuite", "read"),
+# Each format's reader and extensions. Tagging needs no reader, so they load on first use.
+_FORMATS = {
+    "conll": ("tables.reader:read", ".conll .iob .iob2 .bio .tsv"),
+    "conllu": ("conllu:read", ".conllu"),
+    "csv": ("tables.reader:read_csv", ".csv"),
+    "json": ("exports:read", ".json .jsonl .ndjson"),
+    "ptb": ("ptb:read", ".mrg .ptb"),
+    "wsj-pos": ("wsj_pos:read", ".pos"),
+    "slash": ("slash:read", ".slash"),
+    "crfsuite": ("crfsuite:read", ".crfsuite"),
 }
-FORMATS = tuple(_READERS)
+FORMATS = tuple(_FORMATS)
 TABLES = ("conll", "csv")  # Their readers choose among the file's columns.
-_EXTENSIONS = {
-    ".conll": "conll",
-    ".iob": "conll",
-    ".iob2": "conll",
-    ".bio": "conll",
-    ".tsv": "conll",
-    ".conllu": "conllu",
-    ".csv": "csv",
-    ".json": "json",
-    ".jsonl": "json",
-    ".ndjson": "json",
-    ".mrg": "ptb",
-    ".ptb": "ptb",
-    ".pos": "wsj-pos",
-    ".slash": "slash",
-    ".crfsuite": "crfsuite",
-}
+_EXTENSIONS = {each: name for name, (_, listed) in _FORMATS.items() for each in listed.split()}
 _NOT_DATA = (".", "readme", "license", "licence", "__macosx", "thumbs.db", "desktop.ini")
 _SELDOM_DATA = ("note", "citation", "copying", "change", "authors")  # unless they look like it
 
@@ -72,7 +56,7 @@ class Corpus:
                 yield sentence
 
     def texts(self) -> Iterator[Text]:
-        """Each (text, [(start, end, label)]) of files that mark spans of characters.
+        """Yield each (text, [(start, end, label)]) of files that mark spans of characters.
 
         The spans are in order and do not overlap. Other files raise FormatError.
         """
@@ -89,10 +73,11 @@ class Corpus:
         return Reading(path, self.label, self.unknown, self.columns)
 
     def located(self, reading: Reading) -> Iterator[Located]:
-        """One file's sentences with their lines. `reading` learns how the file was understood."""
+        """Yield one file's sentences with their lines, and note in `reading` how it was read."""
         assert reading.path is not None
+        reader = resolve_name(f"outspace.formats.{_FORMATS[self.format][0]}")
         with open_binary(reading.path) as stream, errors_in(reading.path):
-            for found in _reader(self.format)(read_blocks(stream, self.encoding), reading):
+            for found in reader(read_blocks(stream, self.encoding), reading):
                 if self.columns and self.format not in TABLES:
                     found = Located(_picked(found.tokens, self.columns), found.lines)
                 if self.unknown is not None:
@@ -100,16 +85,8 @@ class Corpus:
                 yield found
         reading.warn_of_losses()
 
-    def by_file(self) -> list[Corpus]:
-        return [replace(self, files=(path,)) for path in self.files]
-
     def _hide_unknown(self, sentence: Sentence) -> Sentence:
         return [(*token[:-1], None) if token[-1] == self.unknown else token for token in sentence]
-
-
-def _reader(format: str) -> Callable[[Iterable[Block], Reading], Iterable[Located]]:
-    module, function = _READERS[format]
-    return getattr(import_module(f"outspace.formats.{module}"), function)  # type: ignore[no-any-return]
 
 
 def _picked(sentence: Sentence, columns: tuple[int, ...]) -> Sentence:

@@ -1,10 +1,11 @@
-"""CRFsuite's attribute files: label<TAB>attribute[:weight]..., a blank line after a sequence."""
+"""Read CRFsuite's attribute files, where a line is label<TAB>attribute[:weight]..."""
 
 from __future__ import annotations
 
 import math
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from outspace.errors import FormatError
 from outspace.formats.lines import Block, Paragraph, is_blank, paragraphs, quote
@@ -12,6 +13,7 @@ from outspace.formats.reading import Located, Reading
 from outspace.formats.record import Record
 from outspace.formats.tables import checks
 
+_SAMPLE_SEQUENCES = 50
 _SEQUENCE_WEIGHT = re.compile(r"@weight(:[^\t]*)?[ \t]*")
 _ESCAPE = re.compile(r"\\([:\\])")
 _QUOTED = re.compile(r'"[^\t]+"\t"')
@@ -21,7 +23,7 @@ _ESCAPE_OR_COLON = re.compile(r"\\[:\\]|:")
 
 
 class Parser:
-    """Reads one file."""
+    """Turns the paragraphs of one file into records, with the labels in place of words."""
 
     def __init__(self, reading: Reading | None = None) -> None:
         self._reading = reading or Reading()
@@ -46,11 +48,14 @@ class Parser:
 
 
 def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
-    for record in checks.checked(map(Parser(reading).parse, paragraphs(blocks)), _check_opening):
+    records = (each for each in map(Parser(reading).parse, paragraphs(blocks)) if each.words)
+    if sample := list(islice(records, _SAMPLE_SEQUENCES)):
+        _check_label_is_first(sample)
+    for record in chain(sample, records):
         yield Located(list(zip(record.attributes, record.words, strict=True)), record.lines())
 
 
-def _check_opening(records: list[Record]) -> None:
+def _check_label_is_first(records: list[Record]) -> None:
     labels = [label for record in records for label in record.words]
     items = [item for record in records for item in record.attributes]
     lasts = {next(reversed(item), "") for item in items}

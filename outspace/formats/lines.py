@@ -1,4 +1,4 @@
-"""Bytes to numbered lines, as they arrive. Every reader starts here.
+"""Decode a stream of bytes into numbered lines, as they arrive, for every reader.
 
 Readers raise FormatError with a line; `errors_in` adds the file's name.
 """
@@ -13,6 +13,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,14 +58,9 @@ def errors_in(path: str | os.PathLike[str] | None) -> Iterator[None]:
 
 
 def read_verbatim(stream: io.BufferedIOBase, encoding: str) -> Iterator[tuple[int, str]]:
-    """The text as it arrives, less a leading byte order mark, and the line that it starts in."""
-    line, is_first = 1, True
-    with _decoding(encoding, lambda: line):
-        for text in filter(None, _decode(stream, encoding, translate=False)):
-            if is_first:
-                _check_not_utf16(text := text.removeprefix("\ufeff"))
-            yield line, text
-            line, is_first = line + text.count("\n") + text.count("\r") - text.count("\r\n"), False
+    """Yield each piece of text with its first line. Only a leading byte order mark is dropped."""
+    for at, (line, text) in enumerate(_decode(stream, encoding, translate=False)):
+        yield line, text if at else text.removeprefix("\ufeff")
 
 
 def read_blocks(stream: io.BufferedIOBase, encoding: str = "utf-8") -> Iterator[Block]:
@@ -72,24 +68,21 @@ def read_blocks(stream: io.BufferedIOBase, encoding: str = "utf-8") -> Iterator[
 
     CR LF and CR become LF, byte order marks are dropped, and the last line gets its LF.
     """
-    line = 1
     unfinished: list[str] = []
-    unfinished_length = 0
-    with _decoding(encoding, lambda: line):
-        for text in _decode(stream, encoding, translate=True):
-            head, newline, _ = text.partition("\n")
-            if unfinished_length + len(head) > limits.MAX_LINE_LENGTH:
-                reason = f"the line is longer than {limits.MAX_LINE_LENGTH:,} characters"
-                raise FormatError(reason, line=line)
-            if newline:
-                whole, _, text = text.rpartition("\n")
-                yield _block(line, "".join([*unfinished, whole, "\n"]))
-                line += whole.count("\n") + 1
-                unfinished, unfinished_length = [], 0
-            unfinished.append(text)
-            unfinished_length += len(text)
-    if unfinished_length:
-        yield _block(line, "".join([*unfinished, "\n"]))
+    length = 0
+    for line, text in _decode(stream, encoding, translate=True):
+        head, newline, _ = text.partition("\n")
+        if length + len(head) > limits.MAX_LINE_LENGTH:
+            reason = f"the line is longer than {limits.MAX_LINE_LENGTH:,} characters"
+            raise FormatError(reason, line=line)
+        if newline:
+            whole, _, text = text.rpartition("\n")
+            yield _block(line, [*unfinished, whole])
+            line, unfinished, length = line + whole.count("\n") + 1, [], 0
+        unfinished.append(text)
+        length += len(text)
+    if length:
+        yield _block(line, unfinished)
 
 
 def check_encoding(encoding: str) -> None:
@@ -99,46 +92,38 @@ def check_encoding(encoding: str) -> None:
         raise ValueError(f"unknown text encoding {encoding!r}") from None
 
 
-@contextmanager
-def _decoding(encoding: str, line: Callable[[], int]) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError as error:
-        reason = f"the text is not {encoding}; name its encoding, such as cp1252 or utf-16"
-        raise FormatError(reason, line=line() + _lines_before(error)) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise FormatError(f"damaged gzip data: {error}", line=line()) from None
-
-
-def _decode(stream: io.BufferedIOBase, encoding: str, translate: bool) -> Iterator[str]:
+def _decode(stream: io.BufferedIOBase, encoding: str, translate: bool) -> Iterator[tuple[int, str]]:
     check_encoding(encoding)
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate)
-    while data := stream.read1(BLOCK_BYTES):
-        yield decoder.decode(data)
-    yield decoder.decode(b"", final=True)
+    line, is_final = 1, False
+    try:
+        while not is_final:
+            is_final = not (data := stream.read1(BLOCK_BYTES))
+            if text := decoder.decode(data, is_final):
+                yield line, text
+                line += text.count("\n") + ("\r" in text and text.count("\r") - text.count("\r\n"))
+    except UnicodeError as error:
+        sound = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+        reason = f"the text is not {encoding}; name its encoding, such as cp1252 or utf-16"
+        raise FormatError(reason, line=line + len(re.findall(rb"\r\0*\n|[\r\n]", sound))) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise FormatError(f"damaged gzip data: {error}", line=line) from None
 
 
-def _lines_before(error: UnicodeError) -> int:
-    if not isinstance(error, UnicodeDecodeError):
-        return 0
-    return len(re.findall(rb"\r\0*\n|[\r\n]", error.object[: error.start]))
-
-
-def _check_not_utf16(start: str) -> None:
-    # A NUL may be part of a word, but one beside every letter is valid UTF-8 only by accident.
-    if re.match(r"\0?(?:[^\0\n]\0){4}", start):
-        raise FormatError("every other byte is NUL; name the encoding, such as utf-16-le", line=1)
-
-
-def _block(line: int, text: str) -> Block:
-    if line == 1:
-        _check_not_utf16(text)
+def _block(line: int, pieces: list[str]) -> Block:
+    text = "".join([*pieces, "\n"])
     return Block(line, _BYTE_ORDER_MARKS.sub("", text) if "\ufeff" in text else text)
 
 
 def numbered_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, str]]:
-    for block in blocks:
-        yield from block.numbered()
+    return chain.from_iterable(block.numbered() for block in blocks)
+
+
+def filled_lines(path: str | os.PathLike[str], encoding: str) -> Iterator[tuple[int, str]]:
+    """Yield the number and text of each line of a file that is not blank."""
+    with open_binary(path) as stream, errors_in(path):
+        lines = numbered_lines(read_blocks(stream, encoding))
+        yield from (line for line in lines if not is_blank(line[1]))
 
 
 def is_blank(line: str) -> bool:
@@ -166,19 +151,13 @@ def paragraph_batches(
 
 
 def paragraphs(blocks: Iterable[Block]) -> Iterator[Paragraph]:
-    for batch in paragraph_batches(blocks):
-        yield from batch
+    return chain.from_iterable(paragraph_batches(blocks))
 
 
 def split_on_blanks(line: str) -> list[str]:
     """Split at ASCII spaces and tabs only: a no-break space is part of its word."""
     parts = line.replace("\t", " ").split(" ")
     return [part for part in parts if part] if "" in parts else parts
-
-
-def split_on_tabs(line: str) -> list[str]:
-    # Runs of tabs align columns. A cell that is really empty shows as a short line.
-    return [cell for padded in line.split("\t") if (cell := padded.strip(" "))]
 
 
 def too_long(line: int) -> FormatError:

@@ -1,4 +1,4 @@
-"""Penn Treebank trees (.mrg), read for their words and parts of speech."""
+"""Read the words and parts of speech of Penn Treebank trees (.mrg)."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _UNCLOSED = "a bracket of the tree that starts here is never closed"
 
 
 def first_tag(tags: str) -> str:
-    """Where the Treebank hedges, as in VBG|NN, the first tag counts."""
+    """Return the first of the alternatives in a tag such as VBG|NN."""
     return tags.partition("|")[0] or tags
 
 

@@ -1,36 +1,35 @@
-"""Word vectors in the text formats of word2vec, GloVe and fastText."""
+"""Read word vectors in the text formats of word2vec, GloVe and fastText."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outspace.errors import FormatError
-from outspace.formats.lines import errors_in, is_blank, open_binary, quote, read_blocks
+from outspace.formats.lines import errors_in, filled_lines, quote, split_on_blanks
 from outspace.options import Path
 
 _HEADER = re.compile(r"([0-9]+)[ \t]+([0-9]+)")
 _NUMBER = re.compile(r"-?[0-9.]*[0-9](e[-+]?[0-9]+)?")
-_BLANKS = re.compile(r"[ \t]+")
+_BATCH = 256  # vectors
 
 
 def read_vectors(path: Path, encoding: str) -> Iterator[tuple[list[str], NDArray[np.float32]]]:
     """Yield portions of words with their vectors. The first line may give their count and size."""
     promised, size, n_words = None, None, 0
-    with open_binary(path) as stream, errors_in(path):
-        for block in read_blocks(stream, encoding):
+    lines = filled_lines(path, encoding)
+    with errors_in(path):
+        while batch := list(islice(lines, _BATCH)):
             words, vectors = [], []
-            for number, line in block.numbered():
-                if is_blank(line):
-                    continue
-                line = line.rstrip(" \t")
-                if size is None and (header := _HEADER.fullmatch(line)):
+            for number, line in batch:
+                if size is None and (header := _HEADER.fullmatch(line.strip(" \t"))):
                     promised, size = map(int, header.groups())
                     continue
-                cells = line.split(" ") if "\t" not in line and "  " not in line else _cells(line)
+                cells = [""] * (line[0] == " ") + split_on_blanks(line)  # The word may be a space.
                 size = len(cells) - 1 if size is None else size
                 vectors.append(_vector(cells, size, number))
                 words.append(" ".join(cells[:-size]))
@@ -43,12 +42,8 @@ def read_vectors(path: Path, encoding: str) -> Iterator[tuple[list[str], NDArray
             raise FormatError(f"it promises {promised:,} vectors, but has {n_words:,}", line=1)
 
 
-def _cells(line: str) -> list[str]:
-    return _BLANKS.split(line)
-
-
 def _vector(cells: list[str], size: int, line: int) -> NDArray[np.float32]:
-    """GloVe has a few words with spaces in them, but none that ends in a number."""
+    """Parse the last `size` cells. Those before are the word, which may hold spaces in GloVe."""
     try:
         with np.errstate(over="ignore"):
             vector = np.array(cells[-size:], np.float32)

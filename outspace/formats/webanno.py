@@ -1,4 +1,4 @@
-"""WebAnno TSV 3, which INCEpTION also writes: id, offsets, word, then a column a feature."""
+"""Read WebAnno TSV 3, as INCEpTION writes it: id, offsets, word, then a column a feature."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Files about words: tag dictionaries, word clusters, and lists with an entry a line."""
+"""Read word lists: tag dictionaries, word clusters, and lists with an entry a line."""
 
 from __future__ import annotations
 
@@ -7,15 +7,7 @@ from pathlib import Path
 
 from outspace.errors import FormatError
 from outspace.formats.corpus import format_of
-from outspace.formats.lines import (
-    errors_in,
-    is_blank,
-    numbered_lines,
-    open_binary,
-    quote,
-    read_blocks,
-    split_on_blanks,
-)
+from outspace.formats.lines import errors_in, filled_lines, quote, split_on_blanks
 from outspace.formats.tables.cells import MARKS, SEPARATORS, Row, Splitter, is_number, separator_of
 
 _BITS = re.compile("[01]+")
@@ -24,7 +16,7 @@ _SEPARATORS = "separated by tabs or spaces, not commas or semicolons, and with n
 
 
 def read_entries(path: Path, encoding: str) -> list[str]:
-    """The lines that are not blank: a gazetteer's phrases, or the names of classes."""
+    """Return the lines that are not blank: a gazetteer's phrases, or the names of classes."""
     rows, separator = _rows(path, encoding)
     for row in rows:
         if len(row.cells) > 1:
@@ -34,7 +26,7 @@ def read_entries(path: Path, encoding: str) -> list[str]:
 
 
 def read_tag_dictionary(path: Path, encoding: str) -> dict[str, set[str]]:
-    """Lines of a word and its labels. A word with a space in it is followed by a tab."""
+    """Read lines of a word and its labels. A word with a space in it is followed by a tab."""
     dictionary: dict[str, set[str]] = {}
     for number, (word, *cells), line in _columns(path, encoding):
         if not cells:
@@ -45,7 +37,7 @@ def read_tag_dictionary(path: Path, encoding: str) -> dict[str, set[str]]:
 
 
 def read_clusters(path: Path, encoding: str) -> dict[str, str]:
-    """Lines of `word cluster`, `bits word`, or `bits word count` as Brown clustering writes."""
+    """Read lines of `word cluster`, `bits word`, or Brown clustering's `bits word count`."""
     rows = _columns(path, encoding)
     width = 3 if len(rows[0].cells) == 3 else 2
     firsts, lasts = ([row.cells[at] for row in rows] for at in (0, -1))
@@ -65,14 +57,13 @@ def read_clusters(path: Path, encoding: str) -> dict[str, str]:
 
 
 def _columns(path: Path, encoding: str) -> list[Row]:
-    """Rows in which spaces separate too, on a line that has no other separator."""
+    """Return the rows, splitting at spaces any line that has no other separator."""
     rows, separator = _rows(path, encoding)
     if separator in MARKS and format_of(path) != "csv":
         # Labels and clusters may hold such marks themselves, so only the extension can vouch.
         if separator_of(row.text for row in rows) in MARKS:
-            raise FormatError(
-                f"{quote(rows[0].text)} is not columns {_SEPARATORS}", path, rows[0].line
-            )
+            reason = f"{quote(rows[0].text)} is not columns {_SEPARATORS}"
+            raise FormatError(reason, path, rows[0].line)
         rows, _ = _rows(path, encoding, "\t")
     return [
         row if len(row.cells) > 1 else row._replace(cells=split_on_blanks(row.cells[0]))
@@ -81,10 +72,9 @@ def _columns(path: Path, encoding: str) -> list[Row]:
 
 
 def _rows(path: Path, encoding: str, separator: str | None = None) -> tuple[list[Row], str]:
-    """The filled cells of each line that has any, and what separates them."""
-    with open_binary(path) as stream, errors_in(path):
-        numbered = numbered_lines(read_blocks(stream, encoding))
-        lines = [(number, line) for number, line in numbered if not is_blank(line)]
+    """Return the filled cells of each line that has any, and their separator."""
+    with errors_in(path):
+        lines = list(filled_lines(path, encoding))
         texts = [line for _, line in lines]
         separator = separator or _separator(texts, is_csv=format_of(path) == "csv")
         rows = [
@@ -98,7 +88,7 @@ def _rows(path: Path, encoding: str, separator: str | None = None) -> tuple[list
 
 
 def _separator(lines: list[str], is_csv: bool) -> str:
-    """A phrase may hold a comma, but hardly will most phrases hold one with no space after it."""
+    """Return a tab, unless most lines hold a mark such as a comma with no space after it."""
     if any("\t" in line.strip(" \t") for line in lines):
         return "\t"
     bare = [_QUOTED.sub("q", line) for line in lines if not is_number(line.strip())]

@@ -1,4 +1,4 @@
-"""The Penn Treebank's tagged files (.pos): word/TAG, with [ ] around noun groups."""
+"""Read the Penn Treebank's tagged files (.pos): word/TAG, with [ ] around noun groups."""
 
 from __future__ import annotations
 

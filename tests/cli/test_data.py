@@ -29,7 +29,7 @@ def saved(name, text):
         ("a.conll", "-DOCSTART- O\n\na X\nb Y\n\n\nc X\n", [[3, 4], [7]]),
         ("a.conllu", "# c\n1-2\tab{0}\t_\t_\n1\ta\t_\tX{0}\n".format("\t_" * 6), [[3]]),
         ("a.csv", "word,tag\na,X\nb,Y\n,\nc,X\n", [[2, 3], [5]]),
-        ("a.json", '[\n{"tokens": ["a"],\n"tags": ["X"]},\n[["b", "Y"]]\n]', [[2], [4]]),
+        ("a.json", '[\n{"tokens": ["a"],\n"tags": ["X"]},\n[["b", "Y"]]\n]', [[1], [1]]),
         ("a.slash", "a/X b/Y\n\nc/X\n", [[1, 1], [3]]),
         ("a.mrg", "(S (X a)\n(Y b))\n(X c)\n", [[1, 2], [3]]),
         ("a.pos", "[ a/X b/Y ]\nc/X\n\nd/Y\n", [[1, 1, 2], [4]]),

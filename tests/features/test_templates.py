@@ -64,11 +64,17 @@ def test_a_crfpp_file_trains_a_model_that_no_longer_needs_it(tmp_path):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1"])
 def test_a_file_means_the_same_however_it_is_saved(tmp_path, encoding, line_end):
     path = tmp_path / "template"
     path.write_bytes(CRFPP.replace("\n", line_end).encode(encoding))
     assert lines(path) == lines(CRFPP) == lines(CRFPP.splitlines())
+
+
+def test_a_file_in_utf16_is_refused(tmp_path):
+    (tmp_path / "template").write_text(CRFPP, "utf-16")
+    with pytest.raises(ValueError, match="line 1"):
+        lines(tmp_path / "template")
 
 
 def test_crfpp_lines_with_one_name_share_their_weights():

@@ -50,7 +50,7 @@ def test_utf16_is_read_when_named_and_refused_otherwise(parse, format, encoding)
     data = CLEAN[format].encode(encoding)
     assert parse(data, format, encoding=encoding) == SENTENCES
     with pytest.raises(FormatError, match=r"line 1: .*encoding"):
-        parse(data, format)
+        parse(("\ufeff" + CLEAN[format]).encode(encoding), format)
 
 
 @pytest.mark.parametrize("format", sorted(CLEAN.keys() - {"conll"}))

@@ -1,4 +1,4 @@
-"""Lines to rows of cells, whatever separates and quotes them."""
+"""Find what separates the columns of a text file, and split its lines into rows of cells."""
 
 from __future__ import annotations
 
@@ -25,13 +25,17 @@ class Row(NamedTuple):
     cells: list[str]  # without padding, and without empty ones at the end
     text: str
 
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
 
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
 def is_keyed_comment(line: str) -> bool:
-    """Such as `# sent_id = 1` or `# Saved: today`."""
+    """Whether a line is like `# sent_id = 1` or `# Saved: today`."""
     return _KEYED_COMMENT.match(line) is not None
 
 
@@ -41,7 +45,7 @@ def looks_quoted(cell: str) -> bool:
 
 
 def separator_of(lines: Iterable[str], is_csv: bool = False) -> str:
-    """Judge by a file's first lines. Outside CSV, a mark is text unless it cannot be."""
+    """Return the separator of a file's first lines. Outside CSV, tabs and spaces are preferred."""
     lines = [line for line in lines if not is_blank(line) and DOCUMENT_START not in line]
     tokens = [line for line in lines if not is_keyed_comment(line)]
     tokens = [line for line in tokens if not line.startswith("# ")] or tokens
@@ -61,13 +65,13 @@ def separator_of(lines: Iterable[str], is_csv: bool = False) -> str:
 
 
 def agreement(lines: Sequence[str], mark: str) -> int:
-    """How many lines `mark` would cut into the same number of cells."""
+    """Count the lines that `mark` would cut into the same number of cells."""
     counts = Counter(_QUOTED.sub("", line).count(mark) for line in lines)
     return max((n_lines for n_marks, n_lines in counts.items() if n_marks), default=0)
 
 
 def _is_separated_by(mark: str, row: list[str]) -> bool:
-    """Tell "a,B", "a, B" and "a , B" from columns."""
+    """Whether a line that was split at blanks is like "a,B", "a, B" or "a , B"."""
     if len(row) == 1:
         return mark in row[0][1:]
     return row[0] != mark and (row[0].endswith(mark) or mark in row[1:-1][:1])
@@ -80,43 +84,35 @@ class Splitter:
     bare, so the first bare one shows that they are all text.
     """
 
-    def __init__(self, separator: str, opening: Sequence[str]) -> None:
+    def __init__(self, separator: str, sample: Sequence[str]) -> None:
         self.separator = separator
-        rows = [self._cut(line) for line in opening if not line.startswith("# ")]
+        rows = [self._cut(line) for line in sample if not line.startswith("# ")]
         cells = [cell for row in rows for cell in row if cell and not is_number(cell)]
-        self._has_own_quotes = any(map(_has_bare_quote, cells))
-        n_quoted = sum(cell[0] == '"' for cell in cells)
-        self._quotes_all = not self._has_own_quotes and n_quoted > 0.7 * len(cells)
+        self._quotes_are_text = _has_bare_quote(cells)
+        self._quotes_all = sum(cell[0] == '"' for cell in cells) > 0.7 * len(cells)
 
     def rows(self, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
         if self.separator in MARKS:
             return _csv_rows(lines, self.separator)
-        return (Row(number, self._split(line), line) for number, line in lines)
+        return (Row(number, self._split(line, number), line) for number, line in lines)
 
     def _cut(self, line: str) -> list[str]:
-        if self.separator == " ":
-            return split_on_blanks(line)
-        cells = line.split("\t")
-        return _trimmed(cells) if " " in line or not cells[-1] else cells
+        return split_on_blanks(line) if self.separator == " " else _trimmed(line.split("\t"))
 
-    def _split(self, line: str) -> list[str]:
+    def _split(self, line: str, number: int) -> list[str]:
         cells = self._cut(line)
-        if '"' not in line or self._has_own_quotes or line.startswith("# "):
+        if '"' not in line or self._quotes_are_text or line.startswith("# "):
             return cells
-        if self._quotes_all:
-            return _trimmed(list(map(_unquoted, cells)))
-        self._has_own_quotes = self.separator == " " or any(map(_has_bare_quote, cells))
-        if self._has_own_quotes:
-            return cells
-        return [_unquoted(cell) if looks_quoted(cell) else cell for cell in cells]
+        if _has_bare_quote(cells):
+            self._quotes_are_text = not self._quotes_all
+        elif self._quotes_all or (self.separator == "\t" and any(map(looks_quoted, cells))):
+            # A line at a time: over a whole file, csv merges the rows between two " tokens.
+            return next(_csv_rows([(number, "\t".join(cells))], "\t")).cells
+        return cells
 
 
-def _has_bare_quote(cell: str) -> bool:
-    return '"' in cell and not _QUOTED.fullmatch(cell)
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+def _has_bare_quote(cells: list[str]) -> bool:
+    return any('"' in cell and not _QUOTED.fullmatch(cell) for cell in cells)
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -1,34 +1,16 @@
-"""Misreadings that no single line gives away, but the opening of a labelled file does."""
+"""Tests on a file's first labels that reveal a title read as a token, or swapped columns."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from outspace.errors import FormatError
 from outspace.formats.lines import quote
-from outspace.formats.record import Record
 from outspace.spans import is_chunk_tag
 
-TOKENS = 1_000  # in an opening
-_LEAST_AFTER_TITLE = 5
-_LEAST_TO_COUNT = 40
-_PLAIN_WORD = re.compile("[a-z]{3}")
-
-
-def checked(records: Iterable[Record], check: Callable[[list[Record]], None]) -> Iterator[Record]:
-    """Pass on the records that have words, and `check` the opening once it is complete."""
-    opening, n_tokens = [], 0
-    for record in records:
-        if record.words:
-            if n_tokens < TOKENS:
-                opening.append(record)
-                if (n_tokens := n_tokens + len(record.words)) >= TOKENS:
-                    check(opening)
-            yield record
-    if 0 < n_tokens < TOKENS:
-        check(opening)
+SAMPLE_ROWS = 1_000  # that settle how a file is read
 
 
 def spell_chunks(labels: Collection[Any]) -> bool:
@@ -37,13 +19,13 @@ def spell_chunks(labels: Collection[Any]) -> bool:
 
 
 def is_unlike(first: str, rest: Sequence[str]) -> bool:
-    """A title or header can have a token's shape, but then its label is of another make."""
+    """Whether `first` is a plain word, though five or more labels follow that are all tags."""
     others = set(rest)
-    if len(rest) < _LEAST_AFTER_TITLE or is_chunk_tag(first) or not any(map(str.isalnum, first)):
+    if len(rest) < 5 or is_chunk_tag(first) or not any(map(str.isalnum, first)):
         return False
     among_chunks = spell_chunks(others) and len(first) > 3  # Shorter, it may mark an unknown.
     among_capitals = len(others) > 2 and all(label == label.upper() for label in others)
-    return among_chunks or (among_capitals and bool(_PLAIN_WORD.search(first)))
+    return among_chunks or (among_capitals and bool(re.search("[a-z]{3}", first)))
 
 
 def refuse_title(labels: Sequence[str], line: int) -> None:
@@ -53,8 +35,6 @@ def refuse_title(labels: Sequence[str], line: int) -> None:
 
 
 def are_swapped(inputs: Collection[str], labels: Sequence[str]) -> bool:
-    """Whether the labels are as varied as words, and the distinct `inputs` as few as labels."""
-    n_distinct = len(set(labels))
-    is_varied = len(labels) >= _LEAST_TO_COUNT and n_distinct > len(labels) / 4
-    # Letters are few, and may well have many labels.
-    return is_varied and n_distinct > 1.5 * len(inputs) and any(len(x) > 1 for x in inputs)
+    """Whether 40 or more labels are as varied as words, and the distinct `inputs` are fewer."""
+    is_varied = len(labels) >= 40 and len(set(labels)) > max(len(labels) / 4, 1.5 * len(inputs))
+    return is_varied and any(len(x) > 1 for x in inputs)  # Letters may well have many labels.

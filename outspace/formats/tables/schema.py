@@ -1,9 +1,12 @@
-"""Which column holds what. Every rule for finding columns is in the tables here."""
+"""Infer which columns of a table hold the word, the label and the sentence ids.
+
+`infer_schema` is the only place that guesses. It trusts a header first, and then the cells.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import Enum
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -16,8 +19,8 @@ from outspace.spans import is_chunk_tag
 Column = Sequence[str]
 
 
-class Role(Enum):
-    """What a column holds, in the words that a note to the user takes."""
+class Role(str, Enum):
+    """What a column holds, as a note to the user puts it."""
 
     WORD = "words"
     LABEL = "labels"
@@ -31,129 +34,67 @@ class Role(Enum):
     OTHER = "other values"
 
 
-class Layout(NamedTuple):
-    taken: tuple[int, ...]  # the word first, the label last
+class Schema(NamedTuple):
+    columns: tuple[int, ...]  # those to read: the word first, the label last
     left_out: dict[int, Role]
-
-    def having(self, *roles: Role) -> list[int]:
-        return [at for at, role in self.left_out.items() if role in roles]
+    uninformative: dict[int, Role]  # read, but of no use as features
 
 
-def _is_empty(cells: Column) -> bool:
-    return not any(cells)
-
-
-def _is_constant(cells: Column) -> bool:
-    return len(cells) > 1 and len(set(cells)) == 1
-
-
-def _are_numbers(cells: Column) -> bool:
-    return all(map(is_number, cells))
-
-
-def _are_measures(cells: Column) -> bool:
-    """Not flags or the bit strings of clusters, which are features."""
-    return _are_numbers(cells) and any(cell.strip("01") for cell in cells)
-
-
-def _are_fractions(cells: Column) -> bool:
-    return _are_numbers(cells) and not all(cell.lstrip("-").isdigit() for cell in cells)
-
-
-def _are_ranges(cells: Column) -> bool:
-    return all(re.fullmatch("[0-9]+[-:][0-9]+", cell) for cell in cells)
-
-
-def _are_whole(cells: Column) -> bool:
-    return all(re.fullmatch("[0-9]{1,18}", cell) for cell in cells)
-
-
-def _counts(cells: Column) -> bool:
-    """Up by one, or back to 0 or 1. Here and there a row may be deleted or a number spoilt."""
-    numbers = [int(cell) for cell in cells if _are_whole([cell])]
-    if len(numbers) < max(2, 0.9 * len(cells)):
-        return False
-    steps = list(pairwise(numbers))
-    n_up = sum(after == before + 1 for before, after in steps)
-    n_back = sum(after <= min(before, 1) for before, after in steps)
-    n_same = sum(after == before for before, after in steps)
-    return n_up > n_same and n_up + n_back > 0.8 * len(steps)
-
-
-def are_tags(cells: Column) -> bool:
-    """Chunk tags, not the letters of a word."""
-    return len(cells) > 2 and all(map(is_chunk_tag, cells)) and not all(map(str.islower, cells))
-
-
-def _are_ids(cells: Column) -> bool:
-    """Names with a digit, each repeated over a run of rows or given only on the first."""
-    runs = [name for name, _ in groupby(filter(None, cells))]
-    are_names = all(re.search("[0-9]", name) for name in runs)
-    return bool(cells[0]) and are_names and 1.5 * len(runs) <= len(cells)
-
-
-# A header's names, with case ignored and any of " _-.:" as a space. The first match counts.
+# Case is ignored, and any of " _-.:" is a space. The first match counts.
 _HEADINGS = (
     (Role.WORD, r"#? ?(words?|tokens?|forms?|word ?form|surface)( text)?"),
-    (
-        Role.SENTENCE,
-        r"(sent|sentence|seq|sequence|utterance)s? ?(id|idx|index|no|nr|num|number|#)?",
-    ),
+    (Role.SENTENCE, r"(sent(ence)?|seq(uence)?|utterance)s? ?(idx?|index|no|nr|num(ber)?|#)?"),
     (Role.GROUP, r"(doc|document|file|text|tweet|paragraph) ?(id|idx|no|name|#)|doc|document|file"),
     (Role.OFFSET, r"(char |token )?(start|begin|end|offsets?)( char| offset)?"),
     (Role.LABEL, r"(\w+ ?)?(tag|label)s?|[ux]?pos|ner?|chunks?|entity|entities|iob2?|bio|class"),
     (Role.WORD, r"#? ?text"),
 )
-# Columns that come before the word, by their cells. The first match counts.
-_BEFORE_WORD: tuple[tuple[Role, Callable[[Column], bool]], ...] = (
-    (Role.EMPTY, _is_empty),
-    (Role.COUNTER, _counts),
-    (Role.GROUP, _are_ids),
-)
-# The same, but these could be words too, so a column more like words must follow.
-_BEFORE_LIKELIER_WORD: tuple[tuple[Role, Callable[[Column], bool]], ...] = (
-    (Role.OFFSET, _are_ranges),
-    (Role.NUMBER, _are_numbers),
-    (Role.GROUP, lambda cells: len(cells) > 4 and 3 * len(list(groupby(cells))) <= len(cells)),
-)
-# Columns that come after the label.
-_AFTER_LABEL: tuple[tuple[Role, Callable[[Column], bool]], ...] = (
-    (Role.EMPTY, _is_empty),
-    (Role.OFFSET, _are_ranges),
-    (Role.NUMBER, _are_fractions),
-)
-# Columns between word and label that teach a model nothing, and that new text will not have.
-_USELESS: tuple[tuple[Role, Callable[[Column], bool]], ...] = (
-    (Role.CONSTANT, _is_constant),
-    (Role.OFFSET, _are_ranges),
-    (Role.NUMBER, _are_measures),
-)
+_TAKEN = (Role.WORD, Role.LABEL)
 _LABEL_STUDIO_FILLERS = [{"-X-"}, {"_"}]
-_MOST_UNNAMED = 4  # columns from word to label, in a file that is more than these
+_MAX_GUESSED_COLUMNS = 4  # from word to label, where others come before the word
 
 
-def _role(cells: Column, rules: Sequence[tuple[Role, Callable[[Column], bool]]]) -> Role | None:
-    return next((role for role, applies in rules if applies(cells)), None)
+def infer_schema(
+    rows: Sequence[Sequence[str]],
+    header: Sequence[str] = (),
+    *,
+    columns: tuple[int, ...] | None = None,
+    unknown: str | None = None,
+    labelled: bool = True,
+) -> Schema:
+    """Choose the columns of equally long `rows`, or raise a FormatError that names --columns.
+
+    Given `columns`, only describe the others. Unless `labelled`, take all from the word onwards.
+
+    >>> infer_schema([["1", "Tea", "NN", "0.9"], ["2", "cools", "VBZ", "0.7"]]).columns
+    (1, 2)
+    """
+    cells: list[Column] = list(zip(*rows, strict=True))
+    named = {at: role for at, name in enumerate(header) if (role := heading_role(name))}
+    roles = _roles_before_word(cells, named, last=len(cells) - 1 - labelled) | named
+    if not labelled:
+        if len(cells) > 2 and cells[0] in (("0",), ("1",)) and not rows[0][1].isupper():
+            roles[0] = Role.COUNTER  # One row shows no count, but the word 1 would precede a tag.
+        columns = tuple(at for at in range(len(cells)) if roles.get(at) in (None, *_TAKEN))
+    elif columns is None:
+        words = [at for at, role in named.items() if role is Role.WORD]
+        words.sort(key=lambda at: header[at].lower().strip("# ") == "text")
+        columns = _choose_columns(cells, words, roles, unknown)
+    left_out = {at: roles.get(at, Role.OTHER) for at in range(len(cells)) if at not in columns}
+    uninformative = {at: role for at in columns[1:-1] if (role := _uninformative(cells[at]))}
+    return Schema(columns, left_out, uninformative)
 
 
-def why_useless(cells: Column) -> Role | None:
-    return _role(cells, _USELESS)
-
-
-def _heading_rule(name: str) -> int | None:
+def heading_role(name: str) -> Role | None:
     name = re.sub(r"[ _.:-]+", " ", name[:40].lower()).strip()
-    return next((n for n, (_, names) in enumerate(_HEADINGS) if re.fullmatch(names, name)), None)
-
-
-def _named_role(name: str) -> Role | None:
-    return None if (rule := _heading_rule(name)) is None else _HEADINGS[rule][0]
+    return next((role for role, names in _HEADINGS if re.fullmatch(names, name)), None)
 
 
 def is_header(cells: Sequence[str]) -> bool:
     """Whether a row names a word column and a label column, or numbers them as pandas does."""
     if cells[0] == "" and len(cells) > 2 and cells[1:] == list(map(str, range(len(cells) - 1))):
         return True
-    roles = list(map(_named_role, cells))
+    roles = list(map(heading_role, cells))
     if any(map(is_chunk_tag, cells)) or Role.LABEL not in roles:
         return False
     # POS is also a tag, so it counts only beside other names.
@@ -161,117 +102,138 @@ def is_header(cells: Sequence[str]) -> bool:
     return is_clear and (Role.WORD in roles or (roles[0] is Role.SENTENCE and len(cells) > 2))
 
 
-def find(
-    columns: Sequence[Column],
-    header: Sequence[str] = (),
-    *,
-    asked: tuple[int, ...] | None = None,
-    unknown: str | None = None,
-    is_universal_ner: bool = False,
-) -> Layout:
-    """Lay out a labelled file by its opening. Raises FormatError where that is ambiguous."""
-    named = {at: role for at, name in enumerate(header) if (role := _named_role(name))}
-    roles = before_word(columns, named, n_needed=2)
-    roles |= {at: role for at, role in named.items() if role not in (Role.WORD, Role.LABEL)}
-    if asked is None:
-        words = [at for at, role in named.items() if role is Role.WORD]
-        words.sort(key=lambda at: _heading_rule(header[at]) or 0)
-        free = [at for at in range(len(columns)) if at not in roles]
-        if len(free) < 2:
-            raise FormatError("there is no label column after the word; see --columns")
-        word = (words or free)[0]
-        free.remove(word)
-        labels = [at for at in free if named.get(at) is Role.LABEL and any(columns[at])]
-        if is_universal_ner:
-            labels = free[:1]
-        if not any(columns[word]):
-            raise FormatError(f"column {word} should hold the words, but is empty; see --columns")
-        label = labels[-1] if labels else _last_label(columns, free, roles, unknown)
-        between = [at for at in free if word < at < label and all(columns[at])]
-        if [set(columns[at]) for at in between] == _LABEL_STUDIO_FILLERS:
-            roles |= dict.fromkeys(between, Role.CONSTANT)
-            between = []
-        asked = (word, *between, label)
-        if not labels:
-            _check_guess(columns, asked)
-    others = (at for at in range(len(columns)) if at not in asked)
-    return Layout(asked, {at: roles.get(at, named.get(at, Role.OTHER)) for at in others})
-
-
-def before_word(
-    columns: Sequence[Column], named: dict[int, Role], n_needed: int
-) -> dict[int, Role]:
-    """The roles of the leading columns that only keep count, leaving at least `n_needed`."""
+def _roles_before_word(cells: list[Column], named: dict[int, Role], last: int) -> dict[int, Role]:
+    """Describe the leading columns of ids and numbers. The word's column is `last` at most."""
     roles = {}
-    for at, cells in enumerate(columns[: max(len(columns) - n_needed, 0)]):
-        if named.get(at) in (Role.WORD, Role.LABEL):
-            break
-        later = columns[at + 1 : len(columns) - n_needed + 1]
-        role = named.get(at) or _role(cells, _BEFORE_WORD)
-        if role is None and any(_are_likelier_words(other) for other in later):
-            role = _role(cells, _BEFORE_LIKELIER_WORD)
+    for at, column in enumerate(cells[: max(last, 0)]):
+        later = cells[at + 1 : last + 1]
+        role = named.get(at) or _numbering_role(column, any(map(_are_varied_words, later)))
         if Role.WORD in named.values():
             role = role or Role.OTHER
-        elif role is None or all(map(_is_constant, later)):
+        elif all(_uninformative(each) is Role.CONSTANT for each in later):
+            break
+        if role is None or role in _TAKEN:
             break
         roles[at] = role
     return roles
 
 
-def _are_likelier_words(cells: Column) -> bool:
-    distinct = set(cells)
-    is_varied = len(distinct) > max(min(len(cells) / 2, 100), 2)
-    return is_varied and 2 * sum(map(str.isalpha, distinct)) > len(distinct)
+def _numbering_role(column: Column, words_follow: bool) -> Role | None:
+    if not any(column):
+        return Role.EMPTY
+    if _counts_up(column):
+        return Role.COUNTER
+    runs = [name for name, _ in groupby(filter(None, column))]
+    if column[0] and all(re.search("[0-9]", x) for x in runs) and 1.5 * len(runs) <= len(column):
+        return Role.GROUP
+    if not words_follow:  # The rest could be words themselves.
+        return None
+    if _are_ranges(column) or all(map(is_number, column)):
+        return Role.OFFSET if _are_ranges(column) else Role.NUMBER
+    return Role.GROUP if max(3 * len(list(groupby(column))), 5) <= len(column) else None
 
 
-def _last_label(
-    columns: Sequence[Column], free: list[int], roles: dict[int, Role], unknown: str | None
-) -> int:
-    """The last of the `free` columns that can be a label. Adds those after it to `roles`."""
-    while len(free) > 1:
-        before, cells = columns[free[-2]], columns[free[-1]]
-        if len(free) > 2 and _are_offsets(before, cells):
+def _choose_columns(
+    cells: list[Column], words: list[int], roles: dict[int, Role], unknown: str | None
+) -> tuple[int, ...]:
+    """Return the columns from word to label, and add those that it rejects to `roles`."""
+    free = [at for at in range(len(cells)) if roles.get(at) in (None, *_TAKEN)]
+    if len(free) < 2:
+        raise FormatError("there is no label column after the word; see --columns")
+    free.remove(word := (words or free)[0])
+    if not any(cells[word]):
+        raise FormatError(f"column {word} should hold the words, but is empty; see --columns")
+    named = [at for at in free if roles.get(at) is Role.LABEL and any(cells[at])]
+    while len(free) > 1 and not named:
+        *earlier, last = (cells[at] for at in free)
+        if len(free) > 2 and _are_offsets(earlier[-1], last):
             roles[free.pop()] = roles[free.pop()] = Role.OFFSET
-        elif role := _role(cells, _AFTER_LABEL):
+        elif role := _role_after_label(last, earlier, unknown):
             roles[free.pop()] = role
-        elif _trails_chunk_tags(cells, [columns[at] for at in free[:-1]]) and unknown not in cells:
-            roles[free.pop()] = why_useless(cells) or Role.OTHER
         else:
             break
-    return free[-1]
+    label = (named or free)[-1]
+    between = [at for at in free if word < at < label and all(cells[at])]
+    if [set(cells[at]) for at in between] == _LABEL_STUDIO_FILLERS:
+        roles |= dict.fromkeys(between, Role.CONSTANT)
+        between = []
+    if not named:
+        _refuse_unlikely_guess(cells, (word, *between, label))
+    return word, *between, label
 
 
-def _are_offsets(starts: Column, ends: Column) -> bool:
-    if len(starts) < 3 or not _are_whole([*starts, *ends]):
-        return False
-    spans = list(zip(map(int, starts), map(int, ends), strict=True))
-    n_following = sum(before[1] <= after[0] for before, after in pairwise(spans))
-    return all(start < end for start, end in spans) and 2 * n_following >= len(spans)
+def _role_after_label(column: Column, earlier: list[Column], unknown: str | None) -> Role | None:
+    """Describe a last column that is no label: offsets, scores, or a note after chunk tags."""
+    if not any(column):
+        return Role.EMPTY
+    if _are_ranges(column):
+        return Role.OFFSET
+    if all(map(is_number, column)) and not all(cell.lstrip("-").isdigit() for cell in column):
+        return Role.NUMBER
+    is_sparse = 2 * sum(cell in ("", "-", "_") for cell in column) > len(column)
+    is_note = is_sparse or _counts_up(column) or _uninformative(column) is Role.CONSTANT
+    could_be_labels = unknown in column or any(map(is_chunk_tag, set(column)))
+    if is_note and not could_be_labels and any(spell_chunks(set(each)) for each in earlier):
+        return _uninformative(column) or Role.OTHER
+    return None
 
 
-def _trails_chunk_tags(cells: Column, earlier: Sequence[Column]) -> bool:
-    """Whether this is a constant, a count or a sparse note, with the real labels before it."""
-    is_sparse = 2 * sum(cell in ("", "-", "_") for cell in cells) > len(cells)
-    is_idle = _is_constant(cells) or _counts(cells) or is_sparse
-    has_tags = any(map(is_chunk_tag, set(cells)))
-    return is_idle and not has_tags and any(spell_chunks(set(each)) for each in earlier)
+def _uninformative(column: Column) -> Role | None:
+    if len(column) > 1 and len(set(column)) == 1:
+        return Role.CONSTANT
+    if _are_ranges(column):
+        return Role.OFFSET
+    # Flags, and the bit strings of word clusters, are features.
+    is_measure = all(map(is_number, column)) and any(cell.strip("01") for cell in column)
+    return Role.NUMBER if is_measure else None
 
 
-def _check_guess(columns: Sequence[Column], taken: tuple[int, ...]) -> None:
-    word, label = taken[0], taken[-1]
-    words, labels = columns[word], columns[label]
-    if are_tags(words) and not is_chunk_tag(labels[0]):
+def _refuse_unlikely_guess(cells: list[Column], columns: tuple[int, ...]) -> None:
+    word, label = columns[0], columns[-1]
+    words, labels = cells[word], cells[label]
+    insist = f"insist with --columns {word},{label}"
+    if are_chunk_tags(words) and not is_chunk_tag(labels[0]):
         reason = f"the first column holds labels; name the word's first: --columns {label},{word}"
-    elif _counts(words) and _are_likelier_words(labels) and len(words) > 4:
-        reason = (
-            f"these look like numbered words with no label; insist with --columns {word},{label}"
-        )
-    elif _counts(words[1:]) and are_tags(labels[1:]) and len(words) > 4:
-        reason = (
-            f"the words are missing, or are token numbers; insist with --columns {word},{label}"
-        )
-    elif word > 0 and len(taken) > _MOST_UNNAMED and not spell_chunks(set(labels)):
-        reason = f"many columns could be the label; name it, as in --columns {word},{taken[2]}"
+    elif len(words) > 4 and _counts_up(words) and _are_varied_words(labels):
+        reason = f"these look like numbered words with no label; {insist}"
+    elif len(words) > 4 and _counts_up(words[1:]) and are_chunk_tags(labels[1:]):
+        reason = f"the words are missing, or are token numbers; {insist}"
+    elif word > 0 and len(columns) > _MAX_GUESSED_COLUMNS and not spell_chunks(set(labels)):
+        reason = f"many columns could be the label; name it, as in --columns {word},{columns[2]}"
     else:
         return
     raise FormatError(reason)
+
+
+def are_chunk_tags(column: Column) -> bool:
+    """Whether a column holds chunk tags, and not the letters of a word such as "bio"."""
+    return len(column) > 2 and all(map(is_chunk_tag, column)) and not all(map(str.islower, column))
+
+
+def _are_varied_words(column: Column) -> bool:
+    distinct = set(column)
+    is_varied = len(distinct) > max(min(len(column) / 2, 100), 2)
+    return is_varied and 2 * sum(map(str.isalpha, distinct)) > len(distinct)
+
+
+def _are_ranges(column: Column) -> bool:
+    return all(re.fullmatch("[0-9]+[-:][0-9]+", cell) for cell in column)
+
+
+def _are_offsets(starts: Column, ends: Column) -> bool:
+    spans = list(zip(_integers(starts), _integers(ends), strict=False))
+    n_following = sum(before[1] <= after[0] for before, after in pairwise(spans))
+    return 2 < len(starts) == sum(start < end for start, end in spans) <= 2 * n_following
+
+
+def _counts_up(column: Column) -> bool:
+    """Whether numbers rise by one or restart at 0 or 1, but for a few deleted or spoilt rows."""
+    steps = list(pairwise(_integers(column)))
+    n_up = sum(after == before + 1 for before, after in steps)
+    n_restarts = sum(after <= min(before, 1) for before, after in steps)
+    rises = n_up > sum(after == before for before, after in steps)
+    return rises and len(steps) + 1 >= 0.9 * len(column) and n_up + n_restarts > 0.8 * len(steps)
+
+
+def _integers(column: Column) -> list[int]:
+    return [int(cell) for cell in column if cell.isdecimal() and len(cell) < 19]
