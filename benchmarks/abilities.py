@@ -109,30 +109,6 @@ def output_feature(split: Split) -> list[Figure]:
     ]
 
 
-def misses_count_fourfold(words: Any, predicted: list[str], gold: list[str]) -> float:
-    """The errors as F2 weighs them."""
-    found, wanted = set(spans.decode(predicted)), set(spans.decode(gold))
-    return 4 * len(wanted - found) + len(found - wanted)
-
-
-def own_loss(split: Split) -> list[Figure]:
-    run = Run("Spanish", split)
-    short = [pair for pair in zip(*run.training_data, strict=True) if len(pair[0]) <= 30]
-    inputs, outputs = map(list, zip(*short[:1500], strict=True))
-
-    def measure(loss: Any) -> metrics.Score:
-        chunker = TASKS[run.task].fit((inputs, outputs), {"loss": loss, "epochs": 5})
-        return metrics.chunk_scores(run.gold, _labels(chunker.tag_sents(run.inputs))).overall
-
-    plain, own = measure("hamming"), measure(misses_count_fourfold)
-    name = "Spanish entities from 1,500 short sentences, recall gained when a miss costs fourfold"
-    note = (
-        f"recall {100 * plain.recall:.2f} to {100 * own.recall:.2f}, "
-        f"precision {100 * plain.precision:.2f} to {100 * own.precision:.2f}"
-    )
-    return [Figure(name, 100 * (own.recall - plain.recall), GAIN, note=note)]
-
-
 if __name__ == "__main__":
-    items = [nbest, confidence, span_confidence, partial, adaptation, output_feature, own_loss]
+    items = [nbest, confidence, span_confidence, partial, adaptation, output_feature]
     report.main(__doc__, items)

@@ -3,37 +3,28 @@
 from __future__ import annotations
 
 from pathlib import Path
-from unittest.mock import patch
 
 import baselines
 import report
 import runs
 from loaders import Examples
-from report import GAIN, MEGABYTES, SECONDS, Figure
+from report import Figure
 from runs import Run
 from settings import BACKBONE, NO_SEARCH, SNAKE_SEARCH, SNAKES, spelled
-from store import Call
 from tasks import TASKS, Split
 
-from outspace.training import parts
 from outspace.vision import embeddings, images, patches
 
 
 def _beside_peers(name: str, run: Run) -> Figure:
-    peers = {kind.name: baselines.score(kind, run).result() for kind in baselines.PEERS[run.task]}
-    return Figure(name, runs.score(run), peers=peers)
-
-
-def _without_search(name: str, run: Run) -> Figure:
-    return Figure(f"{name}, without search", runs.score(run, NO_SEARCH))
+    kinds = baselines.PEERS.get(run.task, ())
+    peers = {kind.name: baselines.score(kind, run).result() for kind in kinds}
+    note = f"without search {runs.score(run, NO_SEARCH):.2f}"
+    return Figure(name, runs.score(run), note=note, peers=peers)
 
 
 def xpos(split: Split) -> list[Figure]:
-    run = Run("EWT", split)
-    return [
-        _beside_peers("EWT XPOS", run),
-        _without_search("EWT XPOS", run),
-    ]
+    return [_beside_peers("EWT XPOS", Run("EWT", split))]
 
 
 def upos(split: Split) -> list[Figure]:
@@ -41,8 +32,7 @@ def upos(split: Split) -> list[Figure]:
 
 
 def wsj(split: Split) -> list[Figure]:
-    name = "WSJ sample, files 1-159 / 160-199"
-    return [_beside_peers(name, Run("POS", split))]
+    return [_beside_peers("WSJ sample, files 1-159 / 160-199", Run("POS", split))]
 
 
 def chunks(split: Split) -> list[Figure]:
@@ -50,19 +40,11 @@ def chunks(split: Split) -> list[Figure]:
 
 
 def spanish(split: Split) -> list[Figure]:
-    name = "CoNLL-2002 Spanish F1, words only"
-    return [_beside_peers(name, Run("Spanish", split))]
+    return [_beside_peers("CoNLL-2002 Spanish F1, words only", Run("Spanish", split))]
 
 
 def scenes(split: Split) -> list[Figure]:
-    run, name = Run("Scene", split), "Stanford Background"
-    seconds, megabytes = Call(runs.training_usage, run).result()
-    return [
-        Figure(f"{name}, 10×10 patches", runs.score(run)),
-        _without_search(name, run),
-        Figure(f"{name}, training with features", seconds, SECONDS),
-        Figure(f"{name}, peak memory in training", megabytes, MEGABYTES),
-    ]
+    return [_beside_peers("Stanford Background, 10×10 patches", Run("Scene", split))]
 
 
 def backbone(split: Split) -> list[Figure]:
@@ -88,18 +70,5 @@ def snakes(split: Split) -> list[Figure]:
     return [Figure("Snakes, per cell", runs.score(run, SNAKE_SEARCH), note=note)]
 
 
-def compression(split: Split) -> list[Figure]:
-    figures = []
-    for name, run in [("EWT XPOS", Run("EWT", split)), ("CoNLL-2000", Run("Chunk", split))]:
-        with patch.multiple(parts, _NEGLIGIBLE=0):
-            before = run.score(run.fit()._predictor.outputs(run.inputs))
-        after = runs.score(run)
-        name, note = f"{name}, lost by pruning small weights", f"{before:.2f} to {after:.2f}"
-        figures.append(Figure(name, before - after, GAIN, note=note))
-    return figures
-
-
 if __name__ == "__main__":
-    report.main(
-        __doc__, [xpos, upos, wsj, chunks, spanish, scenes, snakes, compression], [backbone]
-    )
+    report.main(__doc__, [xpos, upos, wsj, chunks, spanish, scenes, snakes], [backbone])

@@ -24,28 +24,6 @@ def anytime(panels: Mapping[str, Mapping[str, Sequence[Point]]]) -> Figure:
     return figure
 
 
-def speed(ours: Mapping[str, Point], peers: Mapping[str, Point], ceiling: float) -> Figure:
-    """Accuracy against tokens per second. `ours` has a point for each search budget."""
-    figure = Figure(figsize=(8, 4.4), dpi=130, layout="constrained")
-    axes = figure.subplots()
-    axes.plot(*zip(*ours.values(), strict=True), "o-", label="outspace, by search budget")
-    axes.plot(*zip(*peers.values(), strict=True), "s", color="dimgrey", label="other taggers")
-    # Our points lie close together, so their names slant away from the curve.
-    slanted = {"color": "C0", "rotation": 35, "rotation_mode": "anchor", "xytext": (3, 6)}
-    for name, point in ours.items():
-        axes.annotate(name, tuple(point), textcoords="offset points", fontsize=9, **slanted)
-    for name, point in peers.items():
-        axes.annotate(name, tuple(point), (0, -14), textcoords="offset points", ha="center")
-    axes.axvline(ceiling, color="grey", linestyle=":", label="only building the output tuples")
-    axes.set(xlabel="Tokens per second, one thread", ylabel="Accuracy on EWT, Penn tags (%)")
-    _tidy(axes)
-    axes.margins(0.1)
-    low, high = axes.get_ylim()
-    axes.set_ylim(low, high + 0.2 * (high - low))
-    figure.legend(frameon=False, loc="outside upper center", ncols=3)
-    return figure
-
-
 def learning_curves(panels: Mapping[str, Mapping[str, Sequence[Point]]]) -> Figure:
     """A panel for each data set, with F1 against sentences for each learner."""
     figure = Figure(figsize=(12, 6), dpi=100, layout="constrained")

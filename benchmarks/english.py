@@ -1,18 +1,12 @@
-"""The bundled English models, beside spaCy's, NLTK and release 1.0.0.
-
-OUTSPACE_1_0_0 may name a Python that has that release installed.
-"""
+"""The accuracy and speed of the bundled English models, beside spaCy's and other taggers."""
 
 from __future__ import annotations
 
-import json
-import os
-import subprocess
-import sys
 from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
 from importlib.util import find_spec
+from operator import attrgetter
 from typing import Any
 
 import baselines
@@ -31,7 +25,7 @@ from outspace import metrics, spans
 from outspace.components.lemmas import lemmas_of
 
 _SPACY = {"spaCy small": "en_core_web_sm", "spaCy large": "en_core_web_lg"}
-_ROUNDS = 5
+_ROUNDS = 3
 # Each corpus's names for people, organisations and places.
 _TYPES = {
     "PER": "PER PERSON person politician scientist writer researcher musicalartist",
@@ -40,13 +34,6 @@ _TYPES = {
 }
 _COARSE = {fine: coarse for coarse, names in _TYPES.items() for fine in names.split()}
 _CROSSNER = ("ai", "literature", "music", "politics", "science")
-_TAGGING = """
-import collections, json, sys, time, outspace
-sentences, tag = json.load(sys.stdin), outspace.load("en-pos").tag
-start = time.perf_counter()
-collections.deque(map(tag, sentences), 0)
-print((time.perf_counter() - start) / sum(map(len, sentences)))
-"""
 
 
 def _part(split: Split) -> Any:
@@ -166,12 +153,6 @@ def _scaled(n: int, split: Split) -> int:
     return n // 100 if split == "quick" else n
 
 
-def _in_process_of_its_own(python: str, sentences: list[list[str]]) -> float:
-    """Both releases are timed so, since how the words lie in memory matters."""
-    command = [python, "-I", "-c", _TAGGING]
-    return float(subprocess.check_output(command, input=json.dumps(sentences), text=True))
-
-
 def _bundled(name: str, sentences: list[list[str]], **search: Any) -> timing.Pass:
     return calls(lambda: outspace.load(name, **search).tag, sentences, sum(map(len, sentences)))
 
@@ -188,34 +169,21 @@ def _compared(title: str, ours: float, peers: dict[str, float]) -> list[Figure]:
 
 def tagging_speed(split: Split) -> list[Figure]:
     """The slow peers keep no cache, so their rate on the first words stands for all."""
-    everything = loaders.plain_sentences(_scaled(2_000_000, split))
-    opening = loaders.first(everything, _scaled(200_000, split))
-    kinds = [kind for kind in (Nltk, Rustling, Spacy) if kind.installed()]
+    sentences = loaders.plain_sentences(_scaled(2_000_000, split))
+    n_words = {Nltk: 50_000, Rustling: 200_000, Spacy: 10_000}
     passes = {
         kind.name: peer_pass(
-            baselines.trained(kind, Run("EWT", split)), opening[: 500 if kind is Spacy else None]
+            baselines.trained(kind, Run("EWT", split)), loaders.first(sentences, _scaled(n, split))
         )
-        for kind in kinds
+        for kind, n in n_words.items()
+        if kind.installed()
     }
-    texts = {"All 2 M words": everything, "The first 200,000": opening}
-    for title, sentences in texts.items():
-        passes[title] = _bundled("en-pos", sentences)
-        if "OUTSPACE_1_0_0" in os.environ:
-            for name, python in {
-                "old": os.environ["OUTSPACE_1_0_0"],
-                "new": sys.executable,
-            }.items():
-                passes[f"{title} {name}"] = partial(_in_process_of_its_own, python, sentences)
-    passes["alone"] = _bundled("en-pos", everything, search="none")
-    times, figures = timing.interleaved(passes, _ROUNDS), []
-    for title in texts:
-        figures += _compared(title, times[title], {kind.name: times[kind.name] for kind in kinds})
-        if old := times.get(f"{title} old"):
-            figures.append(
-                Figure(f"{title}: faster than 1.0.0 by", old / times[f"{title} new"], TIMES)
-            )
-    share = times[next(iter(texts))] / times["alone"]
-    return [*figures, Figure("Time with search, against none", share, TIMES)]
+    passes["ours"] = _bundled("en-pos", sentences)
+    passes["alone"] = _bundled("en-pos", sentences, search="none")
+    times = timing.interleaved(passes, _ROUNDS)
+    ours, alone = times.pop("ours"), times.pop("alone")
+    search = Figure("Time with search, against none", ours / alone, TIMES)
+    return [*_compared("`en-pos`", ours, times), search]
 
 
 def _piped(work: Callable[[], Any], n_words: int) -> timing.Pass:
@@ -225,7 +193,7 @@ def _piped(work: Callable[[], Any], n_words: int) -> timing.Pass:
 def entity_speed(split: Split) -> list[Figure]:
     """spaCy gets batches, which are its fastest way; outspace gets a sentence a call."""
     sentences = loaders.plain_sentences(_scaled(2_000_000, split))
-    few = loaders.first(sentences, _scaled(40_000, split))
+    few = loaders.first(sentences, _scaled(20_000, split))
     passes = {
         "ours": _bundled("en-ner", sentences),
         "spaCy small": _piped(partial(_docs, "en_core_web_sm", "ner", few), sum(map(len, few))),
@@ -235,28 +203,22 @@ def entity_speed(split: Split) -> list[Figure]:
 
 
 def annotation_speed(split: Split) -> list[Figure]:
-    """Words are counted at spaces. spaCy gets the first paragraphs, in batches."""
-    paragraphs = loaders.paragraphs(_scaled(1_000_000, split))
-    text, few = "\n\n".join(paragraphs), paragraphs[: len(paragraphs) // 30]
+    """Every token and span object is made. spaCy gets the first paragraphs, in batches."""
+    paragraphs = loaders.paragraphs(_scaled(500_000, split))
+    few = paragraphs[: len(paragraphs) // 30]
     nlp = _spacy("en_core_web_sm", "tok2vec", "tagger", "attribute_ruler", "lemmatizer", "ner")
+    read = attrgetter("tokens", "sentences", "entities", "chunks", "noun_phrases")
 
-    def ours(texts: list[str], *wanted: str) -> timing.Pass:
-        def load() -> Callable[[str], Any]:
-            annotate = outspace.pipeline("en-pos", "en-upos", "en-chunk", "en-ner").annotate
-            return lambda text: list(map(partial(getattr, annotate(text)), wanted))
+    def load() -> Callable[[str], Any]:
+        annotate = outspace.pipeline("en-pos", "en-upos", "en-chunk", "en-ner").annotate
+        return lambda text: list(map(list, read(annotate(text))))
 
-        return calls(load, texts, len(text.split()))
-
-    everything = ("tokens", "sentences", "entities", "chunks", "noun_phrases")
     passes = {
-        "One string": ours([text]),
-        "A paragraph a call": ours(paragraphs),
-        "A paragraph a call, and every object": ours(paragraphs, *everything),
+        "ours": calls(load, paragraphs, len(" ".join(paragraphs).split())),
         "spaCy small": _piped(partial(nlp.pipe, few), len(" ".join(few).split())),
     }
-    times = timing.interleaved(passes, 3)
-    peers = {"spaCy small": times.pop("spaCy small")}
-    return [figure for title, each in times.items() for figure in _compared(title, each, peers)]
+    times = timing.interleaved(passes, _ROUNDS)
+    return _compared("`annotate`", times.pop("ours"), times)
 
 
 if __name__ == "__main__":

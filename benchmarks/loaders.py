@@ -35,15 +35,10 @@ def corpus(name: str) -> Path:
 
 def ewt(
     split: Literal["train", "dev", "test"],
-    label: Literal["xpos", "upos", "upos+feats", "xpos+deprel"] = "xpos",
+    label: Literal["xpos", "upos", "upos+feats"] = "xpos",
 ) -> Sentences:
     path = corpus(f"ud-ewt/en_ewt-ud-{split}.conllu{'.gz' if split == 'train' else ''}")
-    if label != "xpos+deprel":
-        return list(read(path, "conllu", label=label))
-    with (gzip.open if split == "train" else open)(path, "rt", encoding="utf-8") as file:
-        rows = [line.split("\t") for line in file]
-    relations = (row[7] for row in rows if row[0].isdigit())
-    return [[(word, f"{tag}+{next(relations)}") for word, tag in s] for s in ewt(split)]
+    return list(read(path, "conllu", label=label))
 
 
 def made_up(split: Literal["train", "dev", "test"]) -> Sentences:
@@ -165,10 +160,6 @@ def stanford(*splits: Literal["train", "val", "test"]) -> tuple[list[Path], list
     folder = corpus("stanford-background")
     names = [name for split in splits for name in (folder / f"{split}.txt").read_text().split()]
     return [folder / f"images/{n}.jpg" for n in names], [folder / f"labels/{n}.png" for n in names]
-
-
-def stanford_classes() -> list[str]:
-    return corpus("stanford-background/classes.txt").read_text().split()
 
 
 def snakes(split: Literal["train", "test"]) -> Examples:

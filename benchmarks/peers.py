@@ -20,7 +20,6 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
-from urllib.parse import quote
 
 from store import PEERS
 
@@ -34,7 +33,6 @@ class Peer:
     name: str
     package: str
     settings: Mapping[str, Any] = {}
-    caveat = ""  # what to know about its timing
     model: Path
     training_seconds: float  # of the run that trained it, features aside
 
@@ -50,7 +48,6 @@ class Peer:
             digest.update(repr(example).encode())
         PEERS.mkdir(parents=True, exist_ok=True)
         self.model = PEERS / f"{self.package}-{digest.hexdigest()[:16]}.model"
-        self.classes = sorted({label for sequence in labels for label in sequence})
         # Written last, so that an interrupted run is never taken for a finished one.
         record = self.model.with_suffix(".seconds")
         if retrain or not record.exists():
@@ -113,7 +110,6 @@ class Crfsuite(Peer):
 
     name, package = "CRFsuite", "pycrfsuite"
     settings: ClassVar = {"max_iterations": 100, "c1": 0.05, "c2": 0.05}
-    caveat = "features built beforehand"
 
     def __init__(
         self, features: Callable[[Any], list[Any]] = list, iterations: int | None = None
@@ -164,58 +160,10 @@ class Rustling(Peer):
         return lambda words: tagger.predict([words])[0]
 
 
-class VowpalWabbit(Peer):
-    """Learning to search, with Vowpal Wabbit's own affix, spelling and neighbour features."""
-
-    name, package = "Vowpal Wabbit", "vowpalwabbit"
-    caveat = "through its Python binding, input lines built beforehand"
-    settings: ClassVar = {
-        "passes": 5,
-        "options": "--search_task sequence -b 24 --affix -1w,-2w,-3w,-4w,+1w,+2w,+3w "
-        "--spelling r --search_neighbor_features -2:w,-1:w,1:w,2:w",
-    }
-
-    def _features(self, item: Any) -> list[str]:
-        # Quoting hides its syntax characters; a bare number would be taken for a feature index.
-        return [f"|w {quote(word.lower(), safe='')} |r {quote(word, safe='')}" for word in item]
-
-    def _train(self, examples: list[Any], labels: Labels) -> None:
-        from vowpalwabbit import Workspace
-
-        number = {label: index for index, label in enumerate(self.classes, 1)}
-        sentences = [
-            [f"{number[label]} {line}" for line, label in zip(lines, gold, strict=True)]
-            for lines, gold in zip(examples, labels, strict=True)
-        ]
-        learner = Workspace(f"--search {len(number)} {self.settings['options']} --quiet")
-        shuffler = random.Random(0)
-        for _ in range(self.settings["passes"]):
-            shuffler.shuffle(sentences)
-            for sentence in sentences:
-                learner.learn(sentence)
-        learner.save(self.model)
-        learner.finish()
-
-    def load(self) -> Tag:
-        from vowpalwabbit import Workspace
-
-        learner = Workspace(arg_list=["-i", str(self.model), "-t", "--quiet"])
-
-        def tag(lines: list[str]) -> list[str]:
-            examples = learner.parse(lines)
-            learner.predict(examples)  # It returns the first label only.
-            labels = [self.classes[each.get_multiclass_prediction() - 1] for each in examples]
-            learner.finish_example(examples)
-            return labels
-
-        return tag
-
-
 class Spacy(Peer):
     """The tagger of spaCy's small English pipeline, as its makers trained it."""
 
     name, package = "spaCy small", "en_core_web_sm"
-    caveat = "trained by its makers on other data"
 
     def fit(self, inputs: Sequence[Any], labels: Labels, *, retrain: bool = False) -> Peer:
         return self

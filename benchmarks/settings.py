@@ -29,28 +29,15 @@ MAX_MARGIN_CHAIN: Settings = {"method": "cascade", "levels": (1,)}
 CASCADE_2: Settings = {"method": "cascade", "order": 2}
 CASCADE_3: Settings = {"method": "cascade", "order": 3}
 HIGH_CASCADE: Settings = {"method": "cascade", "order": 4, "tolerance": 0.02}
-# For a cascade and its unpruned rival alike, as the rival scores 49³ assignments a word.
-AGAINST_UNPRUNED: Settings = {"epochs": 3}
 
 BACKBONE = "facebook/dinov2-small"
 
 SNAKES: Settings = {"dropout": 0.05}
 SNAKE_SEARCH: Settings = {"search": "beam"}  # Greedy search cannot turn a whole snake round.
 
-MANY_LABELS: Settings = {}  # EWT's tags joined with their relations
-
 NO_SEARCH: Settings = {"search": "none"}
 PAPER_BEAM: Settings = {"search": "beam", "beam_width": 100, "max_steps": 200}
 
-# The points of our curve in the plot of speed.
-DEFAULT_BUDGET = "greedy (default)"
-BUDGETS: dict[str, Settings] = {
-    "no search": NO_SEARCH,
-    "gate 0.25": {"gate": 0.25},
-    DEFAULT_BUDGET: {},
-    "beam 10": {"search": "beam", "beam_width": 10},
-    "beam 100": PAPER_BEAM,
-}
 # The points of each curve in the plot of accuracy against time.
 ANYTIME = [NO_SEARCH, *({**PAPER_BEAM, "max_steps": n} for n in (1, 2, 4, 8, 16, 32, 64, 200))]
 

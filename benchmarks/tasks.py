@@ -147,10 +147,6 @@ def _text(load: Callable[..., loaders.Sentences], **how: Any) -> Callable[[str],
     return examples
 
 
-def _ewt_tenth(part: Any) -> loaders.Sentences:
-    return loaders.ewt(part)[:: 10 if part == "train" else 1]
-
-
 TASKS: dict[str, Task] = {
     "HW-Small": Task(partial(loaders.ocr, size="small"), folds=10),
     "HW-Large": Task(partial(loaders.ocr, size="large"), folds=10),
@@ -162,9 +158,7 @@ TASKS: dict[str, Task] = {
     "POS": TextTask(_text(loaders.wsj)),
     "Spanish": TextTask(_text(loaders.conll2002), has_dev=True, preset="ner"),
     "EWT": TextTask(_text(loaders.ewt), has_dev=True),
-    "EWT tenth": TextTask(_text(_ewt_tenth), has_dev=True),
     "EWT UPOS": TextTask(_text(loaders.ewt, label="upos"), has_dev=True),
-    "EWT DEPREL": TextTask(_text(loaders.ewt, label="xpos+deprel"), has_dev=True),
     "EWT morphology": TextTask(_text(loaders.ewt, label="upos+feats"), has_dev=True),
     "1,500 labels": TextTask(_text(loaders.made_up), has_dev=True),
     "Scene": SceneTask(
