@@ -43,5 +43,5 @@ def blaming(culprit: str) -> Iterator[None]:
 
 
 def shown(value: object) -> str:
-    """A user's text, spelt so that it can neither steer a terminal nor break a line."""
+    """Escape the characters of a user's text that could steer a terminal or break a line."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))

@@ -1,4 +1,4 @@
-"""Why a model answers as it does: the path of its search, and the features that decided."""
+"""The result of `explain`: the steps of a search and the features that decided, as text or data."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _STEP_REASONS, _CHOICE_REASONS = 5, 3  # in the text; the data has them all
 
 @dataclass(frozen=True)
 class Reason:
-    """`support` is in margins, and negative if the feature speaks against the decision."""
+    """A feature and its `support` in margins, negative if it speaks against the decision."""
 
     feature: str
     position: Position | None  # None for a function of the whole output
@@ -65,7 +65,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Explanation:
-    """Costs are in margins, as `nbest` gives them. A grid's outputs are lists of rows."""
+    """The search for one input. Costs are in margins, and a grid's outputs are lists of rows."""
 
     words: list[str] | None  # None unless the input is a sentence
     first: list[Any]  # the classifier's answer; a cascade's only one
@@ -118,7 +118,7 @@ class Explanation:
         return [f"  {line}" for line in lines]
 
     def _reasons(self, reasons: list[Reason], most: int, here: Position | None) -> Iterator[str]:
-        """The strongest for, and the strongest against."""
+        """Format the strongest reasons for a decision, and the strongest against it."""
         against = [reason for reason in reasons[-1:] if reason.support < 0]
         for reason in [each for each in reasons[:most] if each.support > 0] + against:
             position = reason.position

@@ -1,4 +1,4 @@
-"""The sequence labeler, over the user's own features."""
+"""SequenceLabeler, the public model for sequences of the user's own features."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from outspace.training.data import Labelled
 
 
 class SequenceLabeler(Estimator):
-    """A sequence is a list of dicts or string lists, a [T, D] matrix, or a data frame.
+    """Labels sequences: lists of dicts or of string lists, [T, D] matrices, or data frames.
 
     >>> X, y = [[{"word": "Dogs"}, {"word": "bark"}]], [["NOUN", "VERB"]]
     >>> SequenceLabeler().fit(X, y).predict(X)
@@ -56,7 +56,7 @@ class SequenceLabeler(Estimator):
 
     @property
     def transition_features_(self) -> dict[tuple[Any, Any], float]:
-        """Likewise for each label and the next."""
+        """The cost's weight, in margins, for each label and the next."""
         self._require_fit("transition_features_")
         return weights.of_transitions(self._predictor)
 

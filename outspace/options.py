@@ -23,8 +23,9 @@ _BACKBONE_GRID = (20, 20)
 
 
 def _option(default: Any, text: str, **rules: Any) -> Any:
-    """`choices` lists an option's values; `kind`, `least` and `most` bound a number.
+    """Declare an option, with its help text and the rules that check it.
 
+    `choices` lists its values; `kind`, `least` and `most` bound a number.
     With a `group`, only the tasks that list that group take it. These roles are False unless given:
     `search`: no weight depends on it, so `with_search` may change it;
     `fixed`: further training cannot change it;

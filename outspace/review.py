@@ -1,4 +1,4 @@
-"""Where a person's time on labels is best spent: what to label next, and what to check."""
+"""Active learning and label checks: which inputs to label next, and which labels look wrong."""
 
 from __future__ import annotations
 

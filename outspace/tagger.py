@@ -1,4 +1,4 @@
-"""The tagger."""
+"""Tagger, the public model for one label a token."""
 
 from __future__ import annotations
 

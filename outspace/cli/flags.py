@@ -1,4 +1,4 @@
-"""A flag for each option of `options.Options`, made from what that says about it."""
+"""Generate a command-line flag for each option in `options.Options`, and read their values."""
 
 from __future__ import annotations
 

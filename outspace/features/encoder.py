@@ -1,4 +1,4 @@
-"""What every encoder does, and what it gives the engine."""
+"""The interface of encoders, which turn inputs into hashed features, and their result, Sites."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Sites(NamedTuple):
     network: tuple[NDArray[Any], NDArray[Any]] | None = None
 
     def early(self) -> Sites:
-        """Without the late features."""
+        """Drop the `cost:` features, which the classifier does not see."""
         late = self.starts[1:, None] - np.arange(1, self.n_late + 1)
         return self._replace(
             starts=self.starts - self.n_late * np.arange(len(self.starts)),
@@ -85,7 +85,7 @@ class Encoder(ABC):
         """JSON and arrays from which the class's `from_state` rebuilds this encoder."""
 
     def source(self, layout: Layout, mask: Mask, summed: Packed | None) -> Input:
-        """A cursor for `loader`. `summed` are the weights that will score every site."""
+        """Make the core's Input for `loader`. `summed` are the weights that score every site."""
         return ExampleInput(layout, mask)
 
     def loader(self, source: Any) -> Loader:

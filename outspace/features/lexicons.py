@@ -56,7 +56,7 @@ class Lexicons(NamedTuple):
 
     @classmethod
     def of(cls, named: Mapping[str, Any]) -> Lexicons:
-        """From the options of these names."""
+        """Build them from the options `gazetteers` and `clusters`."""
         lists, clusters = named["gazetteers"], named["clusters"]
         return cls(Gazetteers(lists) if lists else None, Clusters(clusters) if clusters else None)
 
@@ -71,12 +71,12 @@ class Lexicons(NamedTuple):
         }
 
     def templates(self, column: int) -> list[str]:
-        """The lines that read their columns, if the first of those is `column`."""
+        """Return the templates that read their columns, of which `column` is the first."""
         lines = presets.around(column) if self.gazetteers else []
         return lines + (presets.for_clusters(column + bool(lines)) if self.clusters else [])
 
     def features(self, words: list[str]) -> list[list[str]]:
-        """What those templates see at each word, for a model that has none."""
+        """Return the same features as strings, for a model with a feature function."""
         sites: list[list[str]] = [[] for _ in words]
         for name, lexicon in self._asdict().items():
             sizes = (None, *presets.CLUSTER_PREFIXES) if name == "clusters" else (None,)

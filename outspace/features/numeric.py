@@ -1,4 +1,4 @@
-"""What the encoders of numeric features share: hashing, quantile bins and checks."""
+"""Hashing, quantile bins and checks, shared by the encoders of numeric features."""
 
 from __future__ import annotations
 

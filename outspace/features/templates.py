@@ -1,4 +1,4 @@
-"""The template language, and CRF++'s.
+"""Parse feature templates, in outspace's language or in CRF++'s.
 
 A line joins parts with "+". A part is a view of a token, ``view[offset]`` or
 ``view[offset, column]``. After "edge:", the feature is paired with the label to the left too.

@@ -1,1 +1,1 @@
-"""What the public classes share: they convert the user's data, and leave the rest to others."""
+"""Base classes of the public models, which convert the user's data for training and search."""

@@ -1,4 +1,4 @@
-"""What SequenceLabeler and GridLabeler share: the estimator interface of scikit-learn."""
+"""The base class of SequenceLabeler and GridLabeler: scikit-learn's estimator interface."""
 
 from __future__ import annotations
 

@@ -16,7 +16,7 @@ Sentences = Iterable[Iterable[Any]]
 History = Sequence[Any] | None
 
 
-class _Question(NamedTuple):
+class _LastCall(NamedTuple):
     """A call of `choose_tag`, with the answers for its whole sentence."""
 
     tokens: Sequence[Token]
@@ -32,12 +32,12 @@ class _Question(NamedTuple):
 
 
 class NltkMethods:
-    """A mixin, which needs these of its class."""
+    """NLTK's tagger interface, as a mixin for a class that has the attributes below."""
 
     tag: Callable[..., Tagged]
     accuracy: Callable[..., Any]
     _compare: Callable[..., tuple[list[Sequence[Any]], list[list[Any]]]]
-    _last_question: _Question | None
+    _last_question: _LastCall | None
 
     def confusion(self, gold: Sentences) -> ConfusionMatrix:
         """NLTK's table of the known labels in `gold` against the predicted ones."""
@@ -94,7 +94,7 @@ class NltkMethods:
             tagged = last.tagged
         else:
             tagged = self.tag(snapshot)
-        self._last_question = _Question(tokens, history, len(history or ()), snapshot, tagged)
+        self._last_question = _LastCall(tokens, history, len(history or ()), snapshot, tagged)
         return tagged[index][-1]
 
     def tag_one(self, tokens: Sequence[Token], index: int, history: History) -> Any:

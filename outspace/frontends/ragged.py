@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 
 class Ragged(list[Any]):
-    """NumPy refuses a plain list of such items, and `cross_val_predict` hands it one."""
+    """A list that NumPy takes as an array of objects, as `cross_val_predict` needs."""
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[np.object_]:
         return np.fromiter(self, object, len(self))

@@ -1,4 +1,4 @@
-"""What Tagger and Chunker share: sentences of tokens in, tuples that end in a label out."""
+"""The base class of Tagger and Chunker, which take tokens and return them with labels."""
 
 from __future__ import annotations
 
@@ -132,7 +132,7 @@ class TextFrontEnd(FrontEnd, NltkMethods):
 
     @property
     def _n_columns_wanted(self) -> int | None:
-        """In labelled data. A model with no templates is not misled by further columns."""
+        """The columns that labelled data must have; None if a network reads only the words."""
         return self.n_columns if self._predictor.encoder.n_summed else None
 
     def _score(self, gold: Sentences) -> float:
@@ -195,7 +195,7 @@ def _with_labels(X: Sentences, y: Iterable[Iterable[Any]] | None) -> Sentences:
 
 
 def _checked_columns(rows: Sequence[Any], n_columns: int | None) -> int | None:
-    """The columns before the label, which must be `n_columns` if that is given."""
+    """Count the columns before the label, which must be `n_columns` if that is given."""
     if n_columns and set(map(type, rows)) == {tuple} and set(map(len, rows)) == {n_columns + 1}:
         return n_columns
     for position, row in enumerate(rows):

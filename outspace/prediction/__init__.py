@@ -1,1 +1,1 @@
-"""Applies a trained model to inputs."""
+"""Apply a trained model to inputs. Every prediction goes through `Predictor.run`."""

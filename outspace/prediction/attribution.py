@@ -1,4 +1,4 @@
-"""Splits a difference between two outputs' scores among the features, by name."""
+"""Attribute the difference between two outputs' scores to named features, for `explain`."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from outspace.search.model import LinearModel
 from outspace.search.structure import NO_EDGE_GROUP, Clique
 
 Output = list[int]
-Share = tuple[str, float]  # a feature, and by how many margins it favours the better output
+Contribution = tuple[str, float]  # a feature, and by how many margins it favours the better output
 
 
 class Attribution:
-    """For one part of a model and the only input of `engine`, which is `item` once prepared."""
+    """Reads one linear model's weights for `item`, the prepared and only input of `engine`."""
 
     def __init__(self, predictor: Predictor, item: Any, engine: Engine, part: LinearModel) -> None:
         self._model, self._labels = predictor.model, predictor.coding.names
@@ -30,13 +30,13 @@ class Attribution:
         self._offsets = self._model.structure.neighbours
 
     def affected(self, changed: Sequence[int]) -> list[int]:
-        """These sites, and those whose score looks back at one."""
+        """Return the changed sites, and those whose score reads the label of one."""
         read = {self._offsets[j] for clique in self._part.cliques for j in clique.neighbours}
         later = {self._shifted(site, -up, -left) for site in changed for up, left in read}
         return sorted({*changed, *(site for site in later if site is not None)})
 
-    def at(self, site: int, better: Output, worse: Output) -> Iterator[Share]:
-        """A network's scores, the site's own features, and those that see earlier labels."""
+    def at(self, site: int, better: Output, worse: Output) -> Iterator[Contribution]:
+        """Yield what the network, each feature and each clique add to the lead at `site`."""
         scores = self._potentials.network_scores(site)
         yield "network", (scores[better[site]] - scores[worse[site]]) / self._model.margin
         weights, values = self._part.linear.site_weights, self._sites.values
@@ -54,7 +54,7 @@ class Attribution:
             yield f"{prefix} {run}, not {other}", (won - lost) / self._model.margin
 
     def _contexts(self, site: int) -> Iterator[tuple[Clique, str]]:
-        """In the order of `Potentials.context_weights`."""
+        """Yield each clique with its name, in the order of `Potentials.context_weights`."""
         for clique in self._part.cliques:
             title = self._model.structure.title(clique)
             if clique.edge_group == NO_EDGE_GROUP:

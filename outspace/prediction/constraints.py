@@ -1,4 +1,4 @@
-"""From the user's `allowed` and tag dictionary to the engine's mask."""
+"""Turn the user's `allowed` labels and tag dictionary into the engine's mask of legal labels."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _MOST_RULE_BYTES = 4 << 20
 def paired(
     inputs: Iterable[Any], allowed: Iterable[Allowed] | None
 ) -> Iterator[tuple[Any, Allowed]]:
-    """Each input with its constraints, lazily."""
+    """Pair each input with its constraints, lazily."""
     if allowed is None:
         yield from zip(inputs, repeat(None))
         return
@@ -41,7 +41,7 @@ def paired(
 
 
 class Constraints:
-    """Narrows the batches of one model. Threads may share it."""
+    """Restricts the labels of one model's inputs. Threads may share it."""
 
     def __init__(self, coding: PlainCoding, options: Options, structure: Structure) -> None:
         check_dictionary(options.tag_dictionary, coding)
@@ -82,7 +82,7 @@ class Constraints:
         allowed: Sequence[Allowed] | None,
         first: int,
     ) -> NoReturn:
-        """The core has found no label left for `site` of the current input."""
+        """Raise an error that shows the constraints which leave `site` without a label."""
         index = source.index
         wanted = self._wanted(source, index, inputs[index], allowed[index] if allowed else None)
         near = (f"{at}: {wanted[at]}" for at in range(site - 1, site + 2) if at in wanted)
@@ -117,7 +117,7 @@ class Constraints:
 
 
 class _Rules(dict[Any, bytes]):
-    """The core's form of a class, or of a tuple of them. The recent ones are remembered."""
+    """A cache from a class, or a tuple of them, to the core's mask of its labels."""
 
     def __init__(self, coding: PlainCoding) -> None:
         self._coding = coding
@@ -141,7 +141,7 @@ def check_dictionary(dictionary: Mapping[str, Any] | None, coding: PlainCoding) 
 
 
 def word_of(token: Any) -> str:
-    """With a feature function, a token may be anything."""
+    """Return a token's word. With a feature function, a token may be any object."""
     return str(token[0] if isinstance(token, tuple | list) else token)
 
 

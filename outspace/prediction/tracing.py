@@ -1,4 +1,4 @@
-"""Retraces a search, to explain its answer."""
+"""Replay the search on one input, step by step, to build its Explanation."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class _Tracer:
                 touched.update(_differences(before, after))
                 before = after
             choices = list(self._classifier_choices(classifier, first, touched))
-        start, end = ((self._spelt(output), self._cost(output)) for output in (first, answer))
+        start, end = ((self._user_labels(output), self._cost(output)) for output in (first, answer))
         return Explanation(None, *start, steps, *end, choices)
 
     def _step(self, site: int, before: Output, after: Output) -> Step:
@@ -80,7 +80,7 @@ class _Tracer:
             yield self._choice(site, first, rival, self._reasons(attribution, [site], first, rival))
 
     def _cascade_choices(self, answer: Output) -> Iterator[Choice]:
-        """Each label against the cheapest output nearby that has another label there."""
+        """Compare each label with the cheapest nearby output that has another one there."""
         rivals: list[tuple[float, Output]] = [(math.inf, answer)] * len(answer)
         for gap, output in self.engine.outputs_near(answer, RIVALS, 1, RIVALS * len(answer) + 1):
             for site in _differences(answer, output):
@@ -118,7 +118,7 @@ class _Tracer:
     def _position(self, site: int) -> Position:
         return self.predictor.model.structure.position(site, self.cols)
 
-    def _spelt(self, output: Output) -> list[Any]:
+    def _user_labels(self, output: Output) -> list[Any]:
         labels = self.predictor.coding.decode(output)
         if self.predictor.model.structure.is_sequence:
             return labels

@@ -1,4 +1,4 @@
-"""A sequence model's weights by name, as CRFsuite lists them."""
+"""List a sequence model's weights by feature and label, as CRFsuite does."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def of_features(predictor: Predictor, names: Iterable[str]) -> dict[tuple[str, A
 
 
 def of_transitions(predictor: Predictor) -> dict[tuple[Any, Any], float]:
-    """Only those of pairs; the cost may weigh longer runs of labels too."""
+    """Return the weights of label pairs. The cost may weigh longer runs too."""
     model, labels = predictor.model, predictor.coding.names
     plain = [clique for clique in model.cost.cliques if clique.edge_group < 0]
     if (pair := next((n for n, c in enumerate(plain) if c.neighbours == (0,)), None)) is None:

@@ -1,4 +1,4 @@
-"""An engine that stays warm between calls."""
+"""A search engine with its scratch memory, which a Predictor reuses between calls."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _WIDEST_BEAM = 1_000_000
 
 
 class Worker:
-    """All the scratch memory of one call, so any number of threads may share a model."""
+    """Labels one batch at a time. Each thread has its own, so threads may share a model."""
 
     def __init__(
         self, model: Model, encoder: Encoder, coding: PlainCoding, options: Options
@@ -43,11 +43,11 @@ class Worker:
         return self.answers.tagged(self.inputs, True)
 
     def outputs(self) -> list[Any]:
-        """A list of labels for each sequence, or an array for each grid."""
+        """Return a list of labels for each sequence, or an array for each grid."""
         return self.model.structure.outputs(self.answers.labels(), self.source)
 
     def nbest(self, n: int) -> list[tuple[Any, float]]:
-        """The first input's answer and the cheapest outputs around it, with their costs."""
+        """Return the first input's answer and the cheapest outputs around it, with costs."""
         answer = self.decoder.output(0)
         self.source.open(0)  # lifts a cascade's mask
         cost = self.engine.cost.score(answer)

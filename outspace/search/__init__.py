@@ -1,1 +1,1 @@
-"""Models, and the core's parts wired into engines."""
+"""Trained models, their labels and structures, and the engine that searches with them."""

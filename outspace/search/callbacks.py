@@ -1,4 +1,4 @@
-"""The user's Python functions of a whole output, as scorers for the engine."""
+"""Wrap the user's `output_features` and `penalties` as scorers that the search can call."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def finite(value: Any, name: str) -> float:
 
 
 class WholeOutput:
-    """Learned features and fixed penalties. Each part of a model has weights of its own."""
+    """Evaluates the user's functions, and holds their weights in each part of a model."""
 
     def __init__(self, model: Model, options: Options, source: Input, present: Present) -> None:
         self.options, self.source, self.present = options, source, present
@@ -37,11 +37,11 @@ class WholeOutput:
 
     @property
     def extra(self) -> Callable[[str], Callback] | None:
-        """As an Engine takes it."""
+        """The `extra` argument of an Engine: None if the user gave no functions."""
         return self.scorer if self.options.judge_whole_outputs else None
 
     def values(self, option: str, labels: Sequence[int]) -> dict[str, float]:
-        """What the functions in `option` say of an output of the current input."""
+        """Call the functions in `option` on an output of the current input."""
         found: dict[str, float] = {}
         arguments = self.present(labels)
         for name, function in (getattr(self.options, option) or {}).items():
@@ -53,7 +53,7 @@ class WholeOutput:
         return found
 
     def terms(self, part: str, labels: Sequence[int]) -> dict[str, float]:
-        """What each function adds to the cost."""
+        """Return what each function adds to the cost."""
         terms = {}
         if self.options.output_features:
             for name, value in self.values("output_features", labels).items():
@@ -64,7 +64,7 @@ class WholeOutput:
         return terms
 
     def scorer(self, part: str, clock: Callable[[], float] | None = None) -> Callback:
-        """With a `clock`, the scorer learns."""
+        """Make the scorer of one part. Given a `clock` for averaging, it also learns."""
 
         def rate(labels: list[int]) -> float:
             return sum(self.terms(part, labels).values())
@@ -83,7 +83,7 @@ class WholeOutput:
 
 
 def presenter(model: Model, coding: PlainCoding, source: Input, inputs: Sequence[Any]) -> Present:
-    """`inputs` are the user's form of the batch in `source`, whenever that is asked about."""
+    """Make a function from label numbers to the (input, output) that users' functions take."""
 
     def present(numbers: Sequence[int]) -> tuple[Any, Any]:
         item, (rows, _) = inputs[source.index], source.shape(source.index)

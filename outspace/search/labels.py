@@ -1,4 +1,7 @@
-"""Between the user's labels and the label numbers that the engine works with."""
+"""Convert between the user's labels (classes) and the label numbers of the engine.
+
+They differ for chunk tags: the engine may mark a chunk's end where the user's scheme does not.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ Gold = Sequence[Any]  # labels, with None for unknown
 
 
 class Spelling(NamedTuple):
-    """For each label: the number of its class, that right after a label of its kind, its kind."""
+    """Each label's usual class, its class after a chunk of the same type, and its chunk type."""
 
     usual: list[int]
     adjacent: list[int]
@@ -34,7 +37,7 @@ class PlainCoding:
 
     @classmethod
     def fit(cls, outputs: Sequence[Gold], names: Sequence[Label] = ()) -> PlainCoding:
-        """Labels that `names` lacks are numbered after those."""
+        """Number the labels in `outputs`, after those in `names`."""
         new = distinct_labels(outputs) - set(names)
         return cls(_checked((*names, *sorted(new, key=lambda name: (type(name) is str, name)))))
 
@@ -57,7 +60,7 @@ class PlainCoding:
         return None
 
     def encode(self, outputs: Iterable[Gold]) -> NDArray[np.int32]:
-        """All labels in a row. One that training did not see is unknown."""
+        """Return the numbers of all labels in one array, with UNKNOWN for unseen ones."""
         numbers = map(self.numbers.get, chain.from_iterable(outputs), repeat(UNKNOWN))
         return np.fromiter(numbers, np.int32)
 
@@ -96,7 +99,7 @@ class ChunkCoding(PlainCoding):
     def fit_chunks(
         cls, outputs: Sequence[Gold], marks_ends: bool, previous: ChunkCoding | None = None
     ) -> ChunkCoding:
-        """Raises ValueError for a label that is no chunk tag."""
+        """Number the tags of each chunk type. Raises ValueError for any other label."""
         kinds = sorted(
             {kind for prefix, kind in map(spans.split, distinct_labels(outputs)) if prefix != "O"}
         )
@@ -170,7 +173,7 @@ class ChunkCoding(PlainCoding):
         return Spelling(usual, adjacent, kinds)
 
     def encode(self, outputs: Iterable[Gold]) -> NDArray[np.int32]:
-        """A label is unknown if a missing neighbour leaves its role in doubt."""
+        """Number the tags, with UNKNOWN where a missing neighbour leaves a role in doubt."""
         outputs = list(outputs)
         # An O between outputs lets all be treated as one.
         row = list(chain.from_iterable(chain(output, ["O"]) for output in outputs))
@@ -230,7 +233,7 @@ class ChunkCoding(PlainCoding):
 
 
 def coding_from_state(state: dict[str, Any]) -> PlainCoding:
-    """Raises ValueError, KeyError or TypeError if `state` is not what a coding gave."""
+    """Rebuild a coding from its `state`. Raises ValueError, KeyError or TypeError."""
     names = _checked(tuple(state["names"]))
     if len(distinct_labels([names])) != len(names):
         raise ValueError("a label is listed twice")

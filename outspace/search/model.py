@@ -1,4 +1,4 @@
-"""What training produces: weights, and the few numbers chosen on held-out data."""
+"""A trained model: its linear weights, and the search settings chosen on held-out data."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _NO_KEYS: Keys = np.empty(0, np.uint32)
 
 
 class Rows(NamedTuple):
-    """Finished weights as arrays: the entries in each row, then their labels and steps."""
+    """Quantized weights as arrays: the entries in each row, then their labels and values."""
 
     counts: NDArray[np.uint16]
     labels: NDArray[np.uint16]
@@ -46,7 +46,7 @@ class LinearModel:
 
     @property
     def packed(self) -> tuple[Packed, Packed]:
-        """The finished weights of features and of contexts, which have the same step."""
+        """The quantized weights of features and of label contexts, which share a step."""
         sites, contexts = self.linear.site_weights, self.linear.context_weights
         assert isinstance(sites, Packed) and isinstance(contexts, Packed)
         return sites, contexts
@@ -70,7 +70,10 @@ class Shortlist(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Immutable once trained, so threads share it. A cascade's last level is its cost."""
+    """The linear models that one search uses. A cascade's last level is its cost.
+
+    It is immutable once trained, so threads share it.
+    """
 
     structure: Structure
     n_labels: int
@@ -92,7 +95,7 @@ class Model:
 
     @property
     def parts(self) -> dict[str, LinearModel]:
-        """In the order of training, under the names that model files and reports give them."""
+        """The linear models in training order, by the names that files and reports use."""
         filters = {f"filter{number}": each.part for number, each in enumerate(self.filters)}
         others = {"classifier": self.classifier, "heuristic": self.heuristic, "cost": self.cost}
         return filters | {name: part for name, part in others.items() if part is not None}

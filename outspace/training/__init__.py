@@ -1,1 +1,1 @@
-"""From labelled inputs to a Predictor."""
+"""Train a model from labelled inputs. `task.train` is the entry point."""

@@ -1,4 +1,4 @@
-"""A taught network, trained further on the user's own labels."""
+"""Fine-tune the network of a `base` model on the user's labels."""
 
 from __future__ import annotations
 
@@ -26,9 +26,9 @@ _NEW_WORDS = 20_000
 def fit(
     spec: TaskSpec, base: Network, options: Options, data: Labelled, coding: PlainCoding
 ) -> Encoding:
-    """The linear parts must learn where the network errs, and it will not err on its own data.
+    """Fine-tune `base`, and score the training data by two-fold cross-validation.
 
-    So each half of the data is scored for them by a network that has learned the other half.
+    The linear models must learn where the network errs, and it will not err on its own data.
     """
     if callable(options.features):
         raise ValueError("a base goes with templates, not a feature function")

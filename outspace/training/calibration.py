@@ -1,4 +1,4 @@
-"""Fits the softmax that turns cost gaps into probabilities to held-out data."""
+"""Calibrate confidence: fit the softmax over cost gaps to held-out data."""
 
 from __future__ import annotations
 
@@ -17,22 +17,21 @@ from outspace.search.model import Model
 CALIBRATION_SITES = 10_000
 _TEMPERATURES = 2 ** np.arange(-5, 3, 0.125)
 _REACHES = np.array([4, 5, 6, 9, 14, 20])  # in temperatures
-_LARGEST_SLIP = 0.003  # of a probability, on average, for the sake of a short reach
+_LARGEST_ERROR = 0.003  # of a probability, on average, for the sake of a short reach
 _FEWEST_FOR_REACH = 1_000  # sites
 _NO_DIFFERENCE = 0.02  # between Brier scores, summed over the sites
 _POWERS = 2 ** np.arange(-2, 2.1, 0.125)
 
 
 def probabilities(gaps: NDArray[np.float32], temperature: float) -> NDArray[np.float64]:
-    """[T, K] each site's softmax.
+    """Turn [T, K] gaps in cost into probabilities, by a softmax at each site.
 
     >>> probabilities(np.array([[0, 0, np.inf]]), 1).tolist()
     [[0.5, 0.5, 0.0]]
     """
     # A rival that the search passed over counts as a tie, so the answer stays the likeliest.
     odds = np.exp(gaps.clip(min=0).astype(np.float64) / -temperature)
-    shares: NDArray[np.float64] = odds / odds.sum(axis=1, keepdims=True)
-    return shares
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 def calibrate(engine: Engine, coding: PlainCoding, gold: Mapping[int, NDArray[np.int32]]) -> Model:
@@ -53,8 +52,8 @@ def calibrate(engine: Engine, coding: PlainCoding, gold: Mapping[int, NDArray[np
         return probabilities(nearest, temperature)[:, 0]
 
     def is_far_enough(reach: float) -> bool:
-        hasty = probabilities(nearest_within(reach), temperature)[:, 0]
-        return bool(np.abs(hasty - chosen(temperature)).mean() <= _LARGEST_SLIP)
+        approximate = probabilities(nearest_within(reach), temperature)[:, 0]
+        return bool(np.abs(approximate - chosen(temperature)).mean() <= _LARGEST_ERROR)
 
     nearest = nearest_within(math.inf)
     temperature = _best(_TEMPERATURES, lambda t: chosen(t)[known], (labels == truth)[known])
@@ -81,7 +80,7 @@ def _best(
     confidences: Callable[[float], NDArray[np.float64]],
     right: NDArray[np.bool_],
 ) -> float:
-    """The largest, and so least confident, of the candidates with about the least Brier score.
+    """Return the largest, and so least confident, candidate with about the least Brier score.
 
     The targets are smoothed as Platt does.
     """

@@ -1,4 +1,4 @@
-"""The policy of a cascade: which levels it has, and how hard each one filters."""
+"""Choose the levels of a structured prediction cascade, and how hard each one prunes."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _SLACK, _RELATIVE_SLACK = 0.001, 0.5
 
 
 def orders(options: Options, n_labels: int, has_grammar: bool) -> list[int]:
-    """Each level's order. Chunk tags start at 1, the least that can keep them well formed."""
+    """Return each level's order. Chunk tags start at 1, the least that keeps them well formed."""
     highest = options.order if options.method == "cascade" else 1
     usual = list(range(highest + 1))
     if n_labels > MOST_LABELS_TO_PAIR and highest > 1 and not has_grammar:
@@ -36,12 +36,12 @@ def orders(options: Options, n_labels: int, has_grammar: bool) -> list[int]:
 
 
 def share_of_tolerance(n_filters: int) -> float:
-    """Their losses add up, and must not grow with the order."""
+    """Divide the tolerance among the filters, whose losses add up."""
     return min(1.0, 2 / max(1, n_filters))
 
 
 def choose_shortlist(engine: Engine, held_out: NDArray[np.int32]) -> Model:
-    """The shortest that misses few more gold labels than the longest does."""
+    """Choose the shortest list of labels that misses few more gold ones than the longest."""
     model, source = engine.model, engine.source
 
     @cache

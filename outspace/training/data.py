@@ -1,4 +1,4 @@
-"""Labelled inputs, as the front ends hand them over."""
+"""Labelled inputs, in the one form that every front end hands to training and scoring."""
 
 from __future__ import annotations
 
@@ -26,11 +26,11 @@ class Labelled(NamedTuple):
         return Labelled(*(own + more for own, more in zip(self, other, strict=True)))
 
     def predictable(self, options: Options) -> list[Any]:
-        """The cheapest form of the inputs that a Predictor with these options can take."""
+        """Return the cheapest form of the inputs that a Predictor with these options takes."""
         return self.inputs if options.judge_whole_outputs else self.encodable
 
     def numbered(self, coding: PlainCoding, sites: Sites) -> NDArray[np.int32]:
-        """All gold labels in a row, once it is certain that they fit the inputs' `sites`."""
+        """Check that the gold labels fit `sites`, and return their numbers in one array."""
         for index, shape in enumerate(map(tuple, sites.shapes.tolist())):
             output, n_labels = self.outputs[index], len(self.gold[index])
             if isinstance(output, np.ndarray) and shape != output.shape:

@@ -1,4 +1,4 @@
-"""Where a model's errors come from, and what other options would make of them."""
+"""Split a model's errors by cause, and try other search options on labelled data."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Trial(NamedTuple):
 
 
 def search_errors(predictor: Predictor, data: Labelled) -> dict[str, float]:
-    """The figures of `Tagger.search_errors`, as shares of the engine's known labels."""
+    """Compute the figures of `Tagger.search_errors`, as fractions of the known labels."""
     model, encoder, coding = predictor.model, predictor.encoder, predictor.coding
     options = predictor.options
     if options.method == "cascade":
@@ -56,7 +56,7 @@ def search_errors(predictor: Predictor, data: Labelled) -> dict[str, float]:
 
 
 def wider_search(predictor: Predictor, data: Labelled) -> Trial | None:
-    """Try a far dearer search on a sample. None unless it helps by more than chance would."""
+    """Try a much wider search on a sample. Return None unless it helps by more than chance."""
     n_sites = sum(map(len, data.gold))
     sample = data.subset(range(0, len(data.gold), max(1, math.ceil(n_sites / _TRIAL_SITES))))
     options, inputs = predictor.options, sample.predictable(predictor.options)
@@ -76,7 +76,7 @@ def wider_search(predictor: Predictor, data: Labelled) -> Trial | None:
 
 
 def trade_offs(predictor: Predictor, data: Labelled) -> dict[float, metrics.Score]:
-    """A chunker's scores for a range of the option `eagerness`."""
+    """Score a chunker at several values of `eagerness`, for a precision-recall curve."""
     inputs, options = data.predictable(predictor.options), predictor.options
 
     def score(eagerness: float) -> metrics.Score:

@@ -1,4 +1,4 @@
-"""Chooses a new model's encoder."""
+"""Fit the encoder of a new model, or extend that of a model which is trained further."""
 
 from __future__ import annotations
 
@@ -36,8 +36,8 @@ def fit(spec: TaskSpec, options: Options, data: Labelled, coding: PlainCoding) -
     return Encoding(FunctionEncoder(function, by_site, numeric, lexicons), items)
 
 
-def carry_on(previous: Predictor, data: Labelled, coding: PlainCoding) -> Encoding:
-    """A network stays as it is, so that it forgets nothing. Templates learn its corrections."""
+def extend(previous: Predictor, data: Labelled, coding: PlainCoding) -> Encoding:
+    """Extend a model's encoder. Its network is frozen, and templates learn to correct it."""
     encoder = previous.encoder
     if isinstance(encoder, TextEncoder) and encoder.network is not None:
         lines, n_columns = encoder.lines, encoder.n_columns

@@ -1,4 +1,4 @@
-"""Which inputs to tune on, and how long to train."""
+"""Split off held-out inputs, and stop training early by their loss."""
 
 from __future__ import annotations
 
@@ -25,7 +25,10 @@ class Split(NamedTuple):
 
 
 def split(n_known: NDArray[np.int64], n_train: int) -> Split:
-    """`n_known` counts each input's known labels. Any after `n_train` are development data."""
+    """Hold out the development data, which follows the first `n_train` inputs, or else a tenth.
+
+    `n_known` counts each input's known labels.
+    """
     usable = np.flatnonzero(n_known).astype(np.int32)
     training, dev = usable[usable < n_train], usable[usable >= n_train]
     if not len(training):

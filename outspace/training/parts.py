@@ -1,4 +1,4 @@
-"""A part's weights in training, and their way to and from the finished form."""
+"""Convert a linear model between float weights, for training, and 16-bit ones, for use."""
 
 from __future__ import annotations
 
@@ -22,25 +22,25 @@ _NEGLIGIBLE = 0.5  # of one perceptron update
 
 
 def blank(cliques: Cliques, n_labels: int) -> LinearModel:
-    """Features come numbered in training; contexts are numbered as they are met."""
+    """Make an untrained model. Features are numbered already, and contexts as they are met."""
     return LinearModel.build(cliques, Weights(n_labels), Weights(n_labels, KeyIndex()))
 
 
-def learning(part: LinearModel) -> tuple[Weights, Weights]:
+def float_weights(part: LinearModel) -> tuple[Weights, Weights]:
     sites, contexts = part.linear.site_weights, part.linear.context_weights
     assert isinstance(sites, Weights) and isinstance(contexts, Weights)
     return sites, contexts
 
 
 def copied(part: LinearModel, cliques: Cliques) -> LinearModel:
-    """The same weights, to be trained further, perhaps with more cliques."""
-    sites, contexts = learning(part)
+    """Copy a model in training, to train it further, perhaps with more cliques."""
+    sites, contexts = float_weights(part)
     keys = contexts.index.keys()
     return _from_rows(cliques, sites.n_labels, sites.arrays(), contexts.arrays(), keys)
 
 
 def dequantize(part: LinearModel, features: Keys, cliques: Cliques, n_labels: int) -> LinearModel:
-    """Likewise for a finished part, and perhaps with more labels."""
+    """Make a quantized model trainable again, perhaps with more cliques and labels."""
     step = np.float32(part.packed[0].step)
     sites, contexts = (
         (counts, labels, steps * step) for counts, labels, steps in part.rows(features)
@@ -65,8 +65,8 @@ def finished(model: Model, n_summed: int) -> Model:
     levels = _MOST_LEVELS if levels < _FEWEST_LEVELS else min(levels, _MOST_LEVELS)
     used = np.zeros(len(model.features), dtype=bool)
 
-    def finish(part: LinearModel) -> LinearModel:
-        sites, contexts = (weights.arrays(_NEGLIGIBLE) for weights in learning(part))
+    def quantized(part: LinearModel) -> LinearModel:
+        sites, contexts = (weights.arrays(_NEGLIGIBLE) for weights in float_weights(part))
         used[: len(sites[0])] |= sites[0] > 0
         site, context = (np.abs(values).max(initial=1) for *_, values in (sites, contexts))
         step = 2.0 ** math.ceil(math.log2(max(site / levels, context / _MOST_STEPS)))
@@ -75,15 +75,15 @@ def finished(model: Model, n_summed: int) -> Model:
             steps = np.rint(values / step).astype(np.int16)
             return Packed(model.n_labels, step, keys, counts, labels, steps)
 
-        keys = learning(part)[1].index.keys()[: len(contexts[0])]
+        keys = float_weights(part)[1].index.keys()[: len(contexts[0])]
         tables = packed(model.features, *sites), packed(keys, *contexts)
         return LinearModel.build(part.cliques, *tables, keys[contexts[0] > 0])
 
     model = replace(
         model,
-        cost=finish(model.cost),
-        classifier=model.classifier and finish(model.classifier),
-        heuristic=model.heuristic and finish(model.heuristic),
-        filters=tuple(Filter(finish(part), alpha) for part, alpha in model.filters),
+        cost=quantized(model.cost),
+        classifier=model.classifier and quantized(model.classifier),
+        heuristic=model.heuristic and quantized(model.heuristic),
+        filters=tuple(Filter(quantized(part), alpha) for part, alpha in model.filters),
     )
     return replace(model, features=model.features[used])

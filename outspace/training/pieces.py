@@ -1,4 +1,4 @@
-"""Cuts long sequences up for training.
+"""Cut long sequences into short ones for training.
 
 The weights change once for each input, and whole inputs are held out. So one long input, such as
 a file without blank lines, would teach far less than the same sites as many short ones.
@@ -18,7 +18,10 @@ _LONGEST, _PIECE = 160, 20  # sites
 def cut(
     sites: Sites, gold: NDArray[np.int32], grammar: NDArray[np.bool_] | None, n_train: int
 ) -> tuple[Sites, int]:
-    """With how many pieces the first `n_train` inputs became. Features still see across a cut."""
+    """Return the cut sites, and how many pieces the first `n_train` inputs became.
+
+    No cut falls inside a chunk, and features still see across a cut.
+    """
     starts = np.append(0, sites.shapes[:, 1].cumsum())
     may_start = (
         np.ones(len(gold), bool) if grammar is None else grammar[0, gold] & (gold != UNKNOWN)

@@ -1,4 +1,4 @@
-"""What is settled before the first epoch: the examples, the stages and the rates."""
+"""Settle the examples, stages, margin and learning rates before the first epoch."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ WIDE_GATE, _NARROW_GATE, _MOST_SITES_FOR_WIDE = 2.0, 1.25, 50_000
 
 
 @dataclass(frozen=True)
-class Task:
+class TrainingSet:
     """Encoded inputs with their labels: `n_train` for training, then any development data."""
 
     spec: TaskSpec
@@ -38,40 +38,40 @@ class Task:
     sites: Sites
     gold: NDArray[np.int32]
     n_train: int
-    data: Labelled  # as the user's functions take them
+    labelled: Labelled  # as the user's functions take them
 
 
 class TrainingPlan:
-    """Never changed, so that two trainers can follow it at once."""
+    """The settings of one training run. It is immutable, so two trainers can share it."""
 
-    def __init__(self, task: Task, options: Options, previous: Model | None) -> None:
-        self.task, self.previous, spec = task, previous, task.spec
+    def __init__(self, data: TrainingSet, options: Options, previous: Model | None) -> None:
+        self.data, self.previous, spec = data, previous, data.spec
         self.options = replace(options, time_limit=None, eagerness=0)  # both for prediction only
         features = KeyIndex(None if previous is None else previous.features)
-        self.examples = Examples(task.sites, features, task.gold, grow=True)
+        self.examples = Examples(data.sites, features, data.gold, grow=True)
         self.early_examples = self.examples
-        if task.sites.n_late:
-            self.early_examples = Examples(task.sites.early(), features, task.gold)
+        if data.sites.n_late:
+            self.early_examples = Examples(data.sites.early(), features, data.gold)
         self.sizes = np.diff(self.examples.site_starts)
-        n_labels, norm = len(task.coding.names), _squared_norm(task.sites)
-        self.stages = plan(spec, options, n_labels, task.coding.grammar is not None)
+        n_labels, norm = len(data.coding.names), _squared_norm(data.sites)
+        self.stages = plan(spec, options, n_labels, data.coding.grammar is not None)
         self.label_rate = min(max(_LABEL_RATE * norm, _LEAST_LABEL_RATE), _MOST_LABEL_RATE)
         usual = (_BACKBONE_MARGIN if options.backbone else spec.margin) * norm
-        if task.sites.network is not None:
-            share = np.clip(_SITES_FOR_TEMPLATES / len(task.gold), *_TEMPLATE_MARGINS)
+        if data.sites.network is not None:
+            share = np.clip(_SITES_FOR_TEMPLATES / len(data.gold), *_TEMPLATE_MARGINS)
             usual = _NETWORK_MARGIN + float(share) * norm
         self.margin = previous.margin if previous else usual
         if options.margin is not None:
             self.margin = options.margin
         self.dropout = _DROPOUT if options.dropout is None else options.dropout
-        is_wide = not spec.is_text and len(task.gold) <= _MOST_SITES_FOR_WIDE
+        is_wide = not spec.is_text and len(data.gold) <= _MOST_SITES_FOR_WIDE
         usual_gate = WIDE_GATE if is_wide else _NARROW_GATE
         self.gate = usual_gate if options.gate is None else options.gate
         may_sweep = (options.method, options.learner) == ("search", "margin")
         self.blank = Model(
             spec.structure,
             n_labels,
-            task.coding.grammar,
+            data.coding.grammar,
             margin=self.margin or 1.0,
             cost=parts.blank(self.stages[-1].cliques, n_labels),
             features=features.keys(),
@@ -81,6 +81,6 @@ class TrainingPlan:
 
 
 def _squared_norm(sites: Sites) -> float:
-    """Of a typical site's features: how far one update moves its score."""
+    """Return the mean squared norm of a site's features: how far an update moves its score."""
     total = len(sites.keys) if sites.values is None else np.square(sites.values, dtype=float).sum()
     return float(total) / max(1, len(sites.starts) - 1)

@@ -1,8 +1,7 @@
-"""Trains a model's parts one after another.
+"""Train a model's parts one after another, with early stopping.
 
-A scout learns without the held-out inputs, which tell it when to stop and how to search. But they
-are too good to leave unlearned, so a second trainer learns all the inputs in step with it, on
-another thread, and takes over what the scout chose.
+Two trainers run in step, on two threads. The tuner learns without the held-out inputs, which choose
+its epochs and search settings. The final trainer learns every input, and takes those over.
 """
 
 from __future__ import annotations
@@ -18,47 +17,47 @@ from outspace.support.progress import Progress
 from outspace.support.threads import map_in_order
 from outspace.training import holdout, tuning
 from outspace.training.holdout import Indices
-from outspace.training.plan import Task, TrainingPlan
+from outspace.training.plan import TrainingPlan, TrainingSet
 from outspace.training.stages import Stage
 from outspace.training.trainer import Trainer
 
 _CHOSEN = ("shortlist", "gate", "sweep", "temperature", "reach", "span_power", "report")
 
 
-def train(task: Task, options: Options, previous: Model | None = None) -> Model:
+def train(data: TrainingSet, options: Options, previous: Model | None = None) -> Model:
     """Train from scratch, or further from the weights of `previous`."""
-    plan = TrainingPlan(task, options, previous)
-    known_so_far = np.append(0, np.cumsum(task.gold != UNKNOWN))
+    plan = TrainingPlan(data, options, previous)
+    known_so_far = np.append(0, np.cumsum(data.gold != UNKNOWN))
     n_known = np.diff(known_so_far[plan.examples.site_starts])
-    training, fitting, held_out = holdout.split(n_known, task.n_train)
-    scout = Trainer(plan, fitting)
-    trainers = [scout, Trainer(plan, training)] if len(fitting) < len(training) else [scout]
+    training, fitting, held_out = holdout.split(n_known, data.n_train)
+    tuner = Trainer(plan, fitting)
+    trainers = [tuner, Trainer(plan, training)] if len(fitting) < len(training) else [tuner]
     final, epochs = trainers[-1], {}
     for stage in plan.stages:
         epochs[stage.name] = _fit(stage, trainers, held_out)
-        scout.model = stage.tuned(scout.engine(), held_out)
-        final.model = _with_choices(final.model, scout.model)
-    tuning.tune(scout, held_out)
+        tuner.model = stage.tuned(tuner.engine(), held_out)
+        final.model = _with_choices(final.model, tuner.model)
+    tuning.tune(tuner, held_out)
     report = {
         "inputs": len(training),
         "sites": int(plan.sizes[training].sum()),
         "held_out_sites": int(plan.sizes[held_out].sum()),
         "epochs": epochs,
     }
-    model = _with_choices(final.model, scout.model)
+    model = _with_choices(final.model, tuner.model)
     return replace(model, report={**report, **model.report})
 
 
 def _fit(stage: Stage, trainers: list[Trainer], held_out: Indices) -> int:
     """Train one part for as long as the first trainer improves, and return the epochs."""
-    scout, options = trainers[0], trainers[0].plan.options
-    stopping = holdout.Stopping(scout.plan.sizes[scout.inputs].sum(), scout.plan.task.spec.is_text)
+    tuner, options = trainers[0], trainers[0].plan.options
+    stopping = holdout.Stopping(tuner.plan.sizes[tuner.inputs].sum(), tuner.plan.data.spec.is_text)
     # The user's functions need not be safe for threads.
     threads = 1 if callable(options.loss) or options.judge_whole_outputs else len(trainers)
 
     def work(trainer: Trainer) -> float | None:
         trainer.learn(epoch)
-        return trainer.trial(held_out) if trainer is scout and not options.epochs else None
+        return trainer.trial(held_out) if trainer is tuner and not options.epochs else None
 
     list(map_in_order(lambda trainer: trainer.begin(stage), trainers, threads))
     with Progress(

@@ -1,4 +1,7 @@
-"""The parts of a model in the order of training, each with its learner and its held-out test."""
+"""The stages of training, in order: any filters, the classifier, any heuristic, and the cost.
+
+Each stage trains one linear model (a part), with its own learner and held-out test.
+"""
 
 from __future__ import annotations
 
@@ -59,10 +62,10 @@ class Stage(ABC):
 
     @abstractmethod
     def placed(self, model: Model, part: LinearModel) -> Model:
-        """With its trained part."""
+        """Return the model with this stage's trained part in its place."""
 
     def trial(self, model: Model, part: LinearModel) -> tuple[Model, dict[str, Any]]:
-        """A model in which `part` has the last word, and the options that make it so."""
+        """Return a model whose answers `part` decides, and the options that make it so."""
         return replace(model, cost=part, heuristic=None), {}
 
     def before_epoch(self, learner: Any, context: StageContext, epoch: int) -> None:  # noqa: B027
@@ -93,7 +96,7 @@ class ClassifierStage(Stage):
 
 
 class CostStage(Stage):
-    """A scorer that guides the search."""
+    """Trains the cost, which scores complete outputs and guides the search."""
 
     def learner(self, context: StageContext) -> Learner:
         engine, part, margin, make_loss, whole = context
@@ -111,12 +114,14 @@ class CostStage(Stage):
         self, engine: Engine, ranking: Ranking, potentials: Potentials, augmented: Scorer
     ) -> Learner:
         (_, cost, loss, margin, _), options = ranking, engine.options
-        attacker = engine.search(augmented)
+        augmented_search = engine.search(augmented)
         if options.learner == "margin":
-            return Ranker(*ranking, engine.swept(attacker, potentials, margin))
+            return Ranker(*ranking, engine.swept(augmented_search, potentials, margin))
         width = options.beam_width if options.search == "beam" else 1
         beam = Beam(Frontier(engine.space, loss, cost), UNLIMITED, width=width)
-        return ImitationRanker(beam, *ranking, attacker, is_thorough=options.learner == "paper")
+        return ImitationRanker(
+            beam, *ranking, augmented_search, is_thorough=options.learner == "paper"
+        )
 
     def placed(self, model: Model, part: LinearModel) -> Model:
         return replace(model, cost=part)
@@ -128,14 +133,16 @@ class HeuristicStage(CostStage):
 
 
 class SelectionStage(CostStage):
-    """HC-Search's cost, which picks among the outputs that the heuristic generates."""
+    """Trains HC-Search's cost, which picks among the outputs that the heuristic generates."""
 
     def _ranker(
         self, engine: Engine, ranking: Ranking, potentials: Potentials, augmented: Scorer
     ) -> Learner:
         _, _, loss, _, _ = ranking
-        oracle, attacker = (engine.search(engine.guide, judge) for judge in (loss, augmented))
-        return SelectionRanker(oracle, *ranking, attacker)
+        oracle, augmented_search = (
+            engine.search(engine.guide, judge) for judge in (loss, augmented)
+        )
+        return SelectionRanker(oracle, *ranking, augmented_search)
 
     def trial(self, model: Model, part: LinearModel) -> tuple[Model, dict[str, Any]]:
         return self.placed(model, part), {}
@@ -166,7 +173,7 @@ class FilterStage(Stage):
 
 
 class ShortlistStage(ClassifierStage):
-    """A first filter for many labels, which learns and prunes site by site."""
+    """Trains a first filter for many labels, which prunes each site on its own."""
 
     def learner(self, context: StageContext) -> Learner:
         space = Flipbit(context.engine.potentials(context.part))

@@ -21,7 +21,7 @@ from outspace.search.labels import PlainCoding
 from outspace.training import adaptation, encoders, pieces, schedule
 from outspace.training.data import Labelled
 from outspace.training.parts import finished
-from outspace.training.plan import Task
+from outspace.training.plan import TrainingSet
 
 
 def train(
@@ -51,7 +51,7 @@ def train(
     if options.tokenizer is None:
         old = previous.options
         options = replace(options, tokenizer=old.tokenizer, split_sentences=old.split_sentences)
-    encoding = encoders.carry_on(previous, data, coding)
+    encoding = encoders.extend(previous, data, coding)
     trained = train_on(spec, options, coding, encoding, data, dev, previous)
     vocabulary = np.union1d(previous.vocabulary, trained.vocabulary)
     return replace(trained, vocabulary=vocabulary, credit=previous.credit)
@@ -85,7 +85,7 @@ def train_on(
     n_train = len(data.inputs)
     if spec.structure.is_sequence and not (callable(options.loss) or options.judge_whole_outputs):
         sites, n_train = pieces.cut(sites, gold, coding.grammar, n_train)
-    task = Task(spec, coding, sites, gold, n_train, everything)
+    task = TrainingSet(spec, coding, sites, gold, n_train, everything)
     model = schedule.train(task, options, previous.model if previous else None)
     trained = Predictor(spec, finished(model, encoder.n_summed), encoder, coding, options)
     if not spec.is_text:

@@ -1,4 +1,4 @@
-"""A model in training on some of the inputs."""
+"""Run the epochs of each training stage on a subset of the inputs, and measure held-out loss."""
 
 from __future__ import annotations
 
@@ -22,16 +22,16 @@ _DECAY = 0.01
 
 
 class Trainer:
-    """It has its own scratch memory and random numbers, so it may work on a thread of its own."""
+    """A model in training, with its own scratch memory and random numbers: one to a thread."""
 
     def __init__(self, plan: TrainingPlan, inputs: Indices) -> None:
         self.plan, self.inputs, self.model = plan, inputs, plan.blank
-        task, seed = plan.task, plan.options.seed
+        data, seed = plan.data, plan.options.seed
         cliques = [clique for stage in plan.stages for clique in stage.cliques]
         self._source = ExampleInput(*frame(self.model, cliques))
         self._source.load(plan.examples)
         self._source.random_state = seed
-        self._present = presenter(self.model, task.coding, self._source, task.data.inputs)
+        self._present = presenter(self.model, data.coding, self._source, data.labelled.inputs)
         self._rng = np.random.default_rng(seed)
         self._loss_scale = 1.0
         self._last: LinearModel | None = None  # of the stage before
@@ -44,7 +44,7 @@ class Trainer:
     def begin(self, stage: Stage) -> None:
         plan, part = self.plan, self._initial(stage)
         part.linear.label_rate = plan.label_rate
-        for weights in parts.learning(part):
+        for weights in parts.float_weights(part):
             weights.decay = _DECAY
         whole = WholeOutput(self.model, plan.options, self._source, self._present)
         engine = self.engine(gate=plan.gate)
@@ -62,7 +62,7 @@ class Trainer:
         source.load(plan.examples)
 
     def trial(self, held_out: Indices) -> float:
-        """The loss, if the stage were to end now."""
+        """Return the held-out loss that the model would have if the stage ended now."""
         model, changes = self._stage.trial(*self._snapshot())
         gate = self.plan.options.gate
         return self.loss_on(held_out, model, **{"gate": 1.0 if gate is None else gate, **changes})
@@ -73,7 +73,7 @@ class Trainer:
         del self._learner, self._context  # They hold the weights that were averaged.
 
     def loss_on(self, inputs: Indices, model: Model | None = None, **changes: Any) -> float:
-        """The cost is trained and tuned even for a model that will not use it at first."""
+        """Return the total loss on `inputs`, with search even if the options say "none"."""
         if self.plan.options.search == "none":
             changes.setdefault("search", "greedy")
         return self.engine(model, **changes).decoder().loss(self._loss(), inputs)
@@ -84,7 +84,7 @@ class Trainer:
         return model, LinearModel(part.cliques, part.linear.averaged())
 
     def _initial(self, stage: Stage) -> LinearModel:
-        previous, sites = self.plan.previous, self.plan.task.sites
+        previous, sites = self.plan.previous, self.plan.data.sites
         old, n_labels = previous.parts.get(stage.name) if previous else None, self.model.n_labels
         if old is None and self._last is not None:
             return parts.copied(self._last, stage.cliques)
@@ -101,14 +101,14 @@ class Trainer:
         return parts.dequantize(old or previous.cost, previous.features, stage.cliques, n_labels)
 
     def _loss(self) -> Scorer:
-        function, task, source = self.plan.options.loss, self.plan.task, self._source
-        if function == "f1" and isinstance(task.coding, ChunkCoding):
-            return ChunkF1(source, *task.coding.roles)
+        function, data, source = self.plan.options.loss, self.plan.data, self._source
+        if function == "f1" and isinstance(data.coding, ChunkCoding):
+            return ChunkF1(source, *data.coding.roles)
         if not callable(function):
             return Hamming(source)
 
         def rate(labels: list[int]) -> float:
-            value = function(*self._present(labels), task.data.outputs[source.index])
+            value = function(*self._present(labels), data.labelled.outputs[source.index])
             return self._loss_scale * finite(value, "the loss")
 
         return Callback(source, rate)
@@ -120,7 +120,7 @@ class Trainer:
         self._loss_scale = 1.0
         loss, hamming = self._loss(), Hamming(self._source)
         decoder = self.engine(search="none").decoder()
-        gold, starts = self.plan.task.gold, self.plan.examples.site_starts
+        gold, starts = self.plan.data.gold, self.plan.examples.site_starts
         changes = errors = 0.0
         self._source.dropout = 0.5  # so that the classifier errs on its own training data
         for index in self.inputs[:: max(1, len(self.inputs) // 500)].tolist():

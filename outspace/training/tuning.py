@@ -1,4 +1,4 @@
-"""Chooses how a trained model searches, on inputs that it has not learned."""
+"""Choose a trained model's gate and sweep width, and calibrate it, on held-out inputs."""
 
 from __future__ import annotations
 
@@ -25,16 +25,16 @@ def tune(trainer: Trainer, held_out: Indices) -> None:
         trainer.model = replace(trainer.model, report={**trainer.model.report, **errors})
         _choose_search(trainer, held_out, errors["recurrent_error"] * n_sites >= _FEWEST_ERRORS)
     sample = held_out[:: math.ceil(n_sites / calibration.CALIBRATION_SITES)]
-    starts, task = plan.examples.site_starts, plan.task
-    gold = {index: task.gold[starts[index] : starts[index + 1]] for index in sample.tolist()}
-    trainer.model = calibration.calibrate(trainer.engine(), task.coding, gold)
+    starts, data = plan.examples.site_starts, plan.data
+    gold = {index: data.gold[starts[index] : starts[index + 1]] for index in sample.tolist()}
+    trainer.model = calibration.calibrate(trainer.engine(), data.coding, gold)
 
 
-def _choose_search(trainer: Trainer, held_out: Indices, is_telling: bool) -> None:
-    options, tolerance = trainer.plan.options, trainer.plan.task.spec.search_tolerance
+def _choose_search(trainer: Trainer, held_out: Indices, has_many_errors: bool) -> None:
+    options, tolerance = trainer.plan.options, trainer.plan.data.spec.search_tolerance
 
     def narrowest(option: str, values: Sequence[Any], trained: float, **others: Any) -> Any:
-        """Of those about as good as any. Beyond what was `trained`, it goes on while that pays."""
+        """Return the first value near the least loss. Past `trained`, go on while loss falls."""
         losses, least = {}, math.inf
         for value in values:
             losses[value] = trainer.loss_on(held_out, **{option: value}, **others)
@@ -43,9 +43,9 @@ def _choose_search(trainer: Trainer, held_out: Indices, is_telling: bool) -> Non
             least = min(least, losses[value])
         return next(each for each, loss in losses.items() if loss <= least + tolerance * abs(least))
 
-    if trainer.model.sweep and is_telling:
+    if trainer.model.sweep and has_many_errors:
         sweep = narrowest("sweep", _SWEEPS, trainer.model.sweep, gate=trainer.plan.gate)
         trainer.model = replace(trainer.model, sweep=sweep)
     if options.gate is None and not options.penalties:
-        gates = [gate for gate in _GATES if is_telling or gate >= WIDE_GATE]
+        gates = [gate for gate in _GATES if has_many_errors or gate >= WIDE_GATE]
         trainer.model = replace(trainer.model, gate=narrowest("gate", gates, trainer.plan.gate))

@@ -59,7 +59,11 @@ def test_confidence_tells_where_it_differs_from_its_teacher(kind):
     inputs, toy = examples(kind, 300, seed=1)[0], taught(kind)
     confidences = np.concatenate(list(map(toy.confidences, inputs)))
     ours, theirs = (np.concatenate(list(map(t.predict, inputs))) for t in (toy, trained(kind)))
-    assert calibration_error(confidences, ours == theirs) < 0.07  # It is fitted on few words.
+    # The temperature is fitted to 40 held-out words, which give the agreement only to within a
+    # standard error of 0.035, and of equally good fits the least confident is taken. So allow two
+    # standard errors, but only on the side of caution.
+    assert calibration_error(confidences, ours == theirs) < 0.07
+    assert confidences.mean() < (ours == theirs).mean()
     assert confidences[ours != theirs].mean() < confidences[ours == theirs].mean() - 0.05
 
 

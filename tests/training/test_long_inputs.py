@@ -20,7 +20,8 @@ def test_one_long_input_trains_as_well_as_many_short_ones(kind):
     test = list(map(joined, examples(kind, 300, seed=1)))
     many = Toy.new(kind).fit(inputs, outputs).accuracy(*test)
     one = Toy.new(kind).fit(joined(inputs), joined(outputs))
-    assert one.accuracy(*test) > many - 0.02
+    # It should even win: the test input is long too, and only it has seen sentences meet.
+    assert one.accuracy(*test) > many
     assert 0 < one.model.info()["training"]["held_out_sites"] < sum(map(len, inputs)) / 4
 
 
