@@ -18,7 +18,8 @@ from outspace.formats import conllu
 from outspace.formats.corpus import FORMATS, TABLES, Corpus, read
 from outspace.formats.reading import Reading, Text
 from outspace.formats.tables.schema import infer_schema
-from outspace.frontends.base import kind_of, predictor_of
+from outspace.frontends.base import predictor_of, spec_of
+from outspace.prediction.tasks import GRID_LABELLING
 from outspace.tokenization.base import Splitting
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
@@ -41,7 +42,7 @@ class Data(NamedTuple):
 
     def examples_for(self, model: Any) -> list[Any]:
         """A chunker takes texts with spans as they are, and splits them in its own way."""
-        return self.texts if self.texts and kind_of(model) == "chunker" else self.inputs
+        return self.texts if self.texts and spec_of(model).is_chunked else self.inputs
 
 
 class _File(NamedTuple):
@@ -72,13 +73,13 @@ class Reader:
         """Read the files. A trained `model` picks CoNLL-U's field, and must fit the data."""
         if self.masks is not None:
             data = _image_pairs(paths, self.masks)
-        elif any(map(_is_image, paths)) or (model is not None and kind_of(model) == "grid"):
+        elif any(map(_is_image, paths)) or (model is not None and spec_of(model) is GRID_LABELLING):
             raise click.UsageError("images need --masks, the folder that holds their masks")
         else:
             label = self.label or (usual_label if model is None else conllu.field_for(model.labels))
             data = self._sentences([self._corpus(path, label) for path in paths], model)
-        if model is not None and data.kind != _READS[kind_of(model)]:
-            raise ValueError(f"the model reads {_READS[kind_of(model)]}, not {data.kind}")
+        if model is not None and data.kind != spec_of(model).data_kind:
+            raise ValueError(f"the model reads {spec_of(model).data_kind}, not {data.kind}")
         return data
 
     def _corpus(self, path: Path, label: str) -> Corpus:
@@ -114,7 +115,7 @@ class Reader:
         if "crfsuite" not in formats:
             if model is None:
                 doubts.check_chunk_tags(data.inputs, data.origins, data.lines, self.task)
-            elif kind_of(model) == "chunker":
+            elif spec_of(model).is_chunked:
                 doubts.check_chunk_tags(data.inputs, data.origins, data.lines, None, trained=True)
             return data
         inputs, labels = ([[token[at] for token in each] for each in data.inputs] for at in (0, 1))
@@ -186,7 +187,6 @@ def _joined(files: list[_File]) -> Data:
     )
 
 
-_READS = {"tagger": "text", "chunker": "text", "sequence": "attributes", "grid": "images"}
 _FLAGS = flags.together(
     click.option(
         "--format", type=click.Choice(FORMATS), help="[default: by the extension or the content]"

@@ -20,6 +20,7 @@ from outspace.network.text import Numbers, Targets, Text
 from outspace.network.vocabulary import Vocabulary
 from outspace.options import Options
 from outspace.prediction.predictor import Predictor
+from outspace.prediction.tasks import CHUNKING, TAGGING, TaskSpec
 from outspace.search.labels import PlainCoding
 from outspace.training.data import Labelled
 from outspace.training.encoders import Encoding
@@ -27,7 +28,7 @@ from outspace.training.task import train_on
 
 FEWEST_SENTENCES = 20
 DEFAULT_OPTIONS = {"order": 1}
-_UNITS = {"tagger": 128, "chunker": 256}  # A chunk's ends depend on more of the words around.
+_UNITS = {TAGGING: 128, CHUNKING: 256}  # A chunk's ends depend on more of the words around.
 _REFINER_OFFSETS = (-2, -1, 0, 1, 2)
 _BLOCKS = 1_000
 _MOST_FOR_COST, _MOST_FOR_REPORT = 150_000, 100_000  # words
@@ -69,16 +70,16 @@ def split_text(text: Text, n_taught: int) -> Split:
 
 
 def untrained(
-    kind: str, start: Vocabulary | Network, n_labels: int, units: int | None, seed: int
+    spec: TaskSpec, start: Vocabulary | Network, n_labels: int, units: int | None, seed: int
 ) -> FloatNetwork:
     if isinstance(start, Network):
         return dequantize(start).for_labels(n_labels)
     rng = np.random.default_rng(seed)
-    return FloatNetwork.new(start, n_labels, units or _UNITS[kind], _REFINER_OFFSETS, rng)
+    return FloatNetwork.new(start, n_labels, units or _UNITS[spec], _REFINER_OFFSETS, rng)
 
 
 def train(
-    kind: str,
+    spec: TaskSpec,
     options: Options,
     coding: PlainCoding,
     network: FloatNetwork,
@@ -93,7 +94,7 @@ def train(
     rng = np.random.default_rng(options.seed)
     finished = fitting.fit(network, text, targets, sentences, schedule, rng)
     encoder = TextEncoder.build(options, [], 1, finished)
-    trained = train_on(kind, options, coding, Encoding(encoder, list(unseen.inputs)), unseen)
+    trained = train_on(spec, options, coding, Encoding(encoder, list(unseen.inputs)), unseen)
     uses = np.bincount(text.tokens[text.sites(split.network)], minlength=len(text.words))
     uses[text.tokens[text.sites(split.gold)]] = _USES_TO_KNOW
     known = (name_key(text.words[at]) for at in np.flatnonzero(uses >= _USES_TO_KNOW))
@@ -111,7 +112,7 @@ def evaluate(student: Predictor, data: Labelled) -> dict[str, Any]:
         "agreement": metrics.token_scores(data.gold, answers).accuracy,
         "agreement_without_search": metrics.token_scores(data.gold, alone).accuracy,
     }
-    if student.kind == "chunker":
+    if student.spec.is_chunked:
         scores = metrics.chunk_scores(data.gold, answers)
         report["agreement_f1"] = scores.overall.f1
         report["agreement_f1_without_search"] = metrics.chunk_scores(data.gold, alone).overall.f1

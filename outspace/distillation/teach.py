@@ -22,8 +22,8 @@ from outspace.network import vocabulary
 from outspace.network.text import Numbers, Text
 from outspace.options import Options, Path, checked_number
 from outspace.prediction.constraints import word_of
+from outspace.prediction.tasks import CHUNKING, TAGGING
 from outspace.training.data import Labelled
-from outspace.training.task import fit_coding
 
 
 def teach(
@@ -87,12 +87,12 @@ def teach(
 
     split = student.split_text(whole, n_taught)
     unseen, reported = (_labelled(whole, run, part) for part in (split.cost, split.report))
-    kind = "chunker" if spell_chunks(run.names) else "tagger"
-    coding = fit_coding(kind, settings, [*unseen.gold, *known.gold])
-    coding = fit_coding(kind, settings, [run.names], coding)
-    network = student.untrained(kind, start, len(coding.names), units, settings.seed)
+    spec = CHUNKING if spell_chunks(run.names) else TAGGING
+    coding = spec.fit_coding(settings, [*unseen.gold, *known.gold])
+    coding = spec.fit_coding(settings, [run.names], coding)
+    network = student.untrained(spec, start, len(coding.names), units, settings.seed)
     data = student.TrainingData(whole, run.targets(coding), split, unseen)
-    taught = student.train(kind, settings, coding, network, data, epochs)
+    taught = student.train(spec, settings, coding, network, data, epochs)
     if cache is None and not chosen.is_named:
         run.discard()
     report = {

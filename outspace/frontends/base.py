@@ -1,4 +1,4 @@
-"""What every front end does: hold options, save, and change its search."""
+"""The base class of every public model: its options, saving, pickling and `with_search`."""
 
 from __future__ import annotations
 
@@ -239,7 +239,7 @@ def front_end_around(predictor: Predictor) -> Any:
 
 
 def base_network(options: Options) -> Network | None:
-    """Raises ModelError if the options name a base that has none."""
+    """Load the network of the option `base`, if any. Raises ModelError if it has none."""
     base = options.base
     if base is None:
         return None
@@ -266,7 +266,7 @@ def examples_for(model: FrontEnd, data: Iterable[Any], y: Iterable[Any] | None) 
 
 
 def _unpickled(contents: bytes, options: dict[str, Any]) -> Predictor:
-    """The options come back as they were given, which further training compares."""
+    """Load a pickled model, with its options as they were given, for `resume` to compare."""
     given = {name: options[name] for name in schema.FUNCTIONS}
     functions = {n: f for n, f in given.items() if callable(f) or (f and n != "features")}
     predictor = schema.parse(io.BytesIO(contents), functions)

@@ -1,4 +1,4 @@
-"""A trained model with its encoder and labels, applied to inputs."""
+"""The Predictor: a trained model with its encoder and labels, which labels inputs in batches."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _MOST_SITES = 200_000  # A worker that has grown to fit more is not worth its me
 
 
 class Portion(NamedTuple):
-    """As many inputs as are worth holding in memory at once."""
+    """A batch: as many inputs as are worth holding in memory at once."""
 
     inputs: list[Any]
     allowed: list[Allowed] | None
@@ -49,7 +49,7 @@ class Rated(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """Immutable but for its pool of workers, of which each call borrows one."""
+    """Labels inputs. It is immutable but for a pool of workers, of which each call takes one."""
 
     spec: TaskSpec
     model: Model
@@ -82,7 +82,7 @@ class Predictor:
         allowed: Sequence[Allowed] | None = None,
         first: int = 0,
     ) -> Result:
-        """Every prediction comes through here. Errors count the inputs from `first`.
+        """Load `inputs` into a worker and call `job` on it. Errors count the inputs from `first`.
 
         A worker that an exception cut short is not used again.
         """
@@ -132,12 +132,12 @@ class Predictor:
         return [each for portion in portions for each in self.run(Worker.outputs, *portion)]
 
     def _is_one_portion(self, inputs: list[Any]) -> bool:
-        """Dividing a paragraph up would take a tenth as long as labelling it."""
+        """Tell whether batching can be skipped, which saves a tenth of a paragraph's time."""
         size = self.model.structure.size
         return 0 < len(inputs) < _BATCH_SITES and sum(map(size, inputs)) < _BATCH_SITES
 
     def flat_outputs(self, inputs: Iterable[Any]) -> list[list[Any]]:
-        """The same, with a grid's labels row by row."""
+        """Return a list of labels for each input, a grid's row by row."""
         return [
             o.ravel().tolist() if isinstance(o, np.ndarray) else o for o in self.outputs(inputs)
         ]
@@ -174,6 +174,8 @@ def _ratings(worker: Worker) -> list[Rated]:
     ratings, end = [], 0
     for index, labels in enumerate(outputs):
         sites = slice(end, end := end + len(labels))
-        shares = classes[sites], chosen[sites], own[sites]
-        ratings.append(Rated(worker.inputs[index], labels, worker.source.shape(index), *shares))
+        probabilities = classes[sites], chosen[sites], own[sites]
+        ratings.append(
+            Rated(worker.inputs[index], labels, worker.source.shape(index), *probabilities)
+        )
     return ratings

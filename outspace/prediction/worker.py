@@ -44,7 +44,10 @@ class Worker:
 
     def outputs(self) -> list[Any]:
         """Return a list of labels for each sequence, or an array for each grid."""
-        return self.model.structure.outputs(self.answers.labels(), self.source)
+        batch, structure = self.answers.labels(), self.model.structure
+        if structure.is_sequence:
+            return batch
+        return [structure.output(each, self.source.shape(n)[0]) for n, each in enumerate(batch)]
 
     def nbest(self, n: int) -> list[tuple[Any, float]]:
         """Return the first input's answer and the cheapest outputs around it, with costs."""

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from outspace._core.scoring import Input, Layout
+from outspace._core.scoring import Layout
 from outspace.limits import MAX_ORDER
 from outspace.options import Position
 
@@ -88,10 +88,6 @@ class Structure(ABC):
     def output(self, labels: list[Any], rows: int) -> Any:
         """Arrange the labels of one input as users get them."""
 
-    def outputs(self, batch: list[list[Any]], source: Input) -> list[Any]:
-        """Arrange the labels of every input in `source` as users get them."""
-        return [self.output(labels, source.shape(index)[0]) for index, labels in enumerate(batch)]
-
     @abstractmethod
     def size(self, item: Any) -> int:
         """Estimate how many sites an input has, without reading it."""
@@ -121,9 +117,6 @@ class ChainStructure(Structure):
 
     def output(self, labels: list[Any], rows: int) -> Any:
         return labels
-
-    def outputs(self, batch: list[list[Any]], source: Input) -> list[Any]:
-        return batch
 
     def size(self, item: Any) -> int:
         if type(item) is tuple:

@@ -1,4 +1,4 @@
-"""A Predictor as the contents of a model file, and back. docs/model-format.md describes them."""
+"""Convert a Predictor to the contents of a model file, and back; see docs/model-format.md."""
 
 from __future__ import annotations
 
@@ -58,10 +58,10 @@ def dump(predictor: Predictor) -> bytes:
         "margin": model.margin,
         "alphas": [alpha for _, alpha in model.filters],
         "shortlist": model.shortlist,
-        "gate": _spelt(model.gate),
+        "gate": _for_json(model.gate),
         "sweep": model.sweep,
         "temperature": model.temperature,
-        "reach": _spelt(model.reach),
+        "reach": _for_json(model.reach),
         "span_power": model.span_power,
         "output_weights": dict(sorted(model.output_weights.items())),
         "report": model.report,
@@ -87,7 +87,7 @@ def parse(file: IO[bytes], functions: Mapping[str, Any]) -> Predictor:
 def plain_options(predictor: Predictor) -> dict[str, Any]:
     """The options as JSON: no functions, no paths, and nothing that the encoder stores."""
     names = [name for name in DEFAULTS if name not in having("code") + having("lexicon")]
-    options = {name: _spelt(getattr(predictor.options, name)) for name in names}
+    options = {name: _for_json(getattr(predictor.options, name)) for name in names}
     if callable(options["loss"]):
         options["loss"] = "function"
     base = options["base"]  # Only training needs it, and its folder is nobody else's business.
@@ -100,7 +100,7 @@ def plain_options(predictor: Predictor) -> dict[str, Any]:
     return options
 
 
-def _spelt(value: Any) -> Any:
+def _for_json(value: Any) -> Any:
     return "inf" if isinstance(value, float) and value == math.inf else value
 
 

@@ -24,7 +24,7 @@ _NEW_WORDS = 20_000
 
 
 def fit(
-    spec: TaskSpec, base: Network, options: Options, data: Labelled, coding: PlainCoding
+    base: Network, spec: TaskSpec, options: Options, data: Labelled, coding: PlainCoding
 ) -> Encoding:
     """Fine-tune `base`, and score the training data by two-fold cross-validation.
 

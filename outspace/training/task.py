@@ -1,8 +1,9 @@
-"""From labelled inputs and options to a Predictor."""
+"""Train a Predictor: number the labels, encode the inputs, and run the training stages."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -16,7 +17,7 @@ from outspace.options import Options, having
 from outspace.prediction.columns import Column
 from outspace.prediction.constraints import check_dictionary, word_of
 from outspace.prediction.predictor import Predictor
-from outspace.prediction.tasks import TASKS, TaskSpec
+from outspace.prediction.tasks import TaskSpec
 from outspace.search.labels import PlainCoding
 from outspace.training import adaptation, encoders, pieces, schedule
 from outspace.training.data import Labelled
@@ -39,12 +40,9 @@ def train(
         raise ValueError("the development data is empty")
     coding = spec.fit_coding(options, data.gold, previous.coding if previous else None)
     check_dictionary(options.tag_dictionary, coding)
-    if base is not None:
-        return train_on(
-            spec, options, coding, adaptation.fit(spec, base, options, data, coding), data, dev
-        )
     if previous is None:
-        return train_on(spec, options, coding, encoders.fit(spec, options, data, coding), data, dev)
+        fit = encoders.fit if base is None else partial(adaptation.fit, base)
+        return train_on(spec, options, coding, fit(spec, options, data, coding), data, dev)
     for name in having("fixed"):
         if getattr(options, name) != getattr(previous.options, name):
             raise ValueError(f"further training cannot change {name}; leave it out")
@@ -58,7 +56,7 @@ def train(
 
 
 def train_on(
-    spec: Any,
+    spec: TaskSpec,
     options: Options,
     coding: PlainCoding,
     encoding: encoders.Encoding,
@@ -66,8 +64,7 @@ def train_on(
     dev: Labelled | None = None,
     previous: Predictor | None = None,
 ) -> Predictor:
-    """The same, once the labels and the encoder are settled."""
-    spec = TASKS.get(spec, spec)  # TEMPORARY
+    """Train with a coding and an encoder that are already fitted."""
     encoder, items, scores = encoding
     everything = data
     if dev is not None:
@@ -93,10 +90,6 @@ def train_on(
     tokens = list(chain.from_iterable(data.inputs))
     keys = np.unique(np.fromiter(map(name_key, set(map(word_of, tokens))), np.uint32))
     return replace(trained, vocabulary=keys, reads=_columns_read(encoder, tokens))
-
-
-def fit_coding(kind: str, *more: Any) -> PlainCoding:  # TEMPORARY
-    return TASKS[kind].fit_coding(*more)
 
 
 def _columns_read(encoder: Encoder, tokens: list[Any]) -> tuple[Column | None, ...]:
