@@ -28,7 +28,8 @@ from outspace.training.task import train_on
 
 FEWEST_SENTENCES = 20
 DEFAULT_OPTIONS = {"order": 1}
-_UNITS = {TAGGING: 128, CHUNKING: 256}  # A chunk's ends depend on more of the words around.
+# A chunk's ends depend on more of the words around.
+_UNITS: dict[TaskSpec, int] = {TAGGING: 128, CHUNKING: 256}
 _REFINER_OFFSETS = (-2, -1, 0, 1, 2)
 _BLOCKS = 1_000
 _MOST_FOR_COST, _MOST_FOR_REPORT = 150_000, 100_000  # words

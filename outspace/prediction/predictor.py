@@ -174,8 +174,6 @@ def _ratings(worker: Worker) -> list[Rated]:
     ratings, end = [], 0
     for index, labels in enumerate(outputs):
         sites = slice(end, end := end + len(labels))
-        probabilities = classes[sites], chosen[sites], own[sites]
-        ratings.append(
-            Rated(worker.inputs[index], labels, worker.source.shape(index), *probabilities)
-        )
+        rows = classes[sites], chosen[sites], own[sites]
+        ratings.append(Rated(worker.inputs[index], labels, worker.source.shape(index), *rows))
     return ratings
