@@ -352,12 +352,13 @@ def word_keys(word):
 
 
 def network_scores(network, sentence):
-    """For each word: its scores in steps, those with the judge's, and its sure label or -1."""
-    rows = dict(zip(network.keys.tolist(), network.rows.astype(int) - 128, strict=True))
-    sure = dict(zip(network.sure_keys.tolist(), network.sure_labels.tolist(), strict=True))
+    """For each word: its scores in steps, those with the refiner's, and its sure label or -1."""
+    head, layers = network.head, network.trunk.layers | network.head.layers
+    rows = dict(zip(network.trunk.keys.tolist(), network.trunk.rows.astype(int) - 128, strict=True))
+    sure = dict(zip(head.sure_keys.tolist(), head.sure_labels.tolist(), strict=True))
 
     def layer(name, inputs):
-        weights, biases, factors = (each.astype(int) for each in network.layers[name])
+        weights, biases, factors = (each.astype(int) for each in layers[name])
         return (weights @ inputs + biases) * factors >> 16
 
     def vector(site):
@@ -373,9 +374,9 @@ def network_scores(network, sentence):
 
     answers = []
     for site, word in enumerate(sentence):
-        judged = quick = layer("output", hidden(site)) + layer("own", vector(site))
-        if len(quick) > 1 and max(quick) - sorted(quick)[-2] < network.doubt:
-            around = np.concatenate([hidden(site + offset) for offset in network.judged])
-            judged = quick + layer("verdict", layer("judge", around).clip(0, 255))
-        answers.append((quick.tolist(), judged.tolist(), sure.get(word_keys(word)[-1], -1)))
+        refined = quick = layer("output", hidden(site)) + layer("own", vector(site))
+        if len(quick) > 1 and max(quick) - sorted(quick)[-2] < head.doubt:
+            around = np.concatenate([hidden(site + offset) for offset in head.offsets])
+            refined = quick + layer("correction", layer("refiner", around).clip(0, 255))
+        answers.append((quick.tolist(), refined.tolist(), sure.get(word_keys(word)[-1], -1)))
     return answers

@@ -183,24 +183,33 @@ class Dense:
     ) -> Dense: ...
 
 @final
-class Network:
+class Trunk:
+    def __new__(
+        cls, keys: KeyIndex, rows: NDArray[np.uint8], inner: Dense, outer: Dense, spread: Dense
+    ) -> Trunk: ...
+
+@final
+class TrunkReader:
+    def __new__(cls, trunk: Trunk, own: Dense) -> TrunkReader: ...
+
+@final
+class LabelHead:
     def __new__(
         cls,
         n_labels: int,
-        keys: KeyIndex,
-        rows: NDArray[np.uint8],
         layers: Sequence[Dense],
-        judged: Sequence[int],
+        offsets: Sequence[int],
         doubt: int,
         sure_words: KeyIndex,
         sure_labels: Sequence[int],
-    ) -> Network: ...
+    ) -> LabelHead: ...
     @property
     def n_labels(self) -> int: ...
+    def check_fits(self, trunk: Trunk) -> None: ...
 
 @final
-class Reader:
-    def __new__(cls, network: Network) -> Reader: ...
+class HeadReader:
+    def __new__(cls, head: LabelHead, trunk: Trunk) -> HeadReader: ...
 
 _Template: TypeAlias = tuple[int, Sequence[tuple[int, int, str, int]]]
 
@@ -218,7 +227,7 @@ class TextInput(Input):
         mask: Mask,
         templates: Templates,
         lexicons: Iterable[_Lexicon] = (),
-        network: Network | None = None,
+        head: HeadReader | None = None,
         summed: Packed | None = None,
     ) -> None: ...
     def load(self, sentences: Iterable[Iterable[Any]], first: int = 0) -> None: ...
@@ -250,7 +259,7 @@ class Linear:
 @final
 class Potentials:
     def __new__(
-        cls, linear: Linear, source: Input, judged: bool = False, bonus: Sequence[float] = ()
+        cls, linear: Linear, source: Input, refined: bool = False, bonus: Sequence[float] = ()
     ) -> Potentials: ...
     @property
     def linear(self) -> Linear: ...

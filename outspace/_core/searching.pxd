@@ -22,6 +22,7 @@ from outspace._core.scoring cimport (
 )
 
 include "searching.d/space.pxd"
+include "searching.d/labels.pxd"
 include "searching.d/scorer.pxd"
 include "searching.d/frontier.pxd"
 include "searching.d/sweep.pxd"

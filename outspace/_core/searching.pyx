@@ -1,5 +1,6 @@
 """Spaces, searches, cascades and learners."""
 include "searching.d/space.pyx"
+include "searching.d/labels.pyx"
 include "searching.d/scorer.pyx"
 include "searching.d/frontier.pyx"
 include "searching.d/sweep.pyx"

@@ -15,7 +15,6 @@ from outspace.features.text import TextEncoder
 from outspace.network import fitting
 from outspace.network.floats import FloatNetwork
 from outspace.network.layers import Network
-from outspace.network.quantization import dequantize
 from outspace.network.text import Numbers, Targets, Text
 from outspace.network.vocabulary import Vocabulary
 from outspace.options import Options
@@ -74,7 +73,7 @@ def untrained(
     spec: TaskSpec, start: Vocabulary | Network, n_labels: int, units: int | None, seed: int
 ) -> FloatNetwork:
     if isinstance(start, Network):
-        return dequantize(start).for_labels(n_labels)
+        return FloatNetwork.dequantize(start).for_labels(n_labels)
     rng = np.random.default_rng(seed)
     return FloatNetwork.new(start, n_labels, units or _UNITS[spec], _REFINER_OFFSETS, rng)
 

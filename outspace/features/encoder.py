@@ -29,7 +29,7 @@ class Sites(NamedTuple):
     values: NDArray[np.float32] | None  # None when every value is 1
     edges: NDArray[np.uint32]  # [S, groups, features per group]; the last may be 0
     n_late: int = 0  # the last features of every site, which the classifier does without
-    # A network's scores [S, 2, stride], without and with its judge, and its sure labels [S].
+    # A network's scores [S, 2, stride], without and with its refiner, and its sure labels [S].
     network: tuple[NDArray[Any], NDArray[Any]] | None = None
 
     def early(self) -> Sites:

@@ -118,8 +118,8 @@ class TextEncoder(Encoder):
         return {**meta, "network": settings}, arrays
 
     def source(self, layout: Layout, mask: Mask, summed: Packed | None) -> TextInput:
-        network = None if self.network is None else self.network.compiled
-        return TextInput(layout, mask, self._compiled, self.lexicons.given, network, summed)
+        head = None if self.network is None else self.network.reader()
+        return TextInput(layout, mask, self._compiled, self.lexicons.given, head, summed)
 
     def loader(self, source: TextInput) -> Loader:
         return source.load

@@ -114,7 +114,7 @@ class FrontEnd:
             "kind": self._spec.name,
             "labels": self.labels,
             "options": {name: value for name, value in options.items() if name in self._params},
-            "features": len(model.features) + (len(network.keys) if network else 0),
+            "features": len(model.features) + (len(network.trunk.keys) if network else 0),
             "weights": weights,
             "gate": model.gate if predictor.options.gate is None else predictor.options.gate,
             "sweep": model.sweep if predictor.options.sweep is None else predictor.options.sweep,

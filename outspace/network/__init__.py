@@ -1,1 +1,1 @@
-"""The taught network: its integer form, and how it is trained."""
+"""The neural network: its layers, its training, and its integer form."""

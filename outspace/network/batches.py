@@ -1,4 +1,4 @@
-"""Deals a Text out in batches, disguised so that a network cannot lean on any one clue."""
+"""Make minibatches, with random recasing and feature dropout."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace._core.scoring import BOUNDARY_KEYS, word_keys
-from outspace.network.floats import WINDOW, Batch, FloatNetwork, Places
+from outspace.network.affine import Places
+from outspace.network.floats import Batch, FloatNetwork
 from outspace.network.text import Numbers, Targets, Text, ranges
+from outspace.network.trunk import WINDOW
 from outspace.network.vocabulary import FORM, WRITTEN, rows_of
 
-_LONGEST = 256  # A longer sentence is dealt out in pieces.
+_LONGEST = 256  # A longer sentence is learned in pieces.
 # How sentences are recased, and how often: people type in all these ways.
 _CASES = (
     (str, 0.82),
@@ -28,10 +30,10 @@ _LEAST_DROPOUT = 0.04  # of any row
 _CLEAR_USES, _CLEAR_SHARE = 30, 0.996  # that make a word sure
 
 
-class Dealer:
+class Batcher:
     def __init__(self, network: FloatNetwork, text: Text, targets: Targets) -> None:
         self._text, self._targets = text, targets
-        self._judged, self._n_hidden = np.array(network.judged, np.int32), network.n_hidden
+        self._offsets, self._n_hidden = np.array(network.offsets, np.int32), network.n_hidden
         numbers: dict[str, int] = {}
         # [cases, words] Types are numbered after the two that lie outside a sentence.
         self._types = len(BOUNDARY_KEYS) + np.array(
@@ -48,8 +50,8 @@ class Dealer:
         uses = np.bincount(text.tokens, minlength=len(text.words))
         of_rows = np.bincount(forms[self._types[0]] + 1, uses, minlength=len(network.keys) + 1)
         rarity = _USES_TO_TRUST / (_USES_TO_TRUST + of_rows[forms + 1])
-        self._unknowing = rarity * _UNKNOWN_SHARE
-        self._forgetting = np.where(self._vectors >= 0, rarity, self._unknowing)
+        self._vector_dropout = rarity * _UNKNOWN_SHARE
+        self._form_dropout = np.where(self._vectors >= 0, rarity, self._vector_dropout)
 
     def epoch(
         self, sentences: Numbers, batch_sites: int, dropout: float, rng: np.random.Generator
@@ -59,12 +61,12 @@ class Dealer:
         cases = rng.choice(len(_CASES), len(order), p=[share for _, share in _CASES])
         filled = (ends - firsts)[order].cumsum() // batch_sites
         for group in np.split(order, np.flatnonzero(np.diff(filled)) + 1):
-            yield self._thinned(
+            yield self._with_dropout(
                 *self._batch(firsts[group], ends[group], cases[group]), dropout, rng
             )
 
     def sure_words(self, sentences: Numbers) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
-        """The keys of the words that all but always have one label, and that label.
+        """Return the keys of the words that nearly always have one label, and that label.
 
         What recasing would spell alike counts too, as far as the network meets it.
         """
@@ -74,7 +76,9 @@ class Dealer:
         common, sites = np.flatnonzero(is_common), sites[is_common[self._text.tokens[sites]]]
         cells = (is_common.cumsum() - 1)[self._text.tokens[sites]] * n_labels
         cells += self._targets.labels[sites, 0]
-        counts = np.bincount(cells, self._targets.shares[sites, 0] > 0, len(common) * n_labels)
+        counts = np.bincount(
+            cells, self._targets.probabilities[sites, 0] > 0, len(common) * n_labels
+        )
         keys, places = np.unique(self._written[self._types[:, common]], return_inverse=True)
         totals = np.zeros((len(keys), n_labels))
         for spelt, (_, share) in zip(places.reshape(len(_CASES), -1), _CASES, strict=True):
@@ -92,20 +96,22 @@ class Dealer:
         here, offsets = np.arange(len(sites))[:, None], np.arange(WINDOW) - WINDOW // 2
         windows = places[2:].take(here + offsets, mode="clip").astype(np.int32)
         windows[offsets < -n_before], windows[offsets > n_after] = 0, 1
-        neighbours = (here + self._judged).astype(np.int32)
-        neighbours[(self._judged < -n_before) | (self._judged > n_after)] = len(sites)
-        labels, shares = self._targets.labels[sites], self._targets.shares[sites]
+        neighbours = (here + self._offsets).astype(np.int32)
+        neighbours[(self._offsets < -n_before) | (self._offsets > n_after)] = len(sites)
+        labels, probabilities = self._targets.labels[sites], self._targets.probabilities[sites]
         views, vectors = self._views[types], self._vectors[types]
-        return Batch(views, vectors, windows, neighbours, labels, shares.astype(np.float32)), types
+        return Batch(
+            views, vectors, windows, neighbours, labels, probabilities.astype(np.float32)
+        ), types
 
-    def _thinned(
+    def _with_dropout(
         self, batch: Batch, types: Places, dropout: float, rng: np.random.Generator
     ) -> Batch:
-        luck = rng.random(batch.views.shape, np.float32)
-        luck[: len(BOUNDARY_KEYS)] = 1
-        batch.views[luck < _LEAST_DROPOUT + dropout / 2] = -1
-        batch.views[luck[:, FORM] < self._forgetting[types], FORM] = -1
-        batch.vectors[luck[:, FORM] < self._unknowing[types]] = -1
+        draws = rng.random(batch.views.shape, np.float32)
+        draws[: len(BOUNDARY_KEYS)] = 1
+        batch.views[draws < _LEAST_DROPOUT + dropout / 2] = -1
+        batch.views[draws[:, FORM] < self._form_dropout[types], FORM] = -1
+        batch.vectors[draws[:, FORM] < self._vector_dropout[types]] = -1
         if not dropout:
             return batch
         kept = rng.random((len(batch.windows), self._n_hidden), np.float32) >= dropout

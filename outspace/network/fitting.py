@@ -1,4 +1,4 @@
-"""Gradient descent on a FloatNetwork."""
+"""Train a network with Adam."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outspace.network.batches import Dealer
-from outspace.network.floats import FloatNetwork, Gradients
+from outspace.network.affine import Gradients
+from outspace.network.batches import Batcher
+from outspace.network.floats import FloatNetwork
 from outspace.network.layers import LABEL_LAYERS, Network
-from outspace.network.quantization import quantize
 from outspace.network.text import Numbers, Targets, Text
 from outspace.support.progress import Progress
 
@@ -37,19 +37,19 @@ def fit(
     rng: np.random.Generator,
 ) -> Network:
     """Train in place on these sentences, which may repeat, and return the finished form."""
-    dealer, optimizer = Dealer(network, text, targets), _Adam(network, schedule)
+    batcher, optimizer = Batcher(network, text, targets), _Adam(network, schedule)
     total, done = schedule.epochs * int(text.lengths[sentences].sum()), 0
     with Progress(
         desc="network", total=total, unit=" words", unit_scale=True, leave=False, disable=None
     ) as bar:
         for _ in range(schedule.epochs):
-            for batch in dealer.epoch(sentences, schedule.batch_sites, schedule.dropout, rng):
+            for batch in batcher.epoch(sentences, schedule.batch_sites, schedule.dropout, rng):
                 share = min((done + len(batch.windows)) / total / _WARM_UP, 1 - done / total)
                 optimizer.step(network.gradients(batch), share)
                 done += len(batch.windows)
                 bar.update(len(batch.windows))
-    sample = next(dealer.epoch(sentences, _SAMPLE_SITES, 0, rng))
-    return quantize(network, sample, *dealer.sure_words(sentences))
+    sample = next(batcher.epoch(sentences, _SAMPLE_SITES, 0, rng))
+    return network.quantize(sample, *batcher.sure_words(sentences))
 
 
 class _Adam:

@@ -1,7 +1,8 @@
-"""A finished network, as the arrays of whole numbers that the core reads."""
+"""A finished network, as the integer arrays that the core reads; see docs/network.md."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -11,8 +12,10 @@ from numpy.typing import NDArray
 from outspace._core import scoring
 from outspace.support.arrays import Arrays, stored
 
-LAYERS = ("inner", "outer", "spread", "own", "output", "judge", "verdict")
-LABEL_LAYERS = ("own", "output", "verdict")  # those with an output for each label
+TRUNK_LAYERS = ("inner", "outer", "spread")
+HEAD_LAYERS = ("own", "output", "refiner", "correction")
+LABEL_LAYERS = ("own", "output", "correction")  # those with an output for each label
+_SAVED_AS = {"refiner": "judge", "correction": "verdict"}
 
 
 class Layer(NamedTuple):
@@ -24,80 +27,121 @@ class Layer(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
-    """docs/network.md describes the layers. Raises ValueError unless they fit each other."""
+class Trunk:
+    """The layers from words to hidden units. Raises ValueError unless they fit each other."""
 
     keys: NDArray[np.uint32]  # of the views of words that have a row
     rows: NDArray[np.uint8]  # [keys, word units]
     layers: dict[str, Layer]
-    judged: tuple[int, ...]  # the offsets of the sites whose hidden layers the judge reads
-    doubt: int  # The judge is asked where the best label leads by fewer steps than this.
-    sure_keys: NDArray[np.uint32]  # of the words that always have the same label
-    sure_labels: NDArray[np.uint16]
-    compiled: scoring.Network = field(init=False)
+    compiled: scoring.Trunk = field(init=False)
 
     def __post_init__(self) -> None:
-        compiled = scoring.Network(
-            self.n_labels,
-            scoring.KeyIndex(self.keys),
-            self.rows,
-            [scoring.Dense(*self.layers[name]) for name in LAYERS],
-            self.judged,
-            self.doubt,
-            scoring.KeyIndex(self.sure_keys),
-            self.sure_labels.tolist(),
-        )
-        if any(len(self.layers[name].biases) != self.n_labels for name in LABEL_LAYERS):
-            raise ValueError("the layers of the network are for different labels")
+        inner, outer, spread = (scoring.Dense(*self.layers[name]) for name in TRUNK_LAYERS)
+        compiled = scoring.Trunk(scoring.KeyIndex(self.keys), self.rows, inner, outer, spread)
         object.__setattr__(self, "compiled", compiled)
+
+    def arrays(self) -> Arrays:
+        return {"row_keys": self.keys, "rows": self.rows, **layer_arrays(self.layers)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Trunk:
+        keys, rows = (
+            stored(arrays, "row_keys", np.uint32, None),
+            stored(arrays, "rows", np.uint8, None, None),
+        )
+        return cls(keys, rows, stored_layers(arrays, TRUNK_LAYERS))
+
+
+@dataclass(frozen=True, eq=False)
+class LabelHead:
+    """The layers from hidden units to labels' scores. Raises ValueError unless they fit."""
+
+    layers: dict[str, Layer]
+    offsets: tuple[int, ...]  # of the sites whose hidden units the refiner reads
+    doubt: int  # The refiner is asked where the best label leads by fewer steps than this.
+    sure_keys: NDArray[np.uint32]  # of the words that always have the same label
+    sure_labels: NDArray[np.uint16]
+    compiled: scoring.LabelHead = field(init=False)
+
+    def __post_init__(self) -> None:
+        n_labels, *others = {len(self.layers[name].biases) for name in LABEL_LAYERS}
+        if others:
+            raise ValueError("the layers of the network are for different labels")
+        layers = [scoring.Dense(*self.layers[name]) for name in HEAD_LAYERS]
+        sure = scoring.KeyIndex(self.sure_keys), self.sure_labels.tolist()
+        compiled = scoring.LabelHead(n_labels, layers, self.offsets, self.doubt, *sure)
+        object.__setattr__(self, "compiled", compiled)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A trunk with one head, which gives a model its site scores."""
+
+    trunk: Trunk
+    head: LabelHead
+
+    def __post_init__(self) -> None:
+        self.head.compiled.check_fits(self.trunk.compiled)
 
     @property
     def n_labels(self) -> int:
-        return len(self.layers["output"].biases)
+        return self.head.compiled.n_labels
 
     @property
     def n_weights(self) -> int:
-        return self.rows.size + sum(layer.weights.size for layer in self.layers.values())
+        layers = self.trunk.layers | self.head.layers
+        return self.trunk.rows.size + sum(layer.weights.size for layer in layers.values())
+
+    def reader(self) -> scoring.HeadReader:
+        return scoring.HeadReader(self.head.compiled, self.trunk.compiled)
 
     def open_to(self, n_labels: int) -> Network:
-        """Ready for linear weights to overrule it: sure of no word, and perhaps with more labels.
+        """Prepare for linear weights to overrule it: with no sure words, and perhaps more labels.
 
         A new label scores 0, which is the mean of the others.
         """
-        extra = (0, n_labels - self.n_labels)
-        wider = {
-            name: Layer(
+        head, extra = self.head, (0, n_labels - self.n_labels)
+        layers = dict(head.layers)
+        for name in LABEL_LAYERS:
+            weights, biases, factors = layers[name]
+            layers[name] = Layer(
                 np.pad(weights, (extra, (0, 0))), np.pad(biases, extra), np.pad(factors, extra)
             )
-            for name, (weights, biases, factors) in self.layers.items()
-            if name in LABEL_LAYERS
-        }
-        sure = self.sure_keys[:0], self.sure_labels[:0]
-        return replace(self, layers=self.layers | wider, sure_keys=sure[0], sure_labels=sure[1])
+        keys, labels = head.sure_keys[:0], head.sure_labels[:0]
+        return Network(self.trunk, replace(head, layers=layers, sure_keys=keys, sure_labels=labels))
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
-        arrays: dict[str, Any] = {"row_keys": self.keys, "rows": self.rows}
-        arrays |= {"sure_keys": self.sure_keys, "sure_labels": self.sure_labels}
-        for name, layer in self.layers.items():
-            arrays |= {f"{name}/{column}": array for column, array in layer._asdict().items()}
-        return {"judged": list(self.judged), "doubt": self.doubt}, arrays
+        head = self.head
+        sure: Arrays = {"sure_keys": head.sure_keys, "sure_labels": head.sure_labels}
+        settings = {"judged": list(head.offsets), "doubt": head.doubt}
+        return settings, {**self.trunk.arrays(), **sure, **layer_arrays(head.layers)}
 
     @classmethod
     def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Network:
-        layers = {
-            name: Layer(
-                stored(arrays, f"{name}/weights", np.int8, None, None),
-                stored(arrays, f"{name}/biases", np.int32, None),
-                stored(arrays, f"{name}/factors", np.int32, None),
-            )
-            for name in LAYERS
-        }
-        return cls(
-            stored(arrays, "row_keys", np.uint32, None),
-            stored(arrays, "rows", np.uint8, None, None),
-            layers,
+        head = LabelHead(
+            stored_layers(arrays, HEAD_LAYERS),
             tuple(settings["judged"]),
             settings["doubt"],
             stored(arrays, "sure_keys", np.uint32, None),
             stored(arrays, "sure_labels", np.uint16, None),
         )
+        return cls(Trunk.from_arrays(arrays), head)
+
+
+def layer_arrays(layers: dict[str, Layer]) -> Arrays:
+    return {
+        f"{_SAVED_AS.get(name, name)}/{column}": array
+        for name, layer in layers.items()
+        for column, array in layer._asdict().items()
+    }
+
+
+def stored_layers(arrays: Arrays, names: Iterable[str]) -> dict[str, Layer]:
+    def layer(name: str) -> Layer:
+        return Layer(
+            stored(arrays, f"{name}/weights", np.int8, None, None),
+            stored(arrays, f"{name}/biases", np.int32, None),
+            stored(arrays, f"{name}/factors", np.int32, None),
+        )
+
+    return {name: layer(_SAVED_AS.get(name, name)) for name in names}

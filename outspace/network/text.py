@@ -1,4 +1,4 @@
-"""Millions of words in little memory, and the labels to learn for them."""
+"""Hold a training text compactly, as word numbers, with the labels to learn for it."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class Text(NamedTuple):
         return np.diff(self.starts)
 
     def cut(self, longest: int) -> Text:
-        """With any longer sentence in pieces."""
+        """Return the text with any longer sentence in pieces."""
         return self._replace(starts=np.append(self.pieces(longest)[0], len(self.tokens)))
 
     def pieces(self, longest: int, numbers: Numbers | slice = _ALL) -> tuple[Numbers, Numbers]:
@@ -57,18 +57,22 @@ class Targets(NamedTuple):
     """Probabilities of a few labels for each token of a Text; all 0 where nothing is known."""
 
     labels: NDArray[np.int16]  # [tokens, few]
-    shares: NDArray[np.float16]
+    probabilities: NDArray[np.float16]
 
     @classmethod
     def certain(cls, numbers: NDArray[np.int32], width: int = 1) -> Targets:
         """From one label for each token, which is negative if unknown."""
         more = (0, 0), (0, width - 1)
-        labels, shares = numbers.clip(min=0).astype(np.int16), (numbers >= 0).astype(np.float16)
-        return cls(np.pad(labels[:, None], more), np.pad(shares[:, None], more))
+        labels, probabilities = (
+            numbers.clip(min=0).astype(np.int16),
+            (numbers >= 0).astype(np.float16),
+        )
+        return cls(np.pad(labels[:, None], more), np.pad(probabilities[:, None], more))
 
 
 def ranges(starts: Numbers, ends: Numbers) -> Numbers:
-    """
+    """Join the ranges from each start up to its end.
+
     >>> ranges(np.array([5, 0]), np.array([8, 2])).tolist()
     [5, 6, 7, 0, 1]
     """

@@ -1,4 +1,4 @@
-"""Which words, endings and shapes get a row of their own."""
+"""Choose the words, affixes and shapes that get an embedding row."""
 
 from __future__ import annotations
 

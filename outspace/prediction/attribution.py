@@ -22,7 +22,7 @@ class Attribution:
     def __init__(self, predictor: Predictor, item: Any, engine: Engine, part: LinearModel) -> None:
         self._model, self._labels = predictor.model, predictor.coding.names
         self._part, self._sites = part, predictor.encoder.encode([item])
-        self._potentials = engine.potentials(part, judged=part is self._model.cost)
+        self._potentials = engine.potentials(part, refined=part is self._model.cost)
         self._keys = self._sites.keys.tolist()
         self._names, edge_names = predictor.encoder.names(item)
         self._edge_names = np.array(edge_names, object).reshape(self._sites.edges.shape)

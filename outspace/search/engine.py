@@ -19,12 +19,12 @@ from outspace._core.searching import (
     Flipbit,
     Frontier,
     Greedy,
+    LabelSpace,
     Level,
     LimitedDiscrepancy,
     Rivals,
     Scorer,
     Search,
-    Space,
     Sum,
     Sweep,
 )
@@ -59,9 +59,9 @@ class Engine:
     ) -> None:
         self.model, self.options, self.source, self.extra = model, options, source, extra
 
-    def potentials(self, part: LinearModel, judged: bool = False) -> Potentials:
-        """Only the parts that judge outputs can afford a network's judge."""
-        return Potentials(part.linear, self.source, judged, self._bonus)
+    def potentials(self, part: LinearModel, refined: bool = False) -> Potentials:
+        """Only the parts that judge outputs can afford a network's refiner."""
+        return Potentials(part.linear, self.source, refined, self._bonus)
 
     @cached_property
     def _bonus(self) -> list[float]:
@@ -79,7 +79,7 @@ class Engine:
     @cached_property
     def linear_cost(self) -> Cost:
         """Without the user's functions."""
-        return Cost(self.potentials(self.model.cost, judged=True))
+        return Cost(self.potentials(self.model.cost, refined=True))
 
     @cached_property
     def cost(self) -> Scorer:
@@ -94,16 +94,16 @@ class Engine:
     @cached_property
     def _linear_guide(self) -> Cost:
         part = self.model.heuristic
-        return self.linear_cost if part is None else Cost(self.potentials(part, judged=True))
+        return self.linear_cost if part is None else Cost(self.potentials(part, refined=True))
 
     def _with_extra(self, cost: Cost, role: str) -> Scorer:
         return cost if self.extra is None else Sum(cost, self.extra(role))
 
-    def new_space(self, kind: str, top_k: int, gate: float = math.inf) -> Space:
+    def new_space(self, kind: str, top_k: int, gate: float = math.inf) -> LabelSpace:
         return SPACES[kind](self.classifier, top_k, gate * self.model.margin)
 
     @cached_property
-    def space(self) -> Space:
+    def space(self) -> LabelSpace:
         gate = self.options.gate
         if gate is None:
             # A penalty must be able to overrule the classifier, however sure that is.

@@ -8,8 +8,8 @@ import numpy as np
 
 from outspace.features.text import TextEncoder, count_columns
 from outspace.network import fitting, vocabulary
+from outspace.network.floats import FloatNetwork
 from outspace.network.layers import Network
-from outspace.network.quantization import dequantize
 from outspace.network.text import Numbers, Targets, Text
 from outspace.options import Options
 from outspace.prediction.constraints import word_of
@@ -37,10 +37,10 @@ def fit(
     TextEncoder.build(options, lines, n_columns, base).encode(data.inputs)  # for their errors
     text = Text.of([list(map(word_of, tokens)) for tokens in data.inputs]).cut(_LONGEST)
     targets, rng = Targets.certain(coding.encode(data.gold)), np.random.default_rng(options.seed)
-    new_keys = np.setdiff1d(vocabulary.choose(text, _NEW_WORDS).keys, base.keys)
+    new_keys = np.setdiff1d(vocabulary.choose(text, _NEW_WORDS).keys, base.trunk.keys)
 
     def learned(sentences: Numbers) -> Network:
-        start = dequantize(base).for_labels(len(coding.names))
+        start = FloatNetwork.dequantize(base).for_labels(len(coding.names))
         rows = np.pad(start.rows, ((0, len(new_keys)), (0, 0)))
         start = replace(start, keys=np.append(start.keys, new_keys), rows=rows)
         schedule = _schedule(int(text.lengths[sentences].sum()), options)

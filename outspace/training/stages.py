@@ -102,7 +102,7 @@ class CostStage(Stage):
         engine, part, margin, make_loss, whole = context
         if engine.options.learner == "paper":
             margin = 0
-        potentials = engine.potentials(part, judged=True)
+        potentials = engine.potentials(part, refined=True)
         cost: Scorer = Cost(potentials)
         if engine.extra is not None:
             cost = Sum(cost, whole.scorer(self.name, lambda: part.linear.clock))
@@ -193,7 +193,7 @@ class LastLevelStage(Stage):
     def learner(self, context: StageContext) -> Learner:
         engine, part = context.engine, context.part
         return ChainLearner(
-            engine.level(engine.potentials(part, judged=True), part), context.margin
+            engine.level(engine.potentials(part, refined=True), part), context.margin
         )
 
     def placed(self, model: Model, part: LinearModel) -> Model:

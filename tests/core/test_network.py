@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from outspace._core.scoring import word_keys
 from outspace.features.text import TextEncoder
-from outspace.network.layers import Layer, Network
+from outspace.network.layers import HEAD_LAYERS, TRUNK_LAYERS, LabelHead, Layer, Network, Trunk
 
 KNOWN = ["the", "The", "dog", "dogs", "1999", "naïve", "$", "☺", "“", "”", "'", "e-mail"]
 ODD = [
@@ -31,7 +31,7 @@ ODD = [
 WORDS = st.one_of(st.sampled_from(KNOWN + ODD), st.text(max_size=6))
 
 
-def random_network(seed, n_labels, n_hidden=32, judged=(-2, 0, 1)):
+def random_network(seed, n_labels, n_hidden=32, offsets=(-2, 0, 1)):
     rng = np.random.default_rng(seed)
     shapes = {
         "inner": (64, 32),
@@ -39,8 +39,8 @@ def random_network(seed, n_labels, n_hidden=32, judged=(-2, 0, 1)):
         "spread": (5 * n_hidden, 32),
         "own": (n_labels, 32),
         "output": (n_labels, n_hidden),
-        "judge": (96, len(judged) * n_hidden),
-        "verdict": (n_labels, 96),
+        "refiner": (96, len(offsets) * n_hidden),
+        "correction": (n_labels, 96),
     }
     layers = {
         name: Layer(
@@ -52,7 +52,9 @@ def random_network(seed, n_labels, n_hidden=32, judged=(-2, 0, 1)):
     }
     keys = np.unique(np.append(word_keys(KNOWN)[:, :-1], np.uint32([0, 1])))
     rows = rng.integers(70, 190, (len(keys), 32), np.uint8)
-    return Network(keys, rows, layers, judged, 60, word_keys(["the"])[:, -1].copy(), np.uint16([0]))
+    trunk, head = ({name: layers[name] for name in names} for names in (TRUNK_LAYERS, HEAD_LAYERS))
+    sure = word_keys(["the"])[:, -1].copy(), np.uint16([0])
+    return Network(Trunk(keys, rows, trunk), LabelHead(head, offsets, 60, *sure))
 
 
 def scores_of(network, sentences):
@@ -95,8 +97,8 @@ def test_every_kernel_gives_the_scores_of_the_twin(each_kernel, n_labels, n_hidd
         assert scores == expected
 
 
-def test_the_judge_speaks_only_where_there_is_doubt():
-    asked = [quick != judged for quick, judged, _ in scores_of(random_network(0, 5), [KNOWN * 3])]
+def test_the_refiner_speaks_only_where_there_is_doubt():
+    asked = [quick != refined for quick, refined, _ in scores_of(random_network(0, 5), [KNOWN * 3])]
     assert any(asked) and not all(asked)
 
 
@@ -108,17 +110,19 @@ def test_scores_stay_the_same_when_the_cache_of_words_overflows():
 
 
 @pytest.mark.parametrize(
-    "damage",
+    ("part", "damage"),
     [
-        lambda network: {"judged": (0,)},
-        lambda network: {"judged": (-99, 0, 1)},
-        lambda network: {"rows": network.rows[:-1]},
-        lambda network: {"sure_labels": np.uint16([5])},
-        lambda network: {"layers": {**network.layers, "own": network.layers["output"][:1] * 3}},
-        lambda network: {"layers": {**network.layers, "inner": network.layers["outer"]}},
+        ("head", lambda head: {"offsets": (0,)}),
+        ("head", lambda head: {"offsets": (-99, 0, 1)}),
+        ("trunk", lambda trunk: {"rows": trunk.rows[:-1]}),
+        ("head", lambda head: {"sure_labels": np.uint16([5])}),
+        ("head", lambda head: {"layers": {**head.layers, "own": head.layers["refiner"]}}),
+        ("trunk", lambda trunk: {"layers": {**trunk.layers, "inner": trunk.layers["outer"]}}),
+        ("trunk", lambda trunk: {"layers": random_network(0, 5, 64).trunk.layers}),
     ],
 )
-def test_parts_that_do_not_fit_are_refused(damage):
+def test_parts_that_do_not_fit_are_refused(part, damage):
     network = random_network(0, 5)
     with pytest.raises(ValueError):
-        replace(network, **damage(network))
+        whole = getattr(network, part)
+        replace(network, **{part: replace(whole, **damage(whole))})

@@ -45,7 +45,9 @@ def test_the_labels_decide_the_front_end_and_the_report_is_saved():
 
 def test_the_same_seed_gives_the_same_network():
     one, other = (outspace.teach(by_length, text(60), **TINY) for _ in range(2))
-    assert (one._predictor.encoder.network.rows == other._predictor.encoder.network.rows).all()
+    assert (
+        one._predictor.encoder.network.trunk.rows == other._predictor.encoder.network.trunk.rows
+    ).all()
 
 
 def test_an_interrupted_run_resumes_and_a_finished_one_leaves_nothing(cache):
@@ -74,7 +76,7 @@ def test_a_teachers_scheme_gives_the_targets_of_gold_data(scheme):
     coding = ChunkCoding.fit_chunks(outputs, marks_ends=True)
     targets = targets_of(SoftLabels.certain(outputs), np.array(list(map(len, outputs))), coding)
     assert (targets.labels[:, 0] == coding.encode(outputs)).all()
-    assert (targets.shares[:, 0] == 1).all()
+    assert (targets.probabilities[:, 0] == 1).all()
 
 
 def test_doubt_between_two_types_leaves_the_ends_of_a_chunk_certain():
@@ -211,7 +213,7 @@ def test_a_spacy_pipeline_teaches_from_its_folder(tmp_path):
 def test_a_base_can_be_taught_further():
     base = taught("tagger")
     model = outspace.teach(trained("chunker").model, text(100), base=base.model, epochs=2)
-    assert (model._predictor.encoder.network.keys == network_of(base).keys).all()
+    assert (model._predictor.encoder.network.trunk.keys == network_of(base).trunk.keys).all()
     assert "B-NP" in model.labels
 
 

@@ -5,9 +5,8 @@ from noisy_tasks import examples
 from outspace._core.scoring import STEPS_PER_NAT
 from outspace.features.text import TextEncoder
 from outspace.network import fitting, vocabulary
-from outspace.network.batches import Dealer
+from outspace.network.batches import Batcher
 from outspace.network.floats import FloatNetwork
-from outspace.network.quantization import dequantize, quantize
 from outspace.network.text import Targets, Text
 from outspace.search.labels import PlainCoding
 
@@ -29,8 +28,8 @@ def steps_of(network):
 
 
 def plain_batch(network):
-    dealer = Dealer(network, TEXT, TARGETS)
-    return dealer._batch(TEXT.starts[:-1], TEXT.starts[1:], np.zeros_like(NUMBERS))[0]
+    batcher = Batcher(network, TEXT, TARGETS)
+    return batcher._batch(TEXT.starts[:-1], TEXT.starts[1:], np.zeros_like(NUMBERS))[0]
 
 
 def test_the_gradients_are_those_that_small_changes_show():
@@ -38,9 +37,9 @@ def test_the_gradients_are_those_that_small_changes_show():
     network = untrained(rng)
     for array in (network.rows, *network.dense.values()):
         array += rng.normal(0, 0.03, array.shape)
-    batch = next(Dealer(network, TEXT, TARGETS).epoch(NUMBERS, 30, 0.2, rng))
-    batch.labels[:, 1], batch.shares[:, 1], batch.shares[0] = 1, 0.25, 0
-    assert len(network.forward(batch).doubtful) == len(batch.windows)  # or the loss could jump
+    batch = next(Batcher(network, TEXT, TARGETS).epoch(NUMBERS, 30, 0.2, rng))
+    batch.labels[:, 1], batch.probabilities[:, 1], batch.probabilities[0] = 1, 0.25, 0
+    assert len(network.forward(batch)[-1].doubtful) == len(batch.windows)  # or the loss could jump
     gradients = network.gradients(batch)
     of_rows = np.zeros_like(network.rows)
     of_rows[gradients.touched] = gradients.rows
@@ -65,17 +64,17 @@ def fitted():
     return network, fitting.fit(network, TEXT, TARGETS, NUMBERS, schedule, rng)
 
 
-def test_it_learns_and_rounding_keeps_its_scores(fitted):
+def test_it_learns_and_quantizing_keeps_its_scores(fitted):
     floats, finished = fitted
-    exact, nats = floats.forward(plain_batch(floats)).scores, steps_of(finished) / STEPS_PER_NAT
+    exact, nats = floats.forward(plain_batch(floats))[-1].scores, steps_of(finished) / STEPS_PER_NAT
     assert np.mean(nats.argmax(axis=1) == TARGETS.labels[:, 0]) > 0.9
     assert np.abs(exact - exact.mean(axis=1, keepdims=True) - nats).mean() < 0.1
 
 
-def test_thawing_and_rounding_again_keeps_its_scores(fitted):
+def test_dequantizing_and_quantizing_again_keeps_its_scores(fitted):
     finished = fitted[1]
-    again = dequantize(finished)
-    again = quantize(again, plain_batch(again), finished.sure_keys, finished.sure_labels)
+    again = FloatNetwork.dequantize(finished)
+    again = again.quantize(plain_batch(again), finished.head.sure_keys, finished.head.sure_labels)
     assert np.abs(steps_of(again) - steps_of(finished)).mean() < 0.15 * STEPS_PER_NAT
 
 

@@ -36,6 +36,7 @@ cdef class Input:
     cdef void begin_batch(self, int n_inputs) noexcept
     cdef Extent extent(self, int index) noexcept nogil
     cdef int set_rule(self, int64_t site, bytes rule) except -1
+    cdef int check_output(self, labels) except -1  # Raises ValueError unless the core can take it.
     cdef int select(self, int index) except -1 nogil
     # Put the mask back to the user's constraints.
     cdef int reset_mask(self) except -1 nogil
@@ -43,7 +44,7 @@ cdef class Input:
     cdef Features features(self, int site) noexcept nogil
     cdef const uint32_t* edges(self, int site) noexcept nogil  # [groups, features]
     # out[stride] = the network's scores, or 0 if there is none.
-    cdef void network_scores(self, int site, bint judged, float* out) noexcept nogil
+    cdef void network_scores(self, int site, bint refined, float* out) noexcept nogil
     # out[stride] += the site's rows; then out[T, stride] for every site.
     cdef void score(self, WeightTable weights, int site, float* out) noexcept nogil
     cdef int score_all(self, WeightTable weights, float* out) except -1 nogil
@@ -60,7 +61,7 @@ cdef class Examples:
     cdef const float[::1] values
     cdef bint has_values
     cdef const uint32_t[:, :, ::1] edges
-    cdef const int16_t[:, :, ::1] scores  # [S, 2, stride] a network's, then with its judge
+    cdef const int16_t[:, :, ::1] scores  # [S, 2, stride] a network's, then with its refiner
     cdef const label_t[::1] sure, gold
     cdef bint has_network
     cdef int largest_label

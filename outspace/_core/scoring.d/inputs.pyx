@@ -104,6 +104,11 @@ cdef class Input:
         self.rules[site] = <const float*><const char*>rule
         return 0
 
+    cdef int check_output(self, labels) except -1:
+        if len(labels) != self.n_sites or not all(0 <= n < self.mask.n_labels for n in labels):
+            raise ValueError("not an output for this input")
+        return 0
+
     cdef int select(self, int index) except -1 nogil:
         cdef Extent extent = self.extent(index)
         cdef int64_t n_sites = <int64_t>extent.rows * extent.cols
@@ -133,7 +138,7 @@ cdef class Input:
     cdef const uint32_t* edges(self, int site) noexcept nogil:
         return NULL
 
-    cdef void network_scores(self, int site, bint judged, float* out) noexcept nogil:
+    cdef void network_scores(self, int site, bint refined, float* out) noexcept nogil:
         memset(out, 0, self.mask.stride * sizeof(float))
 
     cdef void score(self, WeightTable weights, int site, float* out) noexcept nogil:
@@ -262,9 +267,9 @@ cdef class ExampleInput(Input):
     cdef const uint32_t* edges(self, int site) noexcept nogil:
         return self.kept_edges.data() + <size_t>site * self.n_edge_groups * self.n_edge_features
 
-    cdef void network_scores(self, int site, bint judged, float* out) noexcept nogil:
+    cdef void network_scores(self, int site, bint refined, float* out) noexcept nogil:
         if self.examples.has_network:
-            kernels.to_scores(out, &self.examples.scores[self.first_site + site, judged, 0],
+            kernels.to_scores(out, &self.examples.scores[self.first_site + site, refined, 0],
                               SCORE_STEP, self.mask.stride)
         else:
-            Input.network_scores(self, site, judged, out)
+            Input.network_scores(self, site, refined, out)

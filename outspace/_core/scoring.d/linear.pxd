@@ -31,7 +31,7 @@ cdef class Potentials:
     # A Linear applied to the current input. `labels` is always [-1:T], with NO_LABEL at -1.
     cdef readonly Linear linear
     cdef readonly Input source
-    cdef bint judged  # whether the site scores include those of a network's judge
+    cdef bint refined  # whether the site scores include those of a network's refiner
     cdef vector[float] bonus  # [stride] for each label at every site, or empty
     cdef int stride
     cdef uint64_t visit  # of the source, when `rows` were last forgotten

@@ -42,14 +42,14 @@ cdef class Linear:
 
 @cython.final
 cdef class Potentials:
-    def __cinit__(self, Linear linear not None, Input source not None, bint judged=False,
+    def __cinit__(self, Linear linear not None, Input source not None, bint refined=False,
                   bonus=()):
         read = {clique.neighbours[i] for clique in linear.cliques for i in range(clique.size)}
         if max(read, default=0) >= source.layout.n_neighbours:
             raise ValueError("a clique reaches outside the layout")
         if linear.site_weights.n_labels != source.mask.n_labels:
             raise ValueError("the weights are for other labels")
-        self.linear, self.source, self.judged = linear, source, judged
+        self.linear, self.source, self.refined = linear, source, refined
         self.stride = linear.site_weights.stride
         self.read, self.bonus = sorted(read), bonus
         if not self.bonus.empty():
@@ -74,7 +74,7 @@ cdef class Potentials:
         cdef vector[float] scores = vector[float](self.stride)
         if not 0 <= site < self.source.n_sites:
             raise IndexError(site)
-        self.source.network_scores(site, self.judged, scores.data())
+        self.source.network_scores(site, self.refined, scores.data())
         return scores
 
     cdef int reset(self, bint eager) except -1 nogil:
@@ -96,7 +96,7 @@ cdef class Potentials:
         return 0
 
     cdef inline void start_row(self, int site, float* out) noexcept nogil:
-        self.source.network_scores(site, self.judged, out)
+        self.source.network_scores(site, self.refined, out)
         if not self.bonus.empty():
             kernels.add_row(out, self.bonus.data(), 1, self.stride)
 

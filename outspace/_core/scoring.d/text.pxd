@@ -5,7 +5,7 @@ from libcpp.vector cimport vector
 cdef struct WordType:
     uint32_t check  # the half of its hash that is not its key
     int32_t sums  # where in `sums` its block starts, or NOT_SUMMED
-    int32_t read  # its number in the Reader, if it is a word
+    int32_t read  # its number in the TrunkReader, if it is a word
 
 
 @cython.final
@@ -14,7 +14,8 @@ cdef class TextInput(Input):
     # worked out once per word type and remembered, within a fixed budget of memory.
     cdef Templates templates
     cdef Tokens tokens
-    cdef Reader reader  # or None
+    cdef TrunkReader reader  # or None
+    cdef HeadReader head  # or None
     cdef Word word
 
     cdef size_t most_types

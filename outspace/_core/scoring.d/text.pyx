@@ -35,17 +35,17 @@ cdef inline uint64_t hash_text(Text text, int column) noexcept nogil:
 @cython.final
 cdef class TextInput(Input):
     def __init__(self, Layout layout, Mask mask, Templates templates not None, lexicons=(),
-                 Network network=None, Packed summed=None):
+                 HeadReader head=None, Packed summed=None):
         """`summed` are the weights whose sums for each word are worth remembering."""
         Input.__init__(self, layout, mask)
         self.templates, self.most_types = templates, MAX_TYPES
         # Only if a site's score is sure to fit in 16 bits.
         if summed is not None and summed.largest * templates.sites.size() <= 0x7FFF:
             self.summed = summed
-        if network is not None:
-            if network.n_labels != mask.n_labels:
+        if head is not None:
+            if head.head.n_labels != mask.n_labels:
                 raise ValueError("the network is for other labels")
-            self.reader = Reader(network)
+            self.head, self.reader = head, head.words
             self.most_types = min(<size_t>2 * MAX_TYPES, MAX_BLOCK_BYTES // self.reader.block_size)
             self.reader.blocks.reserve(MAX_BLOCK_BYTES + (1 << 20))
         self.tokens, self.word = Tokens(templates.columns.size(), lexicons), Word()
@@ -72,24 +72,24 @@ cdef class TextInput(Input):
         self.begin_batch(self.tokens.starts.size() - 1)
 
     def all_scores(self):
-        """The network's steps [S, 2, stride], unjudged and judged; and its sure labels [S]."""
+        """The network's steps [S, 2, stride], plain and refined; and its sure labels [S]."""
         cdef size_t at = 0, n_sites = self.tokens.starts.back()
-        cdef int index, site, judged, label
+        cdef int index, site, refined, label
         cdef vector[float] row = vector[float](self.mask.stride)
         scores = np.zeros((n_sites, 2, self.mask.stride), np.int16)
         sure = np.empty(n_sites, np.int32)
         cdef int16_t[:, :, ::1] out_scores = scores
         cdef label_t[::1] out_sure = sure
-        if self.reader is None:
+        if self.head is None:
             return None
         with nogil:
             for index in range(self.n_inputs):
                 self.select(index)
                 for site in range(self.n_sites):
-                    for judged in range(2):
-                        self.reader.score(site, judged, row.data())
+                    for refined in range(2):
+                        self.head.score(site, refined, row.data())
                         for label in range(self.mask.n_labels):
-                            out_scores[at, judged, label] = <int>(row[label] / SCORE_STEP)
+                            out_scores[at, refined, label] = <int>(row[label] / SCORE_STEP)
                     out_sure[at] = self.sure[site]
                     at += 1
                     account(self, 1024)
@@ -131,6 +131,7 @@ cdef class TextInput(Input):
         self.sums.clear()
         if self.reader is not None:
             self.reader.forget_types()
+            self.head.sure_of_type.clear()
         for boundary in range(2 * self.templates.columns.size()):
             self.type_index.add(boundary)
             self.types.push_back(WordType(0, NOT_SUMMED, boundary % 2))
@@ -170,7 +171,8 @@ cdef class TextInput(Input):
             self.reader.types[cell] = self.types[
                 self.window[(MAX_OFFSET - REACH + cell) * n_columns]].read
         self.reader.enter()
-        self.sure = self.reader.sure.data()
+        self.head.enter()
+        self.sure = self.head.sure.data()
         return 0
 
     cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil:
@@ -220,11 +222,11 @@ cdef class TextInput(Input):
             self.edge_keys[i] = max(self.key(&self.templates.edges[i], site), NO_EDGE + 1U)
         return self.edge_keys.data()
 
-    cdef void network_scores(self, int site, bint judged, float* out) noexcept nogil:
-        if self.reader is None:
-            Input.network_scores(self, site, judged, out)
+    cdef void network_scores(self, int site, bint refined, float* out) noexcept nogil:
+        if self.head is None:
+            Input.network_scores(self, site, refined, out)
         else:
-            self.reader.score(site, judged, out)
+            self.head.score(site, refined, out)
 
     cdef int score_all(self, WeightTable weights, float* out) except -1 nogil:
         if weights is not self.summed:

@@ -45,7 +45,7 @@ cdef class Frontier:
             self.is_visited.resize(n_sites)
             self.is_stale.resize(n_sites)
         for site in reversed(range(n_sites)):
-            if may_offer(self.space, site) or not self.space.path.empty():
+            if self.space.may_offer(site) or not self.space.path.empty():
                 self.mark_stale(site)
         self.guide.reset()
         self.guide.begin(self.space.state)
@@ -81,7 +81,8 @@ cdef class Frontier:
         return site
 
     cdef int advance(self, int site, label_t label) except -1 nogil:
-        self.space.try_move(site, label)
+        if not self.space.try_move(site, label):
+            raise RuntimeError("a move that was scored is no longer possible")
         self.space.push(site, label)
         return self.commit()
 

@@ -14,7 +14,7 @@ cdef class Learner:
 
 @cython.final
 cdef class ClassifierLearner(Learner):
-    cdef Space space
+    cdef LabelSpace space
     cdef public double own_history  # the chance that a site passes on the classifier's label
     cdef vector[label_t] history
 

@@ -27,7 +27,7 @@ cdef class Learner:
 cdef class ClassifierLearner(Learner):
     """At each site, the known label must beat the others by the margin."""
 
-    def __cinit__(self, Space space not None, double margin):
+    def __cinit__(self, LabelSpace space not None, double margin):
         self.example, self.linear = space.source, space.classifier.linear
         self.space, self.margin = space, margin
 

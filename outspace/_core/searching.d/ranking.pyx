@@ -29,7 +29,7 @@ cdef class Ranker(Learner):
 
     cdef int defend(self, const label_t* target) except -1 nogil:
         cdef int site, changed, n_sites = self.example.n_sites
-        cdef bint any_violated = False
+        cdef bint any_violated = False, by_parts = self.loss.local and self.space.splices
         self.attacker.run()
         cdef const label_t* rival = self.space.state.current
         cdef label_t* better = copy_labels(&self.better, rival, n_sites)
@@ -40,7 +40,7 @@ cdef class Ranker(Learner):
                 self.space.state.change(site, target[site])
             if self.space.state.changed.empty():
                 continue
-            if site == n_sites - 1 or self.loss.local and site == self.space.state.touched.back():
+            if site == n_sites - 1 or by_parts and site == self.space.state.touched.back():
                 if self.is_violated():
                     any_violated = True
                     for changed in self.space.state.changed:

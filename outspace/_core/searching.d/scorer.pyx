@@ -6,10 +6,7 @@ from libc.math cimport NAN, isnan
 cdef class Scorer:
     def score(self, labels):
         """The total for an output of the current input."""
-        if len(labels) != self.source.n_sites or not all(
-            0 <= label < self.source.mask.n_labels for label in labels
-        ):
-            raise ValueError("not an output for this input")
+        self.source.check_output(labels)
         cdef vector[label_t] output = [NO_LABEL, *labels]
         self.reset()
         return self.total(output.data() + 1)

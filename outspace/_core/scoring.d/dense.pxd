@@ -1,0 +1,16 @@
+cimport cython
+from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
+from libcpp.vector cimport vector
+
+cdef enum:
+    ZERO_LEVEL = 128  # Signed numbers are kept in bytes with this added.
+
+
+@cython.final
+cdef class Dense:
+    # out = (weights · in + bias) * factor >> 16, from bytes to 16-bit numbers. Immutable.
+    cdef int n_in, n_out  # multiples of 4 and of LANES
+    cdef Table[int8_t] weights  # [n_out / PANEL, n_in / 4, PANEL, 4], of seven bits
+    cdef vector[int32_t] biases, factors
+
+    cdef inline void apply(self, int16_t* out, const uint8_t* levels) noexcept nogil

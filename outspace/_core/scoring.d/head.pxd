@@ -1,0 +1,32 @@
+cimport cython
+from libc.stdint cimport int16_t, uint8_t
+from libcpp.vector cimport vector
+
+
+@cython.final
+cdef class LabelHead:
+    # Scores one set of labels from a trunk's units; see docs/network.md. Immutable.
+    cdef readonly int n_labels
+    cdef int stride
+    cdef Dense own, output, refiner, correction
+    cdef vector[int] offsets  # of the sites whose hidden units the refiner reads
+    cdef float doubt  # It is asked where the best score leads by less than this.
+    cdef KeyIndex sure_words
+    cdef vector[label_t] sure_labels
+
+
+@cython.final
+cdef class HeadReader:
+    # A LabelHead at work on the sentence that a TrunkReader has entered. It scores on demand.
+    cdef LabelHead head
+    cdef TrunkReader words
+    cdef vector[label_t] sure_of_type  # Clear this when the types are forgotten.
+    cdef vector[label_t] sure  # [T] or NO_LABEL
+    cdef vector[uint8_t] has_scores  # [T]
+    cdef Table[int16_t] scores  # [T, stride] without the refiner's
+    cdef Table[int16_t] sums
+    cdef Table[uint8_t] levels, gathered
+
+    cdef int enter(self) except -1 nogil
+    # out[stride] = the site's scores, the refiner's included if `refined` and the site is in doubt.
+    cdef void score(self, int site, bint refined, float* out) noexcept nogil

@@ -1,0 +1,123 @@
+"""The trunk's layers in floating point, each with its forward pass, gradient and integer form."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outspace.network.affine import (
+    RECTIFIED,
+    SIGNED,
+    Affine,
+    Gradients,
+    Layers,
+    Places,
+    Scale,
+    Weights,
+    entries,
+    rectified,
+    summed,
+)
+from outspace.network.vocabulary import Floats, Keys
+
+WORD_UNITS, INNER_UNITS = 64, 128
+WINDOW = 5
+_POSITIONS = np.arange(WINDOW, dtype=np.int32)
+
+
+@dataclass
+class Parameters:
+    """All that a network learns, and the pretrained vectors that it reads."""
+
+    keys: Keys  # of the views of words that have a row
+    rows: Floats
+    vectors: Floats  # fixed, of the first keys
+    dense: Weights  # with the vectors' "projection"
+
+
+class WordLayer:
+    """A vector for each word type: the sum of its views' rows, through a residual layer."""
+
+    def __init__(self, parameters: Parameters, views: Places, vectors: Places) -> None:
+        """`views` [types, views] numbers rows, and `vectors` [types] vectors; -1 is none."""
+        self._parameters, (self._types, self._rows) = parameters, entries(views)
+        self._summed = summed(parameters.rows, self._types, len(views), self._rows)
+        self._with_vector = np.flatnonzero(vectors >= 0)
+        self._vectors = parameters.vectors[vectors[self._with_vector]]
+        self._summed[self._with_vector] += self._vectors @ parameters.dense["projection"]
+        self._inner = Affine(parameters.dense, "inner", self._summed)
+        self._outer = Affine(parameters.dense, "outer", rectified(self._inner.output))
+        self.output = self._outer.output + self._summed
+
+    @staticmethod
+    def new(vector_width: int, rng: np.random.Generator) -> Weights:
+        return {
+            "projection": rng.normal(0, 0.3, (vector_width, WORD_UNITS)).astype(np.float32),
+            **Affine.new("inner", WORD_UNITS, INNER_UNITS, 1.0, rng),
+            **Affine.new("outer", INNER_UNITS, WORD_UNITS, 0.5, rng),
+        }
+
+    def backward(self, slope: Floats, gradients: Gradients) -> None:
+        d_inner = self._outer.backward(slope, gradients) * (self._inner.output > 0)
+        d_summed = self._inner.backward(d_inner, gradients) + slope
+        gradients.dense["projection"] = self._vectors.T @ d_summed[self._with_vector]
+        touched, which = np.unique(self._rows, return_inverse=True)
+        gradients.touched = touched
+        gradients.rows = summed(d_summed, which.astype(np.int32), len(touched), self._types)
+
+    def quantize(self) -> tuple[NDArray[np.uint8], Layers, Scale]:
+        """Return the rows with their vectors added in, the layers, and the output's scale."""
+        word = Scale.fitting(np.vstack([self._summed, self.output]), signed=True)
+        inner = Scale.fitting(self._inner.output)
+        rows, vectors = self._parameters.rows.copy(), self._parameters.vectors
+        rows[: len(vectors)] += vectors @ self._parameters.dense["projection"]
+        levels = (np.rint(rows / word.steps) + word.zero).clip(0, 255).astype(np.uint8)
+        return levels, self._inner.quantize(word, inner) | self._outer.quantize(inner, word), word
+
+    @staticmethod
+    def dequantize(levels: NDArray[np.uint8], layers: Layers) -> tuple[Floats, Weights]:
+        return (levels.astype(np.float32) - SIGNED.zero) * SIGNED.steps, {
+            "projection": np.empty((0, levels.shape[1]), np.float32),
+            **Affine.dequantize(layers, "inner", SIGNED, RECTIFIED),
+            **Affine.dequantize(layers, "outer", RECTIFIED, SIGNED),
+        }
+
+
+class WindowLayer:
+    """Hidden units for each site: the rectified sum of a term from each of five words."""
+
+    def __init__(self, weights: Weights, words: Floats, windows: Places, kept: Floats | None):
+        """`windows` [sites, WINDOW] numbers the words. `kept` holds the factors of dropout."""
+        self._spread, self._kept = Affine(weights, "spread", words), kept
+        self._terms = self._spread.output.reshape(len(words) * WINDOW, -1)
+        self._sites, self._used = entries(np.add(windows * WINDOW, _POSITIONS))
+        self.output = rectified(summed(self._terms, self._sites, len(windows), self._used))
+        if kept is not None:
+            self.output *= kept
+
+    @staticmethod
+    def new(n_hidden: int, rng: np.random.Generator) -> Weights:
+        return Affine.new("spread", WORD_UNITS, WINDOW * n_hidden, 0.6, rng)
+
+    def backward(self, slope: Floats, gradients: Gradients) -> Floats:
+        slope = slope * (self.output > 0)
+        if self._kept is not None:
+            slope *= self._kept
+        d_terms = summed(slope, self._used, len(self._terms), self._sites)
+        return self._spread.backward(d_terms.reshape(self._spread.output.shape), gradients)
+
+    def quantize(self, word: Scale) -> tuple[Layers, Scale]:
+        # Only the sum of a site's terms matters, so each may shift to where it needs least room.
+        terms = self._terms.reshape(-1, WINDOW, self.output.shape[1])
+        middles = (terms.max(axis=0) + terms.min(axis=0)) / 2
+        shifts = middles.mean(axis=0) - middles
+        self._spread.bias = self._spread.bias + shifts.ravel()
+        shifted = Scale.fitting((terms + shifts).reshape(self._terms.shape), signed=True)
+        steps = np.maximum(shifted.steps, Scale.fitting(self.output).steps)
+        return self._spread.quantize(word, Scale(np.tile(steps, WINDOW))), Scale(steps)
+
+    @staticmethod
+    def dequantize(layers: Layers) -> Weights:
+        return Affine.dequantize(layers, "spread", SIGNED, RECTIFIED)
