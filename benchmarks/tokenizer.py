@@ -14,11 +14,11 @@ from pathlib import Path
 
 from outspace import read
 from outspace.formats.lines import open_binary
+from outspace.formats.segments import segment
 from outspace.formats.sentences import split_sentences
 from outspace.formats.streams import read_batches
 from outspace.metrics import Score
 from outspace.tokenization.english.words import tokenize
-from outspace.tokenization.segments import segment
 
 TREEBANK_MARKS = {
     "`` ": '"',
@@ -36,7 +36,7 @@ CHARACTERS_A_FILE = 400_000
 def load(path):
     """Return each sentence as (text, words, whether it opens a paragraph)."""
     with open_binary(path) as stream:
-        records = [record for batch in read_batches(stream, "conllu") for record in batch]
+        records = [record for batch in read_batches(stream, "conllu") for record in batch.records]
     return [
         (
             next(line[9:] for line in record.source if line.startswith("# text = ")),

@@ -17,7 +17,7 @@ from outspace.options import Options
 from outspace.prediction.constraints import Allowed
 from outspace.prediction.tasks import CHUNKING
 from outspace.search.labels import ChunkCoding
-from outspace.tokenization.base import Splitting
+from outspace.tokenization.rules import RuleTokenizer, tokenizer_of
 from outspace.training.data import Labelled
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Chunker(TextFrontEnd):
         with blaming("development data"):
             dev = None if dev is None else _tokenized(dev, splitting, spans.Scheme())
         super().train(strings.labelled(examples, splitting, spans.Scheme()), dev)
-        chosen: Any = {"tokenizer": splitting.tokenizer, "split_sentences": splitting.sentences}
+        chosen: Any = {"tokenizer": splitting.name, "split_sentences": splitting.sentences}
         self._adopt(replace(self._predictor, options=replace(self._predictor.options, **chosen)))
         return self
 
@@ -116,7 +116,7 @@ class Chunker(TextFrontEnd):
 
     def _labelled(self, sentences: Sentences, n_columns: int | None) -> Labelled:
         trained = self._trained
-        splitting = Splitting.of(trained.options if trained else Options(**self._params))
+        splitting = tokenizer_of(trained.options if trained else Options(**self._params))
         scheme = getattr(trained and trained.coding, "scheme", spans.Scheme())
         return super()._labelled(_tokenized(sentences, splitting, scheme), n_columns)
 
@@ -130,7 +130,7 @@ class Chunker(TextFrontEnd):
         )
 
 
-def _tokenized(sentences: Sentences, splitting: Splitting, scheme: spans.Scheme) -> list[Any]:
+def _tokenized(sentences: Sentences, splitting: RuleTokenizer, scheme: spans.Scheme) -> list[Any]:
     items = list(_checked(sentences))
     if items and strings.is_example(items[0]):
         return strings.labelled(strings.examples_of(items), splitting, scheme)

@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import IO, Any
 
-from outspace.annotation.document import Chunk, Document, Layer, as_marked
-from outspace.components.runner import Annotator, sentences_of
-from outspace.frontends.base import FrontEnd, chain_of, front_end_around, kind_of, predictor_of
+from outspace.annotation.document import Chunk, Document
+from outspace.components.runner import Annotator
+from outspace.frontends.base import FrontEnd, chain_of, front_end_around, predictor_of, spec_of
 from outspace.frontends.text import TextFrontEnd
 from outspace.options import Path
-from outspace.spans import Span
 from outspace.storage import schema
 from outspace.storage.opening import open_predictor
-from outspace.tokenization.base import Splitting
 
 __all__ = ["Chunk", "Pipeline", "annotate", "load", "pipeline"]
 
@@ -30,19 +28,29 @@ class Pipeline:
         self.models = list(models)
 
     def __call__(self, text: str) -> list[Chunk]:
-        """The last model's chunks; or, if it is a tagger, each token with its tag."""
-        last = self.models[-1]
-        segments = Splitting.of(predictor_of(last).options).segment(_checked(text))
-        inputs, _ = chain_of(self.models).last_inputs(sentences_of(segments))
-        layer = Layer(segments, predictor_of(last).outputs(inputs))
-        return layer.chunks(text, as_marked if kind_of(last) == "chunker" else _each_token)
+        """Return the last model's chunks or, if it is a tagger, each token with its tag."""
+        last, annotator = self.models[-1], self._current()
+        segments = annotator.tokenizers[-1].segment(_checked(text))
+        document = annotator.in_a_row.apply(Document(text, segments))
+        *_, column = document.columns
+        if spec_of(last).is_chunked:
+            return document.spans_in(column)
+        labels = document.columns[column].tolist()
+        return list(
+            map(Chunk, segments.starts.tolist(), segments.ends.tolist(), labels, segments.words)
+        )
 
     def annotate(self, text: str) -> Document:
-        """Sentences and tokens, with the tags, lemmas, phrases and entities the models give."""
+        """Split the text, and add the tags, lemmas, phrases and entities that the models give."""
+        annotator = self._current()
+        return annotator.apply(Document(text, annotator.tokenizer.segment(_checked(text))))
+
+    def _current(self) -> Annotator:
+        """Return the annotator, which is made anew if `models` or their training has changed."""
         predictors, annotator = list(map(predictor_of, self.models)), self._annotator
-        if annotator is None or annotator.predictors != predictors:
+        if annotator is None or annotator.parts != predictors:
             self._annotator = annotator = Annotator(predictors)
-        return annotator(_checked(text))
+        return annotator
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_annotator"}
@@ -80,7 +88,7 @@ def pipeline(*models: Path | TextFrontEnd) -> Pipeline:
 
 
 def annotate(text: str) -> Document:
-    """The sentences, tokens, tags, lemmas, phrases and entities of English text.
+    """Find the sentences, tokens, tags, lemmas, phrases and entities of English text.
 
     >>> annotate("Ada Byron met the mice in Lima.").entities[0]
     Chunk(start=0, end=9, label='PERSON', text='Ada Byron')
@@ -97,7 +105,3 @@ def _checked(text: str) -> str:
     if not isinstance(text, str):
         raise TypeError(f"expected text as a str, not {type(text).__name__}")
     return text
-
-
-def _each_token(words: Any, labels: list[str]) -> list[Span]:
-    return [Span(at, at + 1, label) for at, label in enumerate(labels)]

@@ -10,11 +10,12 @@ from saved import write as saved
 
 import outspace
 from outspace.features import presets, templates
-from outspace.formats import streams
+from outspace.formats import streams, writers
 from outspace.formats.corpus import FORMATS, format_of
 from outspace.formats.sentences import split_sentences
+from outspace.formats.tokenizer import token_offsets
+from outspace.frontends.base import chain_of
 from outspace.tokenization.english.characters import plain_spaces
-from outspace.tokenization.english.words import token_offsets
 
 ODD = [
     *"\0\t\n\r\x0b\x1c\x85\xa0\xad\u0301\u200d\u2028\u202e\ufeff\ufffd\U0010ffff",
@@ -87,7 +88,7 @@ def reader(rng, folder):
             path.write_bytes(data)
             read_corpus(outspace.read(path, format, encoding, label=rng.choice(["upos", "xpos"])))
         else:
-            tag_stream(data, format, rng.choice(streams.OUTPUTS), encoding)
+            tag_stream(data, format, rng.choice(writers.OUTPUTS), encoding)
     except outspace.FormatError as error:
         assert not is_corpus or error.path == str(path)
         assert len(str(error)) < 2000
@@ -105,11 +106,10 @@ def read_corpus(corpus):
 
 
 def tag_stream(data, input, output, encoding):
-    writer = streams.Writer(output, input)
+    writer = writers.Writer(output, input)
     for batch in streams.read_batches(io.BytesIO(data), input, encoding):
-        for record in batch:
-            labels = [label for _, label in chunker().tag(record.words)]
-            assert isinstance(writer.write(record, [labels]), str)
+        chain_of([chunker()]).apply(batch.document)
+        assert isinstance(writer.write(batch), str)
 
 
 def template_file(rng, folder):

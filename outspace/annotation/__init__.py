@@ -1,1 +1,1 @@
-"""Everything that a pipeline finds in a text, and the ways to show it."""
+"""The Document, which holds what a pipeline finds in a text. It knows of no model."""

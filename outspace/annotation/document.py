@@ -1,11 +1,14 @@
-"""An annotated text. It holds columns, and makes objects of them when first asked."""
+"""An annotated text. It holds named columns, and makes tokens and spans of them on demand."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import pairwise, repeat
+from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from outspace import spans
 from outspace.annotation.phrases import noun_phrases
@@ -41,85 +44,103 @@ class Sentence(NamedTuple):
     tokens: list[Token]
 
 
-class Layer(NamedTuple):
-    """One model's labels for each sentence, as that model splits the text."""
+class Labels(NamedTuple):
+    """A column of a Document: for each word, an index into a table of names."""
 
-    segments: Segments
-    labels: Sequence[list[Any]]
+    ids: NDArray[np.int32]  # [T]
+    names: Sequence[Any]  # None stands for no value
 
-    def chunks(self, text: str, find: Callable[[Any, Any], Iterable[spans.Span]]) -> list[Chunk]:
-        """`find` takes a sentence's words and labels."""
-        words, starts, ends, firsts = self.segments
-        bounds = pairwise(firsts.tolist())
-        found = [
-            (first + start, first + end - 1, label)
-            for (first, after), labels in zip(bounds, self.labels, strict=True)
-            for start, end, label in find(words[first:after], labels)
-        ]
-        if not found:
-            return []
-        opening, closing, names = zip(*found, strict=True)
-        lefts, rights = starts[list(opening)].tolist(), ends[list(closing)].tolist()
-        return rows(Chunk, lefts, rights, names, map(text.__getitem__, map(slice, lefts, rights)))
+    @classmethod
+    def of(cls, values: Sequence[Any]) -> Labels:
+        return cls(np.arange(len(values), dtype=np.int32), values)
 
-
-class Columns(NamedTuple):
-    """With an entry for each token."""
-
-    xpos: list[Any] | None = None
-    upos: list[Any] | None = None
-    lemma: list[str] | None = None
+    def tolist(self) -> list[Any]:
+        names = self.names
+        return [names[at] for at in self.ids.tolist()]
 
 
 class Document:
-    """What `annotate` returns. Offsets count the code points of `text`."""
+    """What `annotate` returns. Offsets count the code points of `text`.
 
-    def __init__(
-        self,
-        text: str,
-        segments: Segments,
-        columns: Columns,
-        phrases: Sequence[Layer],
-        names: Sequence[Layer],
-    ) -> None:
-        self.text = text
-        self._segments, self._columns = segments, columns
-        self._phrases, self._names = phrases, names
+    Components fill `columns`. Where several give spans, their columns are numbered: "entity",
+    "entity2". A model that splits the text its own way fills a document in `variants`.
+    """
+
+    def __init__(self, text: str, segments: Segments) -> None:
+        self.text, self.segments = text, segments
+        # Each sentence as a model reads it.
+        self.inputs: Sequence[Sequence[Any]] = self.by_sentence(tuple(segments.words))
+        self.columns: dict[str, Labels] = {}
+        self.heads: NDArray[np.int32] | None = None  # [T] an index of a word, or -1 for a root
+        self.variants: list[Document] = []
+        self.allowed: dict[str, Sequence[Any]] = {}  # for a column, what each sentence permits
+
+    @classmethod
+    def of_tokens(cls, sentences: Sequence[Sequence[Any]]) -> Document:
+        """Make a document with no text. A token is a word, or a tuple that starts with one."""
+        document = cls("", Segments.of(sentences, None))
+        document.inputs = sentences
+        return document
+
+    def by_sentence(self, values: Sequence[Any]) -> list[Any]:
+        """Divide a value for each word among the sentences."""
+        return [values[a:b] for a, b in pairwise(self.segments.sentence_starts.tolist())]
 
     @cached_property
     def tokens(self) -> list[Token]:
-        words, starts, ends, _ = self._segments
-        columns = (repeat(None, len(words)) if each is None else each for each in self._columns)
-        return rows(Token, words, starts.tolist(), ends.tolist(), *columns)
+        words, starts, ends, _ = self.segments
+        columns = (
+            self.columns[name].tolist() if name in self.columns else repeat(None, len(words))
+            for name in Token._fields[3:]
+        )
+        return _rows(Token, words, starts.tolist(), ends.tolist(), *columns)
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        firsts = self._segments.sentence_starts.tolist()
         return [
             Sentence(self.text[some[0].start : some[-1].end], some[0].start, some[-1].end, some)
-            for some in (self.tokens[first:after] for first, after in pairwise(firsts))
+            for some in self.by_sentence(self.tokens)
         ]
 
     @cached_property
     def entities(self) -> list[Chunk]:
-        """From every chunker that finds no noun phrases."""
-        return self._found(self._names, as_marked)
+        """The spans of every chunker that finds no noun phrases."""
+        return self._spans("entity")
 
     @cached_property
     def chunks(self) -> list[Chunk]:
         """Phrases of all kinds, as the model marks them."""
-        return self._found(self._phrases, as_marked)
+        return self._spans("chunk")
 
     @cached_property
     def noun_phrases(self) -> list[Chunk]:
-        """Whole: an owner and what it owns are one."""
-        return self._found(self._phrases, lambda words, x: noun_phrases(words, spans.decode(x)))
+        """The NP chunks, with each possessive joined to its owner."""
+        return self._spans("chunk", whole_phrases=True)
+
+    def spans_in(self, column: str, whole_phrases: bool = False) -> list[Chunk]:
+        """Return the spans that a column of chunk tags marks."""
+        words, starts, ends, firsts = self.segments
+        labels, found = self.columns[column].tolist(), []
+        for first, after in pairwise(firsts.tolist()):
+            if (own := labels[first:after]).count("O") == len(own):
+                continue
+            marked = spans.decode(own)
+            for a, b, label in (
+                noun_phrases(words[first:after], marked) if whole_phrases else marked
+            ):
+                found.append((first + a, first + b - 1, label))
+        if not found:
+            return []
+        opening, closing, names = zip(*found, strict=True)
+        lefts, rights = starts[list(opening)].tolist(), ends[list(closing)].tolist()
+        texts = map(self.text.__getitem__, map(slice, lefts, rights))
+        return _rows(Chunk, lefts, rights, names, texts)
 
     def __iter__(self) -> Iterator[Token]:
         return iter(self.tokens)
 
     def __len__(self) -> int:
-        return len(self._segments.words)
+        return len(self.segments.words)
 
     def __repr__(self) -> str:
         return (
@@ -131,15 +152,38 @@ class Document:
 
         return html.notebook(self.text, self.entities)
 
-    def _found(self, layers: Sequence[Layer], find: Callable[[Any, Any], Any]) -> list[Chunk]:
-        found = [chunk for layer in layers for chunk in layer.chunks(self.text, find)]
-        return sorted(found) if len(layers) > 1 else found
+    def _spans(self, role: str, whole_phrases: bool = False) -> list[Chunk]:
+        found = [
+            document.spans_in(column, whole_phrases)
+            for document in (self, *self.variants)
+            for column in document.columns
+            if column.startswith(role)
+        ]
+        return found[0] if len(found) == 1 else sorted(chain.from_iterable(found))
+
+    def __getstate__(self) -> dict[str, Any]:
+        names = ("text", "segments", "columns", "heads", "variants")
+        return {name: getattr(self, name) for name in names}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Document.__init__(self, state["text"], state.get("segments") or state["_segments"])
+        if "segments" in state:
+            vars(self).update(state)
+            return
+        # Release 1.1.0 had a list for each column, and a Layer for each chunker.
+        lists = state["_columns"]._asdict().items()
+        self.columns = {name: Labels.of(values) for name, values in lists if values is not None}
+        for role, layers in (("chunk", state["_phrases"]), ("entity", state["_names"])):
+            for segments, labels in layers:
+                self.variants.append(variant := Document(self.text, segments))
+                variant.columns[role] = Labels.of(list(chain.from_iterable(labels)))
 
 
-def as_marked(words: Any, labels: list[str]) -> list[spans.Span]:
-    return spans.decode(labels)
+# The pickles of release 1.1.0 name these.
+Layer = NamedTuple("Layer", [("segments", Any), ("labels", Any)])  # noqa: UP014
+Columns = NamedTuple("Columns", [("xpos", Any), ("upos", Any), ("lemma", Any)])  # noqa: UP014
 
 
-def rows(kind: type[Row], *columns: Iterable[Any]) -> list[Row]:
-    """Without the named tuple's own constructor, which takes three times as long."""
+def _rows(kind: type[Row], *columns: Iterable[Any]) -> list[Row]:
+    """Zip columns into named tuples, bypassing their constructor, which is three times as slow."""
     return list(map(partial(tuple.__new__, kind), zip(*columns, strict=True)))

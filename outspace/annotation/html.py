@@ -30,7 +30,7 @@ Entities = Iterable[tuple[int, int, str, str]]
 
 
 def marked(text: str, entities: Entities) -> str:
-    """Of entities that overlap, the first is shown."""
+    """Escape the text and highlight its entities. Of those that overlap, the first is shown."""
     pieces, done = [], 0
     for start, end, label, _ in entities:
         if done <= start and end <= len(text):

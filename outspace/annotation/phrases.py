@@ -1,4 +1,4 @@
-"""Noun phrases as a reader means them, from chunks as CoNLL-2000 marks them."""
+"""Make whole noun phrases of CoNLL-2000's chunks, which start anew at a possessive."""
 
 from __future__ import annotations
 
@@ -10,12 +10,8 @@ _APOSTROPHES = {"'", "’"}
 _POSSESSIVES = {"'s", "’s", "'S", "’S", *_APOSTROPHES}
 
 
-def finds_phrases(labels: Iterable[object]) -> bool:
-    return any(str(label)[2:].upper() == "NP" for label in labels)
-
-
 def noun_phrases(words: Sequence[str], chunks: Iterable[Span]) -> list[Span]:
-    """Of one sentence. CoNLL-2000 starts a chunk at a possessive, which joins its owner here.
+    """Return a sentence's NP chunks, with each possessive joined to its owner.
 
     >>> noun_phrases(["The", "dog", "'s", "owner"], [Span(0, 2, "NP"), Span(2, 4, "NP")])
     [Span(start=0, end=4, label='NP')]

@@ -5,29 +5,19 @@ from __future__ import annotations
 import hashlib
 import io
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 import click
 from tqdm import tqdm
 
 import outspace
 from outspace.cli.base import check_outputs, describe, outputs_for, warn
+from outspace.cli.job import Job
 from outspace.support.atomic import discard_drafts, replacing
 
 _RECEIPTS = ".outspace"  # a folder among the outputs, with a small file for each
-
-
-class Job(Protocol):
-    """Its attributes decide the output, the input aside. It pickles."""
-
-    @property
-    def models(self) -> Sequence[Any]: ...
-
-    @property
-    def format(self) -> str: ...
-
-    def output(self, path: Path, threads: int) -> Iterator[bytes]: ...
 
 
 class _Trouble(NamedTuple):
@@ -101,7 +91,7 @@ def _tag_file(
             return _Trouble(message, is_failure=stated[:2] != source)
         with replacing(output) as file:
             digest = hashlib.sha256()
-            for data in job.output(path, threads):
+            for data in job.output([path], threads):
                 file.write(data)
                 digest.update(data)
             if not overwrite and _digests_if_any(output) not in (found, []):
@@ -120,7 +110,7 @@ def _digests_if_any(output: Path) -> list[str]:
 
 
 def _digest_of_job(job: Job) -> str:
-    settings = {name: value for name, value in vars(job).items() if name != "models"}
+    settings = [getattr(job, field.name) for field in fields(job) if field.name != "models"]
     digest = hashlib.sha256(f"{outspace.__version__} {settings!a}".encode())
     for model in job.models:
         model.save(saved := io.BytesIO())  # with its search options

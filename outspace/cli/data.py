@@ -20,7 +20,7 @@ from outspace.formats.reading import Reading, Text
 from outspace.formats.tables.schema import infer_schema
 from outspace.frontends.base import predictor_of, spec_of
 from outspace.prediction.tasks import GRID_LABELLING
-from outspace.tokenization.base import Splitting
+from outspace.tokenization.rules import RuleTokenizer, tokenizer_of
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
 
@@ -76,7 +76,9 @@ class Reader:
         elif any(map(_is_image, paths)) or (model is not None and spec_of(model) is GRID_LABELLING):
             raise click.UsageError("images need --masks, the folder that holds their masks")
         else:
-            label = self.label or (usual_label if model is None else conllu.field_for(model.labels))
+            label = self.label or (
+                usual_label if model is None else conllu.field_for(predictor_of(model).writes)
+            )
             data = self._sentences([self._corpus(path, label) for path in paths], model)
         if model is not None and data.kind != spec_of(model).data_kind:
             raise ValueError(f"the model reads {spec_of(model).data_kind}, not {data.kind}")
@@ -96,7 +98,7 @@ class Reader:
             raise click.UsageError("--label is for CoNLL-U and JSON; use --columns for a table")
         n_needed = getattr(model, "n_columns", None) or 1
         has_tokenizer = model is not None and model.get_params().get("tokenizer")
-        splitting = Splitting.of(predictor_of(model).options) if has_tokenizer else None
+        splitting = tokenizer_of(predictor_of(model).options) if has_tokenizer else None
         found = (self._file(x, path, n_needed, splitting) for x in corpora for path in x.files)
         files = [file for file in found if file.sentences]
         if self.columns is None:
@@ -122,7 +124,7 @@ class Reader:
         return data._replace(kind="attributes", inputs=inputs, labels=labels)
 
     def _file(
-        self, corpus: Corpus, path: Path, n_needed: int, splitting: Splitting | None
+        self, corpus: Corpus, path: Path, n_needed: int, splitting: RuleTokenizer | None
     ) -> _File:
         reading = replace(corpus.reading(path), splitting=splitting)
         found = list(corpus.located(reading))

@@ -10,12 +10,13 @@ from typing import Any
 import click
 
 from outspace import metrics
+from outspace.annotation.document import Document
 from outspace.cli import flags, mistakes
 from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, say_json, say_table
 from outspace.cli.data import Data, Reader, with_reader
 from outspace.cli.job import CHAIN_HINT
 from outspace.cli.label import class_names, classes_flag
-from outspace.components.chain import MissingColumn, joined
+from outspace.components.model import MissingColumn, joined
 from outspace.formats.tables.checks import spell_chunks
 from outspace.frontends.base import chain_of, examples_for, predictor_of, spec_of
 from outspace.metrics import Score, TokenScores
@@ -100,7 +101,8 @@ def _chained(models: Sequence[Any], data: Data) -> Data:
             raise click.UsageError("only taggers and chunkers can be chained")
         return data
     try:
-        inputs, _ = chain_of(models).last_inputs([[t[:-1] for t in each] for each in data.inputs])
+        tokens = [[token[:-1] for token in sentence] for sentence in data.inputs]
+        inputs = chain_of(models).last_inputs(Document.of_tokens(tokens))
     except MissingColumn as error:
         raise ValueError(f"{error}, {CHAIN_HINT}") from None
     gold = ([[token[-1] for token in sentence]] for sentence in data.inputs)

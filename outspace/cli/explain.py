@@ -1,4 +1,4 @@
-"""`outspace explain`."""
+"""The command `outspace explain`, which shows how a model came to its answer."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import click
 from outspace.cli import flags
 from outspace.cli.base import Command, say, say_json
 from outspace.cli.label import check_reads_images
-from outspace.formats.streams import INPUTS, Writer
+from outspace.formats.streams import INPUTS
 from outspace.frontends.base import spec_of
 
 
@@ -57,9 +57,10 @@ def explain(
 
 
 def _sentences(models: list[Any], words: Sequence[str], input: str, encoding: str) -> Iterator[Any]:
-    from outspace.cli.job import STDIN, Job, open_input
+    from outspace.cli.job import STDIN, open_input
+    from outspace.cli.tagging import TagJob
 
-    job = Job(models, Writer("jsonl", input), encoding)
+    job = TagJob.for_reading(models, input, encoding)
     with io.BytesIO(os.fsencode(" ".join(words))) if words else open_input(STDIN) as stream:
         for _, tokens in job.sentences(stream):
             yield tokens

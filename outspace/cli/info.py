@@ -1,4 +1,4 @@
-"""`outspace info`."""
+"""The command `outspace info`, which describes a model."""
 
 from __future__ import annotations
 

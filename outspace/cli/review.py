@@ -1,4 +1,4 @@
-"""`outspace review`."""
+"""The command `outspace review`, which finds labels to check and sentences to label."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from outspace.cli.data import Reader, with_reader
 from outspace.cli.tag import FILES, input_flag, input_of
 from outspace.cli.train import new_model, task_flag
 from outspace.formats.lines import errors_in
-from outspace.formats.streams import Writer
 
 _CONTEXT = 3  # words on either side
 _top = click.option("--top", default=20, type=click.IntRange(1), help="How many to list.")
@@ -79,12 +78,13 @@ def unlabelled(
     as_json: bool,
 ) -> None:
     """List the sentences of FILES, or standard input, that are most worth labelling."""
-    from outspace.cli.job import STDIN, Job, name_of, open_input
+    from outspace.cli.job import STDIN, name_of, open_input
+    from outspace.cli.tagging import TagJob
     from outspace.review import worth_labelling
 
     files = files or (STDIN,)
     models = flags.load_chain(names, {}, encoding)
-    job = Job(models, Writer("jsonl", input or input_of(files)), encoding)
+    job = TagJob.for_reading(models, input or input_of(files), encoding)
     places: list[tuple[str, int]] = []
 
     def inputs() -> Iterator[Any]:
@@ -98,7 +98,7 @@ def unlabelled(
     for doubt in worth_labelling(models[-1], inputs(), top):
         file, line = places[doubt.number]
         row = {"expected_errors": round(doubt.expected_errors, 2), "file": file, "line": line}
-        if job.writer.input != "crfsuite":
+        if job.input != "crfsuite":
             row["text"] = " ".join(x if isinstance(x, str) else x[0] for x in doubt.input)
         rows.append(row)
     _print(rows, as_json)

@@ -12,12 +12,14 @@ import click
 from outspace import __version__
 from outspace.cli import destination, flags
 from outspace.cli.base import SETTINGS, Command, emit
-from outspace.cli.job import STDIN, Job
+from outspace.cli.job import STDIN
+from outspace.cli.tagging import TagJob
 from outspace.formats import conllu
 from outspace.formats.corpus import format_of
-from outspace.formats.streams import COLUMN_INPUTS, INPUTS, OUTPUTS, Writer
-from outspace.formats.tables import checks
-from outspace.frontends.base import kind_of
+from outspace.formats.streams import COLUMN_INPUTS, INPUTS
+from outspace.formats.writers import OUTPUTS, Writer
+from outspace.frontends.base import predictor_of
+from outspace.prediction.columns import SPAN_ROLES
 
 FILES = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 _OWN_OUTPUTS = {"conll": "conll", "conllu": "conllu", "crfsuite": "conll"}
@@ -82,13 +84,14 @@ def tag(
     destination.check(files, out_dir, overwrite, scheduler)
 
     models = flags.load_chain(names, search, encoding)
-    chunks = kind_of(models[-1]) == "chunker" or checks.spell_chunks(models[-1].labels)
+    roles = [predictor_of(model).writes for model in models]
+    chunks = roles[-1] in SPAN_ROLES
     if output == "brackets" and not chunks:
         raise click.UsageError("--output brackets needs a chunker last, such as --model en-chunk")
     fields = tuple(name.lower() if name.lower() in conllu.LABEL_FIELDS else name for name in fields)
-    fields = fields or tuple(conllu.field_for(model.labels) for model in models)
+    fields = fields or tuple(map(conllu.field_for, roles))
     writer = Writer(output, input, fields, replace_last=keep_labels, chunks=chunks)
-    job = Job(models, writer, encoding, keep_labels, unknown, confidence, nbest)
+    job = TagJob(models, input, output, encoding, writer, keep_labels, unknown, confidence, nbest)
     if out_dir is None:
         _print(job, files, threads)
     else:
@@ -99,20 +102,20 @@ def tag(
 
 
 def input_of(files: Sequence[Path]) -> str:
-    """Columns where the extension says so, since read as lines they would give nonsense."""
+    """Choose the input format: lines, unless the extensions name a format of columns."""
     found = {format if format in COLUMN_INPUTS else "lines" for format in map(format_of, files)}
     if len(found) > 1:
         raise click.UsageError(f"the files look like {' and '.join(sorted(found))}; give --input")
     return str(found.pop())
 
 
-def _print(job: Job, files: Sequence[Path], threads: int) -> None:
+def _print(job: TagJob, files: Sequence[Path], threads: int) -> None:
     last = b""
     for number, path in enumerate(files, 1):
         if len(files) > 1:
             job = replace(job, writer=replace(job.writer, id_prefix=f"{number}-"))
         # Or the last sentence of a file without a closing blank line would run into the next.
-        if job.writer.output in COLUMN_INPUTS and last and last.splitlines()[-1].strip():
+        if job.format in COLUMN_INPUTS and last and last.splitlines()[-1].strip():
             emit(last := b"\n")
-        for last in filter(None, job.output(path, threads)):
+        for last in filter(None, job.output([path], threads)):
             emit(last)

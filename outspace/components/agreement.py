@@ -1,9 +1,15 @@
-"""Which universal tags can go with each Penn Treebank tag."""
+"""Keep universal tags from contradicting Penn Treebank tags."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any
+
+from outspace.annotation.document import Document
+from outspace.components.base import Component
+from outspace.components.model import ModelComponent
 
 # As UD English EWT pairs them, without its rare slips.
 _PENN_TAGS = {
@@ -36,10 +42,42 @@ def is_penn(labels: Collection[Any]) -> bool:
     return 2 * len(_ALL_PENN.intersection(labels)) > len(labels) and "NN" in labels
 
 
-def partners(upos_labels: Collection[Any]) -> dict[Any, tuple[str, ...]]:
-    """For each Penn tag, those of a model's universal tags that agree with it, if any do."""
-    found: dict[Any, tuple[str, ...]] = {}
-    for penn, upos in sorted(PAIRS):
-        if upos in upos_labels:
-            found[penn] = (*found.get(penn, ()), upos)
-    return found
+class Agreement(Component):
+    """Where a sentence's two tags disagree, labels it again with the universal tags that fit."""
+
+    reads, writes = ("xpos", "upos"), ("upos",)
+
+    def __init__(self, tagger: ModelComponent) -> None:
+        self._tagger = tagger
+        self._fitting: dict[Any, tuple[str, ...]] = {}
+        for penn, upos in sorted(PAIRS):
+            if upos in tagger.labels("upos"):
+                self._fitting[penn] = (*self._fitting.get(penn, ()), upos)
+
+    def apply(self, document: Document) -> None:
+        xpos, upos = document.columns["xpos"], document.columns["upos"]
+        agree = _agreeing(tuple(xpos.names), tuple(upos.names)).issuperset
+        penn, universal = xpos.ids.tolist(), upos.ids.tolist()
+        firsts, kept = document.segments.sentence_starts.tolist(), document.allowed.get("upos")
+        places = {
+            number: slice(first, after)
+            for number, (first, after) in enumerate(pairwise(firsts))
+            if not agree(zip(penn[first:after], universal[first:after], strict=True))
+        }
+        if not places:
+            return
+        allowed = [
+            {at: self._fitting.get(xpos.names[tag]) for at, tag in enumerate(penn[place])}
+            | (kept[number] if kept else {})
+            for number, place in places.items()
+        ]
+        inputs = self._tagger.inputs(document)
+        ids, end = self._tagger.predict([inputs[number] for number in places], allowed), 0
+        for place in places.values():
+            upos.ids[place] = ids[end : (end := end + place.stop - place.start)]
+
+
+@lru_cache(maxsize=16)
+def _agreeing(xpos: tuple[Any, ...], upos: tuple[Any, ...]) -> set[tuple[int, int]]:
+    """Return the PAIRS as numbers of these names."""
+    return {(xpos.index(x), upos.index(u)) for x, u in PAIRS if x in xpos and u in upos}

@@ -11,9 +11,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from outspace.annotation.document import Document, Labels
+from outspace.components.base import Component
+
 FILE = pathlib.Path(__file__).parent.parent / "models" / "en-lemmas.json.gz"
 _LONGEST_ENDING = 5
-_MOST_TAGS, _MOST_REMEMBERED = 128, 50_000  # words for each
+_MOST_TAGS, _MOST_CACHED = 128, 50_000  # words for each
 _KEEP_CASE = ("NNP", "NNPS", "ADD")
 _PAST = {"VBD": "VBN", "VBN": "VBD"}
 _INFLECTED = ("NNS", "NNPS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS")
@@ -28,7 +31,7 @@ class Lemmatizer:
 
     @classmethod
     def learn(cls, tokens: Iterable[tuple[str, str, str]]) -> Lemmatizer:
-        """From each token's word, tag and lemma."""
+        """Learn rules and exceptions from each token's word, tag and lemma."""
         seen: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for word, tag, lemma in tokens:
             seen[tag, word][lemma] += 1
@@ -79,18 +82,18 @@ class Lemmatizer:
 
 
 def _stem(lemma: str, tag: str) -> str:
-    """Tim is no verb, and so no stem of "timed"."""
+    """Key a lemma by its coarse tag, so that a noun confirms no verb rule."""
     return f"{tag[:2]} {lemma}"
 
 
-class _Remembered(dict[str, str]):
+class _LemmaCache(dict[str, str]):
     """The lemmas of the words that had one tag."""
 
     def __init__(self, tag: str) -> None:
         self._tag = tag
 
     def __missing__(self, word: str) -> str:
-        if len(self) > _MOST_REMEMBERED:
+        if len(self) > _MOST_CACHED:
             self.clear()
         self[word] = lemma = _english()(word, self._tag)
         return lemma
@@ -102,12 +105,23 @@ def _english() -> Lemmatizer:
     return Lemmatizer(saved["exceptions"], saved["rules"], set(saved["stems"]))
 
 
-_remembered = lru_cache(_MOST_TAGS)(_Remembered)
+_cache_for = lru_cache(_MOST_TAGS)(_LemmaCache)
 
 
 def lemmas_of(words: Iterable[str], tags: Iterable[str]) -> list[str]:
-    """
+    """Return the English lemma of each word, given its Penn tag.
+
     >>> lemmas_of(["Mice", "were", "blogging"], ["NNS", "VBD", "VBG"])
     ['mouse', 'be', 'blog']
     """
-    return list(map(operator.getitem, map(_remembered, tags), words))
+    return list(map(operator.getitem, map(_cache_for, tags), words))
+
+
+class EnglishLemmas(Component):
+    """Writes lemmas by the bundled English rules."""
+
+    reads, writes = ("xpos",), ("lemma",)
+
+    def apply(self, document: Document) -> None:
+        tags = document.columns["xpos"].tolist()
+        document.columns["lemma"] = Labels.of(lemmas_of(document.segments.words, tags))

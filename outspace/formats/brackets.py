@@ -1,4 +1,4 @@
-"""Chunks for the eye: [NP The/DT barge/NN ] [VP drifted/VBD ] ./."""
+"""Write chunks in brackets, for people to read: [NP The/DT barge/NN ] [VP drifted/VBD ] ./."""
 
 from __future__ import annotations
 

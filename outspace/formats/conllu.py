@@ -3,37 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise, repeat
 
+import numpy as np
+
+from outspace.annotation.document import Document, Labels
 from outspace.errors import FormatError
 from outspace.formats.lines import Block, Paragraph, is_blank, paragraphs, quote
 from outspace.formats.reading import Located, Reading
 from outspace.formats.record import Record
-from outspace.formats.tables.checks import spell_chunks
+from outspace.tokenization.english.characters import plain_spaces
 
 MORPHOLOGY = "upos+feats"  # labels such as NOUN|Number=Sing, or ADP where there is no feature
 LABEL_FIELDS = {"upos": 3, "xpos": 4, MORPHOLOGY: 3}
 CHUNK_FIELD = "Chunk"  # an attribute in MISC
 FIELDS = (*LABEL_FIELDS, CHUNK_FIELD)
-_UNIVERSAL_TAGS = frozenset(
-    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
-)
 _N_FIELDS = 10
 _FORM = 1
 _FEATS = 5
 _MISC = 9
+_CELLS = ("lemma", "upos", "xpos", "feats")
+_GAP = re.compile("[ \t\n\r]+")
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
 
 
-def field_for(labels: Collection[Any]) -> str:
-    """Where labels like these belong."""
-    if spell_chunks(labels):
-        return CHUNK_FIELD
-    parts = [str(label).partition("|") for label in labels]
-    if 2 * sum(tag in _UNIVERSAL_TAGS for tag, _, _ in parts) <= len(parts):
-        return "xpos"
-    return MORPHOLOGY if any("=" in features for _, _, features in parts) else "upos"
+def field_for(role: str) -> str:
+    """Return the field for the labels of a model with this role."""
+    return role if role in LABEL_FIELDS else CHUNK_FIELD
 
 
 def parse(paragraph: Paragraph) -> Record:
@@ -89,29 +86,64 @@ def _attributes(misc: str) -> dict[str, str]:
     return {name: value for name, _, value in (item.partition("=") for item in misc.split("|"))}
 
 
-def write(
-    record: Record, columns: Sequence[Sequence[str]], fields: Sequence[str], id_prefix: str = ""
-) -> str:
-    """Lay out a sentence that came from another format. No words give no lines."""
-    if not record.words:
-        return ""
-    offsets = record.offsets()
-    lines = []
-    if record.text is not None:
-        lines.append(f"# sent_id = {id_prefix}{record.number or record.line}")
-        lines.append("# text = " + " ".join(record.text.split()))
-    for position, word in enumerate(record.words):
-        if not word or word.strip(" ") != word or re.search("[\t\n\r]", word):
+def check(words: Sequence[str], columns: Sequence[Sequence[str]], fields: Sequence[str]) -> None:
+    """Raise FormatError if a word or label would not read back as it is."""
+    for word in words:
+        if not word or word.strip(" ") != word or "\t" in word or "\n" in word or "\r" in word:
             raise FormatError(f"CoNLL-U cannot hold the word {quote(word)}; write jsonl")
-        row = [str(position + 1), word] + ["_"] * (_N_FIELDS - 2)
-        if offsets:
-            is_last = position + 1 == len(offsets)
-            is_apart = (
-                record.space_after if is_last else offsets[position][1] < offsets[position + 1][0]
-            )
-            row[_MISC] = "_" if is_apart else "SpaceAfter=No"
-        lines.append(_fill(row, [column[position] for column in columns], fields))
-    return "\n".join(lines) + "\n\n"
+    for labels, field in zip(columns, fields, strict=True):
+        for label in dict.fromkeys(labels):
+            if (
+                label.split() != [label]
+                or label == "_"
+                or (field not in LABEL_FIELDS and "|" in label)
+            ):
+                raise FormatError(f"CoNLL-U cannot hold {quote(label)} as {field}; write jsonl")
+
+
+def spacing(document: Document, following: str) -> Labels:
+    """Return SpaceAfter=No for each word that touches the next, which may start `following`."""
+    _, starts, ends, _ = document.segments
+    next_start = len(document.text) if plain_spaces(following).strip() else -1
+    is_joined = (ends == np.append(starts[1:], next_start)) & bool(document.text)
+    return Labels(is_joined.astype(np.int32), (None, "SpaceAfter=No"))
+
+
+def write(
+    document: Document,
+    cells: Mapping[str, Labels],
+    misc: Sequence[Labels],
+    id_prefix: str,
+    n_before: int,
+    offset: int | None = None,
+) -> str:
+    """Lay out a document, with `cells` under the names of their fields and attributes in `misc`.
+
+    One with a text gets comments, and with an `offset` also each token's TokenRange.
+    """
+    words, starts, ends, firsts = document.segments.compact()
+    attributes = [column.tolist() for column in misc]
+    if offset is not None:
+        bounds = (starts + offset).tolist(), (ends + offset).tolist()
+        attributes.append(list(map("TokenRange={}:{}".format, *bounds)))
+    columns = (
+        _cells(words),
+        *(_cells(cells[name].tolist()) if name in cells else repeat("_") for name in _CELLS),
+        repeat("_\t_\t_"),
+        ["|".join(filter(None, each)) or "_" for each in zip(*attributes, strict=True)],
+    )
+    rows, lines = list(map("\t".join, zip(*columns, strict=False))), []
+    for number, (first, after) in enumerate(pairwise(firsts.tolist()), n_before + 1):
+        if text := " ".join(document.text[starts[first] : ends[after - 1]].split()):
+            lines.append(f"# sent_id = {id_prefix}{number}\n# text = {text}\n")
+        lines += [*(f"{at}\t{row}\n" for at, row in enumerate(rows[first:after], 1)), "\n"]
+    return "".join(lines)
+
+
+def _cells(values: list[str]) -> list[str]:
+    if all(values) and not _GAP.search("".join(values)):
+        return values
+    return [_GAP.sub(" ", value).strip(" ") or "_" for value in values]
 
 
 def rewrite(record: Record, columns: Sequence[Sequence[str]], fields: Sequence[str]) -> str:
@@ -124,10 +156,7 @@ def rewrite(record: Record, columns: Sequence[Sequence[str]], fields: Sequence[s
 
 def _fill(row: list[str], labels: Sequence[str], fields: Sequence[str]) -> str:
     for label, field in zip(labels, fields, strict=True):
-        in_misc = field not in LABEL_FIELDS
-        if label.split() != [label] or label == "_" or (in_misc and "|" in label):
-            raise FormatError(f"CoNLL-U cannot hold {quote(label)} as {field}; write jsonl")
-        if in_misc:
+        if field not in LABEL_FIELDS:
             items = [] if row[_MISC] == "_" else row[_MISC].split("|")
             others = [item for item in items if item.partition("=")[0] != field]
             row[_MISC] = "|".join([*others, f"{field}={label}"])

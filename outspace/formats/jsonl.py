@@ -1,10 +1,13 @@
-"""JSON Lines: an object a sentence. It can hold any word and any label."""
+"""JSON Lines, an object a sentence, in the layouts of `tag` and of `annotate`."""
 
 from __future__ import annotations
 
 import json
+from bisect import bisect_left
 from collections.abc import Sequence
+from typing import Any
 
+from outspace.annotation.document import Chunk, Document, Sentence, Token
 from outspace.formats.record import Record
 from outspace.spans import decode
 
@@ -14,12 +17,13 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 def write(
     record: Record,
     columns: Sequence[Sequence[str]],
+    chunks: bool = False,
     *,
-    chunks: bool,
-    confidences: Sequence[float] | None,
-    rank: int | None,
-    cost: float | None,
+    confidences: Sequence[float] | None = None,
+    rank: int | None = None,
+    cost: float | None = None,
 ) -> str:
+    """Write a sentence with lists of words and labels. Offsets count from its start."""
     offsets = record.offsets()
     fields = {
         "line": record.line,
@@ -34,7 +38,30 @@ def write(
         "rank": rank,
         "cost": None if cost is None else float(cost),
     }
-    line = _encode({name: value for name, value in fields.items() if value is not None})
+    return _line({name: value for name, value in fields.items() if value is not None})
+
+
+def write_annotations(document: Document, offset: int, file: str | None) -> str:
+    """Write each sentence with an object for each token and span. Offsets start at `offset`."""
+
+    def spelt(row: Chunk | Token | Sentence) -> dict[str, Any]:
+        fields = zip(row._fields, row, strict=True)
+        return dict(fields, start=offset + row.start, end=offset + row.end)
+
+    lines = []
+    for sentence in document.sentences:
+        fields: dict[str, Any] = {"file": file} if file else {}
+        fields |= {**spelt(sentence), "tokens": list(map(spelt, sentence.tokens))}
+        for name in ("entities", "chunks", "noun_phrases"):
+            found = getattr(document, name)
+            first, after = (bisect_left(found, (at,)) for at in (sentence.start, sentence.end))
+            fields[name] = list(map(spelt, found[first:after]))
+        lines.append(_line(fields))
+    return "".join(lines)
+
+
+def _line(fields: dict[str, Any]) -> str:
+    line = _encode(fields)
     for line_break in "\x85\u2028\u2029":  # Legal in JSON, but some readers end a line there.
         line = line.replace(line_break, f"\\u{ord(line_break):04x}")
     return line + "\n"

@@ -1,21 +1,22 @@
-"""Unlabelled text, for a teacher to label."""
+"""Read unlabelled text, for a teacher to label."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from outspace.formats import streams
-from outspace.formats.lines import Block, errors_in, open_binary, read_blocks
-from outspace.formats.sentences import sentence_batches
+from outspace.formats.lines import errors_in, numbered_lines, open_binary, read_blocks
 from outspace.options import Path
+from outspace.tokenization.rules import segment
 
 INPUTS = ("paragraphs", "lines", "tokens", "text")
 
 
 def sentences_in(text: Path | Iterable[Any], input: str, encoding: str) -> Iterator[Sequence[str]]:
-    """Of a path, several paths, or token lists. None is empty."""
+    """Yield the sentences of a path, several paths, or lists of tokens. None is empty."""
     if input not in INPUTS:
         raise ValueError(f"input must be one of {', '.join(INPUTS)}: {input!r}")
     for number, item in enumerate([text] if isinstance(text, str | os.PathLike) else text):
@@ -39,8 +40,9 @@ def _are_words(tokens: list[Any]) -> bool:
 def _read(path: Path, input: str, encoding: str) -> Iterator[Sequence[str]]:
     with open_binary(path) as stream, errors_in(path):
         if input != "paragraphs":
-            batches = streams.read_batches(stream, input, encoding)
-        else:
-            lines = (each for block in read_blocks(stream, encoding) for each in block.numbered())
-            batches = (b for n, line in lines for b in sentence_batches([Block(n, f"{line}\n")]))
-        yield from (record.words for batch in batches for record in batch)
+            for batch in streams.read_batches(stream, input, encoding):
+                yield from (record.words for record in batch.records)
+            return
+        for _, line in numbered_lines(read_blocks(stream, encoding)):
+            words, _, _, firsts = segment(line)
+            yield from (words[first:after] for first, after in pairwise(firsts.tolist()))

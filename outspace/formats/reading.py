@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from outspace.errors import FormatError
 from outspace.spans import Text as Text
 from outspace.spans import is_chunk_tag, split
-from outspace.tokenization.base import Splitting
+from outspace.tokenization.rules import RuleTokenizer
 
 
 class Located(NamedTuple):
@@ -31,7 +31,7 @@ class Reading:
     label: str = "upos"
     unknown: str | None = None
     columns: tuple[int, ...] | None = None  # those asked for, and then those taken
-    splitting: Splitting | None = None  # of a trained model, for texts with spans
+    splitting: RuleTokenizer | None = None  # of a trained model, for texts with spans
     left_out: dict[int, str] = field(default_factory=dict)  # what each other column holds
     remarks: list[str] = field(default_factory=list)  # choices that lose nothing
     _losses: Counter[str] = field(default_factory=Counter)

@@ -1,9 +1,11 @@
-"""A sentence on its way through a tagger, with all that is needed to write it back."""
+"""One sentence of a file, with all that is needed to write it back."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+from outspace.tokenization.segments import locate
 
 
 @dataclass(slots=True)
@@ -15,8 +17,8 @@ class Record:
     # Input of plain text:
     text: str | None = None  # the line, or the sentence of running text
     start: int | None = None  # running text only: characters of input before `text`
-    number: int | None = None  # among the input's sentences, from 1
-    space_after: bool = True  # False if the next sentence follows at once
+    number: int | None = None  # unused, but in the pickles of release 1.1.0
+    space_after: bool = True  # likewise
     # Input in columns:
     separator: str = "\t"
     rows: Sequence[Sequence[str]] = ()  # [T] each word's line, from the word on
@@ -32,14 +34,3 @@ class Record:
     def offsets(self) -> list[tuple[int, int]] | None:
         """Each word's (start, end) in `text`, or None if the input was in columns."""
         return None if self.text is None else locate(self.words, self.text)
-
-
-def locate(words: Sequence[str], text: str) -> list[tuple[int, int]]:
-    """Return the (start, end) of words that follow each other in `text`."""
-    offsets = []
-    end = 0
-    for word in words:
-        start = text.index(word, end)
-        end = start + len(word)
-        offsets.append((start, end))
-    return offsets

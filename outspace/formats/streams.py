@@ -1,32 +1,43 @@
-"""What the tagging command reads and writes: batches of records in, labelled text out."""
+"""Read the input of the labelling commands, in batches of sentences, as it arrives."""
 
 from __future__ import annotations
 
 import io
 import os
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from outspace import limits
-from outspace.errors import FormatError
-from outspace.formats import brackets, conll, conllu, crfsuite, jsonl, slash
-from outspace.formats.lines import (
-    Block,
-    errors_in,
-    is_blank,
-    paragraph_batches,
-    read_blocks,
-    split_on_blanks,
-    too_long,
-)
+from outspace.annotation.document import Document
+from outspace.formats import conll, conllu, crfsuite, lines
+from outspace.formats.lines import Block
 from outspace.formats.record import Record
-from outspace.formats.sentences import sentence_batches
-from outspace.tokenization.english.words import spaced, tokenize
+from outspace.formats.sentences import records_of
+from outspace.tokenization.base import Tokenizer
+from outspace.tokenization.english.words import spaced
+from outspace.tokenization.rules import ENGLISH
+from outspace.tokenization.segments import Segments
 
 COLUMN_INPUTS = ("conll", "conllu", "crfsuite")
 INPUTS = ("lines", "tokens", "text", *COLUMN_INPUTS)
-OUTPUTS = ("slash", "conll", "conllu", "jsonl", "brackets")
+
+
+@dataclass
+class Batch:
+    """Some sentences of an input, as a Document to be filled and as the records they came from."""
+
+    document: Document
+    _records: Iterable[Record]
+    offset: int = 0  # characters before it in its file
+    following: str = ""  # the character after it, if any
+    n_before: int = 0  # sentences with words before it
+    file: str | None = None  # if the output is of several
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """One for each sentence of the document."""
+        return list(self._records)
 
 
 def read_batches(
@@ -34,139 +45,51 @@ def read_batches(
     input: str,
     encoding: str = "utf-8",
     path: str | os.PathLike[str] | None = None,
-) -> Iterator[list[Record]]:
+    tokenizer: Tokenizer = ENGLISH,
+) -> Iterator[Batch]:
     """Yield the sentences that are available now. `path` names the stream in errors.
 
     Write and flush each batch before asking for the next, which may wait for more input.
     """
-    _check_choice(input, INPUTS)
-    blocks = read_blocks(stream, encoding)
-    with errors_in(path):
+    blocks = lines.read_blocks(stream, encoding)
+    with lines.errors_in(path):
         if input == "text":
-            yield from _numbered(_running_text(blocks))
+            yield from text_batches((block.text for block in blocks), tokenizer)
         elif input in ("lines", "tokens"):
-            yield from _numbered(read_lines(blocks, input))
+            yield from (line_batch(x, tokenizer if input == "lines" else None) for x in blocks)
         else:
-            parse = {
-                "conll": conll.Parser().parse,
-                "conllu": conllu.parse,
-                "crfsuite": crfsuite.Parser().parse,
-            }[input]
-            is_last = conll.ends_sentence if input == "conll" else is_blank
-            for batch in paragraph_batches(blocks, is_last):
-                yield [parse(paragraph) for paragraph in batch]
+            parsers = {"conll": conll.Parser(), "conllu": conllu, "crfsuite": crfsuite.Parser()}
+            is_last = conll.ends_sentence if input == "conll" else lines.is_blank
+            for paragraphs in lines.paragraph_batches(blocks, is_last):
+                records = list(map(parsers[input].parse, paragraphs))  # type: ignore[attr-defined]
+                yield Batch(Document.of_tokens([record.words for record in records]), records)
 
 
-def _numbered(batches: Iterable[list[Record]]) -> Iterator[list[Record]]:
-    number = 0
-    for batch in batches:
-        for record in batch:
-            if record.words:
-                record.number = number = number + 1
-        yield batch
+def text_batches(
+    parts: Iterable[str], tokenizer: Tokenizer, whole_paragraphs: bool = False
+) -> Iterator[Batch]:
+    """Split running text, whose parts may end anywhere."""
+    line, offset = 1, 0
+    for text, segments, following in tokenizer.passages(parts, whole_paragraphs):
+        yield Batch(
+            Document(text, segments), records_of(text, segments, line, offset), offset, following
+        )
+        line, offset = line + text.count("\n"), offset + len(text)
 
 
-def _running_text(blocks: Iterable[Block]) -> Iterator[list[Record]]:
-    """Sentences that know whether a space follows, though the next may not be complete yet."""
-    latest: deque[tuple[int, str]] = deque(maxlen=2)  # blocks, each with the characters before it
-
-    def remembered() -> Iterator[Block]:
-        offset = 0
-        for block in blocks:
-            latest.append((offset, block.text))
-            offset += len(block.text)
-            yield block
-
-    for batch in sentence_batches(remembered()):
-        for record in batch:
-            end = (record.start or 0) + len(record.text or "")
-            following = (text[end - at] for at, text in latest if 0 <= end - at < len(text))
-            record.space_after = next(following, " ").isspace()
-        yield batch
-
-
-def read_lines(blocks: Iterable[Block], input: str) -> Iterator[list[Record]]:
-    split = tokenize if input == "lines" else split_on_blanks
-    for block in blocks:
-        batch = [Record(number, split(line), line) for number, line in block.numbered()]
-        # Only a block's first line can be longer than one read.
-        if len(batch[0].words) > limits.MAX_SITES:
-            raise too_long(block.line)
-        yield batch
+def line_batch(block: Block, tokenizer: Tokenizer | None) -> Batch:
+    """Take each line for a sentence. With no tokenizer, its words lie between blanks."""
+    if tokenizer:
+        segments = tokenizer.split_lines(block.text)
+    else:
+        segments = Segments.of([lines.split_on_blanks(x) for _, x in block.numbered()], block.text)
+    if segments.sentence_starts[1] > limits.MAX_SITES:  # Only the first line can outgrow a read.
+        raise lines.too_long(block.line)
+    document = Document(block.text, segments)
+    pairs = zip(block.numbered(), document.by_sentence(segments.words), strict=True)
+    return Batch(document, (Record(number, words, line) for (number, line), words in pairs))
 
 
 def tokenize_block(block: Block) -> Block:
-    """Turn a block of `lines` input into `tokens` input."""
+    """Turn a block of English `lines` input into `tokens` input."""
     return Block(block.line, "\n".join(map(spaced, block.text.split("\n"))))
-
-
-@dataclass(frozen=True)
-class Writer:
-    """Spells labelled records. Every record gets one column of labels for each model."""
-
-    output: str
-    input: str
-    # CoNLL-U: where each column goes. One of its LABEL_FIELDS, or a name for a MISC attribute.
-    fields: Sequence[str] = ("upos",)
-    # CoNLL in and out: the labels take the place of the input's last column.
-    replace_last: bool = False
-    # JSON Lines: the last column holds chunk tags, so list its spans too.
-    chunks: bool = False
-    # CoNLL-U: starts each sent_id, so that several inputs can share an output.
-    id_prefix: str = ""
-
-    def __post_init__(self) -> None:
-        _check_choice(self.output, OUTPUTS)
-        _check_choice(self.input, INPUTS)
-        for field in self.fields:
-            if not field.isidentifier() and field not in conllu.LABEL_FIELDS:
-                known = ", ".join(conllu.LABEL_FIELDS)
-                raise ValueError(f"a CoNLL-U field is {known} or a plain name, not {field!r}")
-        places = {conllu.LABEL_FIELDS.get(field, field) for field in self.fields}
-        if self.output == "conllu" and len(places) < len(self.fields):
-            raise ValueError(f"two models would fill one CoNLL-U field: {', '.join(self.fields)}")
-
-    def write(
-        self,
-        record: Record,
-        columns: Sequence[Sequence[str]],
-        *,
-        confidences: Sequence[float] | None = None,
-        rank: int | None = None,
-        cost: float | None = None,
-    ) -> str:
-        """Return whole lines. Pass records without words too, with empty columns.
-
-        Confidences, rank and cost are for JSON Lines. Raises FormatError, with the input's
-        line, if the format cannot hold a word or label.
-        """
-        if self.output != "jsonl" and any(x is not None for x in (confidences, rank, cost)):
-            raise ValueError(f"{self.output} output cannot hold confidences or ranks; use jsonl")
-        if not record.words and self.input in COLUMN_INPUTS and self.output != self.input:
-            return ""
-        if self.output == "jsonl":
-            return jsonl.write(
-                record, columns, chunks=self.chunks, confidences=confidences, rank=rank, cost=cost
-            )
-        try:
-            return self._write_labels(record, columns)
-        except FormatError as error:
-            raise FormatError(error.reason, line=record.line) from None
-
-    def _write_labels(self, record: Record, columns: Sequence[Sequence[str]]) -> str:
-        if self.output == "slash":
-            return slash.write(record.words, columns)
-        if self.output == "brackets":
-            return brackets.write(record.words, columns)
-        if self.output == self.input == "conllu":
-            return conllu.rewrite(record, columns, self.fields)
-        if self.output == "conllu":
-            return conllu.write(record, columns, self.fields, self.id_prefix)
-        if self.input == "conll":
-            return conll.rewrite(record, columns, replace_last=self.replace_last)
-        return conll.write(record.words, columns)
-
-
-def _check_choice(name: str, choices: Sequence[str]) -> None:
-    if name not in choices:
-        raise ValueError(f"unknown format {name!r}; choose from {', '.join(choices)}")

@@ -9,7 +9,7 @@ from outspace.formats.lines import too_long
 from outspace.formats.reading import Located, Reading
 from outspace.spans import CharacterSpan, trim, without_overlaps
 from outspace.tokenization.alignment import align
-from outspace.tokenization.base import ENGLISH
+from outspace.tokenization.rules import ENGLISH
 
 
 def sentences(

@@ -1,76 +1,121 @@
-"""A Document as JSON Lines or CoNLL-U. It may be a piece of a longer text."""
+"""Write a batch whose Document has been filled, in the layouts of `tag` and of `annotate`."""
 
 from __future__ import annotations
 
-import json
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from outspace.annotation.document import Chunk, Document, Sentence, Token
+import numpy as np
 
-_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")  # Legal in JSON, but some readers end a line there.
-_SPANS = ("entities", "chunks", "noun_phrases")
+from outspace.annotation import html
+from outspace.annotation.document import Chunk, Document, Labels
+from outspace.errors import FormatError
+from outspace.formats import brackets, conll, conllu, jsonl, slash
+from outspace.formats.record import Record
+from outspace.formats.streams import COLUMN_INPUTS, Batch
 
-
-class Place(NamedTuple):
-    """Of a piece."""
-
-    file: str | None  # if there are several
-    characters: int  # before it in its file
-    sentences: int  # before it in the output
-    following: str  # the character after it, if any
+OUTPUTS = ("slash", "conll", "conllu", "jsonl", "brackets")
+ANNOTATION_OUTPUTS = ("jsonl", "conllu", "html")
 
 
-def jsonl(document: Document, place: Place) -> Iterator[str]:
-    """An object for each sentence."""
+@dataclass(frozen=True)
+class Writer:
+    """Writes the words with one column of labels for each model, as `tag` does."""
 
-    def spelt(row: Chunk | Token | Sentence) -> dict[str, Any]:
-        offsets = {"start": place.characters + row.start, "end": place.characters + row.end}
-        return dict(zip(row._fields, row, strict=True), **offsets)
+    output: str
+    input: str
+    # CoNLL-U: where each column goes. One of its LABEL_FIELDS, or a name for a MISC attribute.
+    fields: Sequence[str] = ("upos",)
+    # CoNLL in and out: the labels take the place of the input's last column.
+    replace_last: bool = False
+    # JSON Lines: the last column holds chunk tags, so list its spans too.
+    chunks: bool = False
+    # CoNLL-U: starts each sent_id, so that several inputs can share an output.
+    id_prefix: str = ""
 
-    for sentence in document.sentences:
-        fields: dict[str, Any] = {"file": place.file} if place.file else {}
-        fields |= {**spelt(sentence), "tokens": list(map(spelt, sentence.tokens))}
-        for name in _SPANS:
-            fields |= {name: list(map(spelt, _within(getattr(document, name), sentence)))}
-        line = json.dumps(fields, ensure_ascii=False)
-        yield _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
+    def __post_init__(self) -> None:
+        for field in self.fields:
+            if not field.isidentifier() and field not in conllu.LABEL_FIELDS:
+                known = ", ".join(conllu.LABEL_FIELDS)
+                raise ValueError(f"a CoNLL-U field is {known} or a plain name, not {field!r}")
+        places = {conllu.LABEL_FIELDS.get(field, field) for field in self.fields}
+        if self.output == "conllu" and len(places) < len(self.fields):
+            raise ValueError(f"two models would fill one CoNLL-U field: {', '.join(self.fields)}")
+
+    def write(self, batch: Batch) -> str:
+        """Raises FormatError, with the input's line, if the format cannot hold a word or label."""
+        pieces = []
+        for record, *columns in zip(batch.records, *spelt_columns(batch.document), strict=True):
+            if record.words or self.input not in COLUMN_INPUTS or self.output == self.input:
+                try:
+                    pieces.append(self._sentence(record, columns))
+                except FormatError as error:
+                    raise FormatError(error.reason, line=record.line) from None
+        return self._conllu(batch) if self.output == "conllu" != self.input else "".join(pieces)
+
+    def _sentence(self, record: Record, columns: Sequence[Sequence[str]]) -> str:
+        if self.output == "jsonl":
+            return jsonl.write(record, columns, self.chunks)
+        if self.output == "slash":
+            return slash.write(record.words, columns)
+        if self.output == "brackets":
+            return brackets.write(record.words, columns)
+        if self.output == self.input == "conll":
+            return conll.rewrite(record, columns, replace_last=self.replace_last)
+        if self.output == "conll":
+            return conll.write(record.words, columns)
+        conllu.check(record.words, columns, self.fields)
+        return conllu.rewrite(record, columns, self.fields) if self.input == "conllu" else ""
+
+    def _conllu(self, batch: Batch) -> str:
+        document, cells = batch.document, dict[str, Labels]()
+        misc = [conllu.spacing(document, batch.following)]
+        for field, (ids, labels) in zip(self.fields, document.columns.values(), strict=True):
+            if field == conllu.MORPHOLOGY:
+                tags, _, features = zip(*(str(x).partition("|") for x in labels), strict=True)
+                cells |= {"upos": Labels(ids, tags), "feats": Labels(ids, features)}
+            elif field in conllu.LABEL_FIELDS:
+                cells[field] = Labels(ids, list(map(str, labels)))
+            else:
+                misc.append(Labels(ids, [f"{field}={label}" for label in labels]))
+        return conllu.write(document, cells, misc, self.id_prefix, batch.n_before)
 
 
-def conllu(document: Document, place: Place) -> Iterator[str]:
-    """Chunks, entities and offsets go in MISC."""
-    text = document.text + place.following
-    for number, sentence in enumerate(document.sentences, place.sentences + 1):
-        yield f"# sent_id = {number}\n# text = {' '.join(sentence.text.split())}\n"
-        marks = {
-            name: _marks(sentence.tokens, _within(chunks, sentence))
-            for name, chunks in (("Chunk", document.chunks), ("NER", document.entities))
-        }
-        for at, (word, start, end, xpos, upos, lemma) in enumerate(sentence.tokens):
-            misc = [f"{name}={found[at]}" for name, found in marks.items() if at in found]
-            misc += ["SpaceAfter=No"] * bool(text[end : end + 1].strip())
-            misc.append(f"TokenRange={place.characters + start}:{place.characters + end}")
-            form, lemma = (" ".join((each or "").split()) or "_" for each in (word, lemma))
-            tags = ("_" if tag is None else _unbroken(tag) for tag in (upos, xpos))
-            yield "\t".join([str(at + 1), form, lemma, *tags, *"____", "|".join(misc)]) + "\n"
-        yield "\n"
+def spelt_columns(document: Document) -> list[list[list[str]]]:
+    """Return the labels as text: for each column, those of each sentence."""
+    columns = (Labels(ids, list(map(str, names))) for ids, names in document.columns.values())
+    return [document.by_sentence(column.tolist()) for column in columns]
 
 
-def _within(chunks: Sequence[Chunk], sentence: Sentence) -> Sequence[Chunk]:
-    """Those that start in it."""
-    return chunks[bisect_left(chunks, (sentence.start,)) : bisect_left(chunks, (sentence.end,))]
+def write_annotations(batch: Batch, output: str) -> str:
+    """Write all that a document holds, as `annotate` does."""
+    document = batch.document
+    if output == "html":
+        return html.marked(document.text, document.entities)
+    if output == "jsonl":
+        return jsonl.write_annotations(document, batch.offset, batch.file)
+    cells = {name: each for name, each in document.columns.items() if name == "lemma"}
+    for name in document.columns.keys() & {"upos", "xpos"}:
+        ids, labels = document.columns[name]
+        cells[name] = Labels(ids, list(map(_unbroken, labels)))
+    misc = [_marks(document, "Chunk", document.chunks), _marks(document, "NER", document.entities)]
+    misc.append(conllu.spacing(document, batch.following))
+    return conllu.write(document, cells, misc, "", batch.n_before, batch.offset)
 
 
-def _marks(tokens: list[Token], chunks: Sequence[Chunk]) -> dict[int, str]:
-    starts, ends = [token.start for token in tokens], [token.end for token in tokens]
-    marks: dict[int, str] = {}
-    for start, end, label, _ in chunks:
-        first = bisect_left(ends, start + 1)
-        for at in range(first, bisect_left(starts, end)):
-            marks.setdefault(at, f"{'I' if at > first else 'B'}-{_unbroken(label)}")
-    return marks
+def _marks(document: Document, field: str, chunks: Sequence[Chunk]) -> Labels:
+    """Spell spans as an attribute of MISC. Where they overlap, the first has the word."""
+    _, starts, ends, _ = document.segments
+    firsts = ends.searchsorted([chunk.start for chunk in chunks], "right").tolist()
+    afters = starts.searchsorted([chunk.end for chunk in chunks]).tolist()
+    ids, numbers = [0] * len(starts), dict[str, int]()
+    for first, after, chunk in reversed(list(zip(firsts, afters, chunks, strict=True))):
+        opening = numbers.setdefault(chunk.label, 2 * len(numbers) + 1)
+        ids[first:after] = [opening, *[opening + 1] * (after - first)][: after - first]
+    names = (f"{field}={prefix}-{_unbroken(label)}" for label in numbers for prefix in "BI")
+    return Labels(np.array(ids, np.int32), [None, *names])
 
 
 def _unbroken(label: Any) -> str:

@@ -14,7 +14,6 @@ from outspace.components.chain import Chain
 from outspace.errors import ModelError
 from outspace.network.layers import Network
 from outspace.options import DEFAULTS, SEARCH_OPTIONS, Options, Path
-from outspace.prediction.columns import name_of
 from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.tasks import TaskSpec
@@ -124,7 +123,7 @@ class FrontEnd:
         if self._spec.is_text:
             reads = [column and column.name for column in predictor.reads]
             reads += [None] * ((predictor.encoder.n_columns or 1) - 1 - len(reads))
-            facts |= {"reads": ["word", *reads], "writes": name_of(self.labels)}
+            facts |= {"reads": ["word", *reads], "writes": predictor.writes}
         return facts
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -224,10 +223,6 @@ for _name in DEFAULTS:
 
 def spec_of(model: FrontEnd) -> TaskSpec:
     return model._spec
-
-
-def kind_of(model: FrontEnd) -> str:  # TEMPORARY
-    return model._spec.name
 
 
 def predictor_of(model: FrontEnd) -> Predictor:

@@ -13,7 +13,7 @@ from outspace.frontends.trees import is_tree
 from outspace.options import TOKENIZERS, Options
 from outspace.spans import CharacterSpan, Scheme, Text, trim
 from outspace.tokenization.alignment import Alignment, align
-from outspace.tokenization.base import Splitting
+from outspace.tokenization.rules import RuleTokenizer, rule_tokenizer
 
 _TOLERATED = 0.01  # of the spans may miss the tokens' edges, rather than force a finer splitting
 _PROSE = 0.5  # Where spans cover more of the text than this, it is a record such as a citation.
@@ -38,23 +38,23 @@ def examples_of(items: Iterable[Any]) -> list[Text]:
     return examples
 
 
-def choose_splitting(examples: Sequence[Text], options: Options) -> Splitting:
+def choose_splitting(examples: Sequence[Text], options: Options) -> RuleTokenizer:
     """Return the coarsest tokenizer that fits 99% of the spans, unless the options name one."""
     tolerated = _TOLERATED * sum(len(spans) for _, spans in examples)
     covered = sum(end - start for _, spans in examples for start, end, _ in spans)
     is_prose = covered < _PROSE * sum(len(text) for text, _ in examples)
     sentences = options.split_sentences
     if sentences is None:
-        n_divided = sum(len(each.divided) for each in _aligned(examples, Splitting()))
+        n_divided = sum(len(each.divided) for each in _aligned(examples, rule_tokenizer()))
         sentences = is_prose and n_divided <= tolerated
     for tokenizer in [options.tokenizer] if options.tokenizer else TOKENIZERS:
-        aligned = _aligned(examples, splitting := Splitting(tokenizer, sentences))
+        aligned = _aligned(examples, splitting := rule_tokenizer(tokenizer, sentences))
         if sum(len(each.inexact) for each in aligned) <= tolerated:
             return splitting
     raise ValueError(f"{_misfits(examples, aligned)}; choose another tokenizer, or leave it out")
 
 
-def labelled(examples: Sequence[Text], splitting: Splitting, scheme: Scheme) -> list[Any]:
+def labelled(examples: Sequence[Text], splitting: RuleTokenizer, scheme: Scheme) -> list[Any]:
     """Return the texts as labelled sentences, and warn of spans that were widened or divided."""
     aligned = _aligned(examples, splitting, scheme)
     if any(each.inexact or each.divided for each in aligned):
@@ -63,7 +63,7 @@ def labelled(examples: Sequence[Text], splitting: Splitting, scheme: Scheme) -> 
 
 
 def _aligned(
-    examples: Sequence[Text], splitting: Splitting, scheme: Scheme | None = None
+    examples: Sequence[Text], splitting: RuleTokenizer, scheme: Scheme | None = None
 ) -> list[Alignment]:
     segment = splitting.segment
     return [align(text, segment(text), spans, "widen spans", scheme) for text, spans in examples]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from outspace._core.scoring import as_tuple
-from outspace.components.chain import joined
+from outspace.components.model import joined
 from outspace.errors import blaming
 from outspace.features.numeric import name_key
 from outspace.features.text import count_columns

@@ -1,4 +1,4 @@
-"""Tags a Dask bag or dataframe column. A cluster's workers each receive the models once."""
+"""Tag a Dask bag or dataframe column. A cluster's workers each receive the models once."""
 
 from __future__ import annotations
 
@@ -6,19 +6,21 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from outspace._core.scoring import as_tuple
-from outspace.components.chain import joined
+from outspace.annotation.document import Document
+from outspace.components.model import joined
 from outspace.frontends.base import chain_of, predictor_of
 from outspace.frontends.text import TextFrontEnd
 from outspace.options import Path
 from outspace.pipelines import load, pipeline
 from outspace.support.cluster import shared
-from outspace.tokenization.base import Splitting
+from outspace.tokenization.base import Tokenizer
+from outspace.tokenization.rules import shared_tokenizer
 
 __all__ = ["tag_bag", "tag_column"]
 
 
 def tag_bag(bag: Any, *models: Path | TextFrontEnd, text: bool = False) -> Any:
-    """A lazy bag with what `tag` gives for each list of tokens, or with `text` for each string.
+    """Return a lazy bag of what `tag` gives for each list of tokens, or with `text` each string.
 
     The models are front ends, names or paths; by default en-pos. Each adds a column for the next.
     """
@@ -40,20 +42,22 @@ def _shared_chain(models: Sequence[Path | TextFrontEnd], text: bool) -> Any:
 
 
 def _tag_all(items: Iterable[Any], models: Sequence[TextFrontEnd], text: bool) -> list[Any]:
-    splitting = Splitting.shared_by([predictor_of(m).options for m in models]) if text else None
-    sentences = [_tokens(item, splitting) for item in items]
-    return list(map(joined, sentences, chain_of(models, own_first=True).labels(sentences)))
+    tokenizer = shared_tokenizer([predictor_of(m).options for m in models]) if text else None
+    sentences = [_tokens(item, tokenizer) for item in items]
+    document = chain_of(models, own_first=True).apply(Document.of_tokens(sentences))
+    columns = (document.by_sentence(column.tolist()) for column in document.columns.values())
+    return list(map(joined, sentences, zip(*columns, strict=True)))
 
 
-def _tokens(item: Any, splitting: Splitting | None) -> Any:
-    if splitting and not isinstance(item, str):
+def _tokens(item: Any, tokenizer: Tokenizer | None) -> Any:
+    if tokenizer and not isinstance(item, str):
         raise TypeError(f"with text=True each sentence is a str, not {item!r:.60}")
-    if not splitting and isinstance(item, str):
+    if not tokenizer and isinstance(item, str):
         raise TypeError(
             f"{item!r:.60} is a str, not a list of tokens. Pass text=True to tokenize it; or, if "
             "Dask made it out of a list, turn off its setting dataframe.convert-string"
         )
-    return splitting.tokenize(item) if splitting else as_tuple(item)
+    return tokenizer.tokenize(item) if tokenizer else as_tuple(item)
 
 
 def _tag_series(series: Any, models: Sequence[TextFrontEnd], text: bool) -> Any:

@@ -11,6 +11,7 @@ import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
 import srsly  # type: ignore[import-untyped]
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS  # type: ignore[import-not-found]
@@ -141,55 +142,61 @@ class _Tagger(_Component):
         self._overwrite, self._lemmas = overwrite, lemmas
 
     def __call__(self, doc: Doc) -> Doc:
-        from outspace.components import agreement, lemmas
+        from outspace.annotation.document import Document, Labels
+        from outspace.components.agreement import Agreement, is_penn
+        from outspace.components.lemmas import EnglishLemmas
 
         sentences, tagger = _sentences(doc), self._models["main"]
-        self._annotate(doc, sentences, tagger, "tag_", "_SP", {})
-        pos_tagger, is_penn = self._models.get("helper", tagger), agreement.is_penn(tagger.labels)
-        if _is_universal(pos_tagger):
-            partners = agreement.partners(pos_tagger.labels) if is_penn else {}
-            self._annotate(doc, sentences, pos_tagger, "pos_", "SPACE", partners)
-        if self._lemmas and is_penn:
-            tokens = [token for token in doc if self._overwrite or not token.lemma]
-            found = lemmas.lemmas_of([t.text for t in tokens], [t.tag_ for t in tokens])
-            for token, lemma in zip(tokens, found, strict=True):
-                token.lemma_ = lemma
+        words = [token for sentence in sentences for token in sentence]
+        document = Document.of_tokens([[token.text for token in each] for each in sentences])
+        self._apply(tagger, "xpos", document, sentences, "tag_")
+        self._store(doc, words, document.columns["xpos"].tolist(), "tag_", "_SP")
+        # Later components read the tags that stayed too.
+        numbers = {tag: number for number, tag in enumerate(tagger.labels)}
+        ids = [numbers.setdefault(token.tag_, len(numbers)) for token in words]
+        document.columns["xpos"] = Labels(np.array(ids, np.int32), tuple(numbers))
+        if _is_universal(pos_tagger := self._models.get("helper", tagger)):
+            component = self._apply(pos_tagger, "upos", document, sentences, "pos_")
+            if is_penn(tagger.labels):
+                Agreement(component).apply(document)
+            self._store(doc, words, document.columns["upos"].tolist(), "pos_", "SPACE")
+        if self._lemmas and is_penn(tagger.labels):
+            EnglishLemmas().apply(document)
+            self._store(doc, words, document.columns["lemma"].tolist(), "lemma_", None)
         return doc
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         examples = list(examples)
         return Scorer.score_token_attr(examples, "tag") | Scorer.score_token_attr(examples, "pos")
 
-    def _annotate(
-        self,
-        doc: Doc,
-        sentences: list[Sentence],
-        tagger: Any,
-        attribute: str,
-        space: str,
-        partners: Mapping[str, Sequence[str]],
-    ) -> None:
-        """A value that stays also guides its neighbours, if the model has that label.
+    def _apply(
+        self, tagger: Any, column: str, document: Any, sentences: list[Sentence], attribute: str
+    ) -> Any:
+        """Fill a column, and return the component. A value that stays guides its neighbours."""
+        from outspace.components.model import ModelComponent
+        from outspace.frontends.base import predictor_of
 
-        Any other must be one of the `partners` of the token's tag_, if that has some.
-        """
-        kept = {} if self._overwrite else {token.i: getattr(token, attribute) for token in doc}
-        known = set(tagger.labels)
-        allowed = [
+        known = set() if self._overwrite else set(tagger.labels)
+        document.inputs = self._inputs(tagger, sentences)
+        document.allowed[column] = [
             {
-                at: kept[token.i] if kept.get(token.i) in known else partners.get(token.tag_)
+                at: x
                 for at, token in enumerate(sentence)
+                if (x := getattr(token, attribute)) in known
             }
             for sentence in sentences
         ]
-        tagged = tagger.tag_sents(self._inputs(tagger, sentences), allowed=allowed)
-        labels = {
-            token.i: str(row[-1])
-            for sentence, rows in zip(sentences, tagged, strict=True)
-            for token, row in zip(sentence, rows, strict=True)
-        }
+        (component := ModelComponent(predictor_of(tagger), column, {})).apply(document)
+        return component
+
+    def _store(
+        self, doc: Doc, words: list[Token], labels: list[Any], attribute: str, space: str | None
+    ) -> None:
+        """Set an attribute of the words. Whitespace gets `space`, or else its own text."""
+        found = {token.i: str(label) for token, label in zip(words, labels, strict=True)}
         for token in doc:
-            setattr(token, attribute, kept.get(token.i) or labels.get(token.i, space))
+            if self._overwrite or not getattr(token, attribute):
+                setattr(token, attribute, found.get(token.i, space or token.text))
 
     def _check(self, models: Mapping[str, Any]) -> None:
         super()._check(models)
@@ -244,12 +251,13 @@ class _Chunker(_Component):
 
     @property
     def _finds_phrases(self) -> bool:
-        from outspace.annotation.phrases import finds_phrases
+        from outspace.frontends.base import predictor_of
 
-        return finds_phrases(self.labels)
+        return predictor_of(self._models["main"]).writes == "chunk"
 
     def _chunks(self, doc: Doc, taken: set[int]) -> list[Span]:
-        """The chunks that the model finds among the tokens that are not taken."""
+        """Find chunks among the tokens that are not taken."""
+        from outspace.annotation.document import Document
         from outspace.frontends.base import chain_of, predictor_of
 
         chunker = self._models["main"]
@@ -260,9 +268,8 @@ class _Chunker(_Component):
         sentences = _sentences(doc)
         if "helper" in self._models and not doc.has_annotation("TAG", require_complete=True):
             tagger = self._models["helper"]
-            inputs, _ = chain_of([tagger, chunker], own_first=True).last_inputs(
-                self._inputs(tagger, sentences)
-            )
+            document = Document.of_tokens(self._inputs(tagger, sentences))
+            inputs = chain_of([tagger, chunker], own_first=True).last_inputs(document)
         else:
             inputs = self._inputs(chunker, sentences)
         outside = "O" if "O" in chunker.labels else "o"
@@ -366,7 +373,7 @@ def make_chunker(
 
 
 def _noun_phrases(doc: Doc, chunks: list[Span]) -> list[tuple[int, int]]:
-    """As characters, which stay right when tokens are merged."""
+    """Return the noun phrases as offsets of characters, which stay right when tokens merge."""
     from outspace.annotation.phrases import noun_phrases
 
     marked = [outspace.Span(chunk.start, chunk.end, chunk.label_) for chunk in chunks]
@@ -375,7 +382,7 @@ def _noun_phrases(doc: Doc, chunks: list[Span]) -> list[tuple[int, int]]:
 
 
 def _sentences(doc: Doc) -> list[Sentence]:
-    """Without whitespace. If the doc has no boundaries, they are guessed but not stored."""
+    """Return each sentence's tokens but whitespace. Missing boundaries are guessed, not stored."""
     if doc.has_annotation("SENT_START"):
         starts = [token.is_sent_start for token in doc]
     else:

@@ -6,8 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from outspace.formats import conllu
+from outspace.spans import is_chunk_tag, split
 
+SPAN_ROLES = ("chunk", "entity")
+ROLES = ("xpos", "upos", "upos+feats", *SPAN_ROLES)
+_UNIVERSAL_TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+)
 _MOST_VALUES = 500  # A column with more holds words or numbers, not another model's labels.
 
 
@@ -25,12 +30,18 @@ class Column(NamedTuple):
 
     @property
     def name(self) -> str:
-        return name_of(list(self.shares))
+        return role_of(list(self.shares))
 
     def is_written_by(self, labels: Collection[Any]) -> bool:
         return sum(self.shares.get(str(label), 0) for label in labels) > 0.5
 
 
-def name_of(labels: Collection[Any]) -> str:
-    """The field of CoNLL-U that would hold these labels: upos, xpos or chunk."""
-    return conllu.field_for(labels).lower()
+def role_of(labels: Collection[Any], is_chunked: bool = False) -> str:
+    """Guess which of the ROLES these labels have. A model saves the guess."""
+    # Bare letters such as B, I and S could be anything.
+    if all(map(is_chunk_tag, labels)) and (is_chunked or any(len(x) > 1 for x in labels)):
+        return "chunk" if any(split(label)[1].upper() == "NP" for label in labels) else "entity"
+    parts = [str(label).partition("|") for label in labels]
+    if 2 * sum(tag in _UNIVERSAL_TAGS for tag, _, _ in parts) <= len(parts):
+        return "xpos"
+    return "upos+feats" if any("=" in features for _, _, features in parts) else "upos"

@@ -15,7 +15,7 @@ from outspace._core.scoring import NoLabelling, TextInput
 from outspace.features.encoder import Encoder
 from outspace.formats.lines import split_on_blanks
 from outspace.options import Options
-from outspace.prediction.columns import Column
+from outspace.prediction.columns import Column, role_of
 from outspace.prediction.constraints import Allowed, Constraints, paired
 from outspace.prediction.tasks import TaskSpec
 from outspace.prediction.worker import Worker
@@ -60,11 +60,12 @@ class Predictor:
     vocabulary: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
     reads: tuple[Column | None, ...] = ()  # after the word; None or missing if not recorded
     credit: str = ""
+    writes: str = ""  # one of columns.ROLES; by default its labels decide
     _idle: list[Worker] = field(default_factory=list, init=False)
 
-    @property
-    def kind(self) -> str:  # TEMPORARY
-        return self.spec.name
+    def __post_init__(self) -> None:
+        if not self.writes:
+            object.__setattr__(self, "writes", role_of(self.coding.classes, self.spec.is_chunked))
 
     @cached_property
     def _constraints(self) -> Constraints:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import json
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from outspace import limits
 from outspace.errors import ModelError
 from outspace.support.arrays import Arrays
 
-FORMAT = 2  # the newest; each version only adds to the one before
+FORMAT = 3  # the newest; each version only adds to the one before
 _DOCUMENT = "model.json"
 # These hardly compress, and inflating them would slow every start.
 _STORED = ("keys.npy", "rows.npy")
@@ -22,7 +24,7 @@ _MAX_DOCUMENT_BYTES = limits.MAX_MODEL_BYTES // 10  # Parsed, JSON takes many ti
 
 
 def pack(document: dict[str, Any], arrays: Arrays) -> bytes:
-    """The same contents always give the same bytes."""
+    """Return the bytes of a file. The same contents always give the same bytes."""
     text = json.dumps({"outspace_format": FORMAT, **document}, indent=1, allow_nan=False)
     members = {_DOCUMENT: text.encode()}
     for name, array in arrays.items():
@@ -39,7 +41,7 @@ def pack(document: dict[str, Any], arrays: Arrays) -> bytes:
 
 
 def unpack(file: IO[bytes]) -> tuple[dict[str, Any], Arrays]:
-    """Every member is checked against its CRC. Damage may raise any Exception."""
+    """Read a file, checking each member's CRC. Damage may raise any Exception."""
     with zipfile.ZipFile(file) as archive:
         members = {member.filename: member for member in archive.infolist()}
         _check_sizes({name: member.file_size for name, member in members.items()})
@@ -60,6 +62,19 @@ def unpack(file: IO[bytes]) -> tuple[dict[str, Any], Arrays]:
         if version not in range(1, FORMAT + 1):
             raise ValueError(f"there is no format version {version}")
         return document, {n[:-4]: _array(read(n)) for n in members if n.endswith(".npy")}
+
+
+@contextmanager
+def blaming_damage() -> Iterator[None]:
+    """Turn whatever reading a model's contents raises into a ModelError."""
+    try:
+        yield
+    except ModelError:
+        raise
+    except MemoryError:
+        raise ModelError("it does not fit in memory") from None
+    except Exception as error:  # Neither zipfile nor json lists what damage makes it raise.
+        raise ModelError(f"it is damaged or not an outspace model ({error!s:.200})") from None
 
 
 def _check_sizes(sizes: dict[str, int]) -> None:

@@ -1,4 +1,4 @@
-"""Finds a model by its bundled name or its path."""
+"""Find a model by its bundled name or its path."""
 
 from __future__ import annotations
 
@@ -10,13 +10,21 @@ from typing import IO, Any
 from outspace.errors import ModelError
 from outspace.options import Path
 from outspace.prediction.predictor import Predictor
-from outspace.storage import schema
+from outspace.storage import contents
+from outspace.storage.contents import Contents
 
 BUNDLED = ("en-pos", "en-upos", "en-chunk", "en-ner")
 _FOLDER = pathlib.Path(__file__).parent.parent / "models"
 
 
 def open_predictor(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Predictor:
+    found = open_model(model, functions)
+    if not isinstance(found, Predictor):
+        raise ModelError(f"{model} holds a whole pipeline, where one model is needed")
+    return found
+
+
+def open_model(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Predictor | Contents:
     if isinstance(model, str | os.PathLike):
         with _open(model) as file:
             return _parse(file, functions, os.fspath(model))
@@ -25,9 +33,9 @@ def open_predictor(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Pre
     return _parse(model, functions, "the model")
 
 
-def _parse(file: IO[bytes], functions: Mapping[str, Any], name: str) -> Predictor:
+def _parse(file: IO[bytes], functions: Mapping[str, Any], name: str) -> Predictor | Contents:
     try:
-        return schema.parse(file, functions)
+        return contents.parse(file, functions)
     except ModelError as error:
         raise ModelError(f"cannot load {name}: {error}") from None
 

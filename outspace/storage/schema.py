@@ -20,7 +20,7 @@ from outspace.features.lexicons import Lexicons
 from outspace.features.presets import PRESETS
 from outspace.features.text import TextEncoder
 from outspace.options import DEFAULTS, Options, Path, having
-from outspace.prediction.columns import Column
+from outspace.prediction.columns import ROLES, SPAN_ROLES, Column, role_of
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.tasks import TASKS, TaskSpec
 from outspace.search.labels import ChunkCoding, PlainCoding, coding_from_state
@@ -34,6 +34,10 @@ _TEXT_REACH = 5  # in temperatures
 
 
 def dump(predictor: Predictor) -> bytes:
+    return archive.pack(*contents(predictor))
+
+
+def contents(predictor: Predictor) -> tuple[dict[str, Any], Arrays]:
     model, encoder = predictor.model, predictor.encoder
     settings, encoder_arrays = encoder.state()
     arrays: dict[str, Any] = {"feature_keys": model.features, "word_keys": predictor.vocabulary}
@@ -49,6 +53,7 @@ def dump(predictor: Predictor) -> bytes:
         "needs": _needs(predictor.options),
         "labels": predictor.coding.state(),
         "reads": [column and column.shares for column in predictor.reads],
+        "writes": predictor.writes,
         "encoder": encoder.format_name,
         "encoder_settings": settings,
         "parts": {
@@ -66,21 +71,23 @@ def dump(predictor: Predictor) -> bytes:
         "output_weights": dict(sorted(model.output_weights.items())),
         "report": model.report,
     }
-    return archive.pack(document, arrays)
+    return document, arrays
 
 
 def parse(file: IO[bytes], functions: Mapping[str, Any]) -> Predictor:
     """The inverse of `dump`, given the functions that it could not store. Raises ModelError."""
-    try:
+    with archive.blaming_damage():
         document, arrays = archive.unpack(file)
+    return predictor_from(document, arrays, functions)
+
+
+def predictor_from(
+    document: dict[str, Any], arrays: Arrays, functions: Mapping[str, Any]
+) -> Predictor:
+    """The inverse of `contents`. Raises ModelError."""
+    with archive.blaming_damage():
         predictor = _predictor(document, arrays)
         needs = {option: list(map(str, names)) for option, names in document["needs"].items()}
-    except ModelError:
-        raise
-    except MemoryError:
-        raise ModelError("it does not fit in memory") from None
-    except Exception as error:  # Neither zipfile nor json lists what damage makes it raise.
-        raise ModelError(f"it is damaged or not an outspace model ({error!s:.200})") from None
     return _with_functions(predictor, needs, functions)
 
 
@@ -172,8 +179,12 @@ def _predictor(document: dict[str, Any], arrays: Arrays) -> Predictor:
     reads = tuple(map(_column, document.get("reads", ())))
     if len(reads) >= (encoder.n_columns or 1):
         raise ValueError("it describes columns that it does not read")
-    credit = document["credit"]
-    predictor = Predictor(spec, model, encoder, labels, options, vocabulary, reads, credit)
+    credit, writes = document["credit"], document.get("writes", "")
+    if writes not in ("", *ROLES) or (
+        writes in SPAN_ROLES and role_of(labels.classes, True) not in SPAN_ROLES
+    ):
+        raise ValueError("its labels do not fit the column that it writes")
+    predictor = Predictor(spec, model, encoder, labels, options, vocabulary, reads, credit, writes)
     predictor.check()
     return predictor
 

@@ -1,104 +1,90 @@
-"""How a model cuts text into inputs and tokens."""
+"""The interface of a tokenizer, and how any tokenizer cuts a stream of text into passages."""
 
 from __future__ import annotations
 
 import re
-import sys
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import pairwise
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
+from outspace import limits
+from outspace.tokenization.segments import Segments
 
-from outspace.formats.lines import Block, is_blank, numbered_lines
-from outspace.formats.record import Record
-from outspace.formats.sentences import sentence_batches
-from outspace.options import Options
-from outspace.tokenization.english.words import token_offsets, tokenize
-from outspace.tokenization.segments import Segments, segment
-
-# From a character that is not blank, to the last such before a blank line.
-_PARAGRAPH = re.compile(r"\S(?:[^\S\r\n]*(?:(?:\r\n?|\n)[^\S\r\n]*)?\S+)*")
+_CONTEXT = 32  # characters that a tokenizer may see before a passage
+_END = "\n\n"  # Added to the last part, it settles every sentence.
+_UP_TO_BLANK_LINE = re.compile(r".*(?:\n|\r(?!\n))[^\S\r\n]*(?:\n|\r\n?)", re.DOTALL)
+_UP_TO_SPACE = re.compile(r".*\s", re.DOTALL)
 
 
-class Splitting(NamedTuple):
-    tokenizer: str = "english"  # or "runs", "characters", or a pattern that matches a token
-    sentences: bool = True  # else only a blank line ends an input
+class Passage(NamedTuple):
+    """Whole sentences of a longer text, with offsets that count from the passage's start."""
 
-    @classmethod
-    def of(cls, options: Options) -> Splitting:
-        return cls(options.tokenizer or "english", options.split_sentences is not False)
+    text: str
+    segments: Segments
+    following: str = ""  # the next character, if that has been read
 
-    @classmethod
-    def shared_by(cls, chained: Sequence[Options]) -> Splitting:
-        """For models that label the same tokens. Those that were trained on tokens follow suit."""
-        named = {cls.of(options) for options in chained if options.tokenizer}
-        if len(named) > 1:
-            raise ValueError("the models split text in different ways; annotate takes such models")
-        return named.pop() if named else cls.of(chained[-1])
 
-    def offsets(self, text: str) -> list[tuple[int, int]]:
-        if self.tokenizer == "english":
-            return token_offsets(text)
-        return [match.span() for match in _pattern(self.tokenizer).finditer(text) if match[0]]
+class Tokenizer(ABC):
+    """Splits text into sentences and words. A blank line always ends a sentence."""
 
-    def tokenize(self, text: str) -> list[str]:
-        if self.tokenizer == "english":
-            return tokenize(text)
-        return [text[start:end] for start, end in self.offsets(text)]
+    @abstractmethod
+    def split(self, text: str, sentences: bool = True) -> Segments:
+        """Split a text of moderate length. Without `sentences` it is one sentence, or none."""
+
+    @abstractmethod
+    def split_lines(self, text: str) -> Segments:
+        """Split whole lines that end in LF. Each is one sentence, even if it has no words."""
+
+    def tokenize(self, sentence: str) -> list[str]:
+        return self.split(sentence, sentences=False).words
 
     def segment(self, text: str) -> Segments:
-        if self == ENGLISH:
-            return segment(text)
-        offsets, firsts = [], [0]
-        for start, end in self._inputs(text):
-            offsets += [(start + a, start + b) for a, b in self.offsets(text[start:end])]
-            firsts.append(len(offsets))
-        starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
-        return Segments([text[a:b] for a, b in offsets], starts, ends, np.unique(firsts))
+        """Split a text of any length, just as `passages` would."""
+        size = limits.MAX_SITES // 2
+        if len(text) <= size:
+            return self.split(text)
+        parts = (text[at : at + size] for at in range(0, len(text), size))
+        return Segments.joined(passage[:2] for passage in self.passages(parts))
 
-    def batches(self, blocks: Iterable[Block], input: str) -> Iterator[list[Record]]:
-        """Of `lines` or running `text`, as `streams.read_batches` gives them."""
-        batches: Iterable[list[Record]]
-        if input == "lines":
-            batches = ([Record(n, [], line) for n, line in block.numbered()] for block in blocks)
-        else:
-            batches = sentence_batches(blocks) if self.sentences else _paragraphs(blocks)
-        for batch in batches:
-            yield [Record(r.line, self.tokenize(r.text or ""), r.text, r.start) for r in batch]
+    def passages(self, parts: Iterable[str], whole_paragraphs: bool = False) -> Iterator[Passage]:
+        """Cut a stream as soon as what follows can change nothing, wherever its parts end.
 
-    def _inputs(self, text: str) -> list[tuple[int, int]]:
-        if not self.sentences:
-            return [match.span() for match in _PARAGRAPH.finditer(text)]
-        _, starts, ends, firsts = segment(text)
-        return [(int(starts[a]), int(ends[b - 1])) for a, b in pairwise(firsts.tolist())]
+        The passages add up to the text. A sentence too long for a model is cut at a space.
+        """
+        settle = partial(Tokenizer.settled, self) if whole_paragraphs else self.settled
+        text, start, seen = "", 0, 0
+        for part in chain(parts, [None]):
+            text += _END if part is None else part
+            is_full = True
+            while is_full:
+                window = text[: (limit := start + limits.MAX_SITES)]
+                is_full, found = len(text) > limit, settle(window, start, seen)
+                if is_full and not found:
+                    found = self._forced(window[start:])
+                if not found:
+                    seen = len(window)
+                    continue
+                end = start + found[0]
+                real = text[start : min(end, len(text) - len(_END) * (part is None))]
+                if real:
+                    yield Passage(real, found[1], text[end : end + 1])
+                text, start, seen = text[max(end - _CONTEXT, 0) :], min(end, _CONTEXT), 0
 
+    def settled(self, text: str, start: int, seen: int) -> tuple[int, Segments] | None:
+        """Split as much of `text[start:]` as no continuation can change, and give its length.
 
-ENGLISH = Splitting()
+        An earlier call found nothing in `text[:seen]`.
+        """
+        match = _UP_TO_BLANK_LINE.match(text, start)
+        return (len(match[0]), self.split(match[0])) if match else None
 
-
-@cache
-def _pattern(tokenizer: str) -> re.Pattern[str]:
-    if tokenizer == "runs":
-        # Python takes no accent or vowel sign for a letter.
-        everything = map(chr, range(min(sys.maxunicode, 0x1FFFF)))
-        marks = "".join(c for c in everything if unicodedata.category(c).startswith("M"))
-        return re.compile(rf"[^\W\d_](?:[^\W\d_]|[{marks}])*|\d+|[^\s\ufeff]")
-    return re.compile(r"[^\s\ufeff]" if tokenizer == "characters" else tokenizer)
-
-
-def _paragraphs(blocks: Iterable[Block]) -> Iterator[list[Record]]:
-    lines: list[str] = []
-    first = start = offset = 0
-    for number, line in numbered_lines(blocks):
-        if not is_blank(line):
-            first, start = (first, start) if lines else (number, offset)
-            lines.append(line)
-        elif lines:
-            yield [Record(first, [], "\n".join(lines), start)]
-            lines = []
-        offset += len(line) + 1
-    if lines:
-        yield [Record(first, [], "\n".join(lines), start)]
+    def _forced(self, text: str) -> tuple[int, Segments]:
+        """Split all but the last two sentences, which may be cut off, or else up to a space."""
+        text = match[0] if (match := _UP_TO_SPACE.match(text)) else text
+        words, starts, ends, firsts = segments = self.split(text)
+        if len(firsts) <= 3:
+            return len(text), segments
+        kept = int(firsts[-3])
+        return int(starts[kept]), Segments(words[:kept], starts[:kept], ends[:kept], firsts[:-2])

@@ -1,55 +1,58 @@
-"""A whole string's words and sentences, with their places in arrays."""
+"""The words and sentences of a text, with their offsets in arrays."""
 
 from __future__ import annotations
 
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.scoring import split_chunks, word_offsets
-from outspace.tokenization.english.breaks import breaks_in, plain_text
-from outspace.tokenization.english.words import (
-    CLOSING_MARKS,
-    FUSED_WORDS,
-    TOKENIZED_ENDINGS,
-    recent_splits,
-    tokenize,
-)
+from outspace._core.scoring import word_offsets
 
 
 class Segments(NamedTuple):
-    """Offsets count code points: `text[starts[i]:ends[i]] == words[i]`."""
+    """Offsets count code points, and as a rule `text[starts[i]:ends[i]] == words[i]`.
+
+    The words of a multiword token, as "de" and "le" are of "du", all have that token's offsets.
+    """
 
     words: list[str]  # [T]
     starts: NDArray[np.int64]  # [T]
     ends: NDArray[np.int64]  # [T]
     sentence_starts: NDArray[np.int64]  # [S + 1] into `words`; the last is T
 
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[str]], text: str | None) -> Segments:
+        """Find the sentences' words in the text. With no text, all offsets are 0."""
+        words = list(chain.from_iterable(sentences))
+        offsets = np.zeros((2, len(words)), np.int64) if text is None else word_offsets(words, text)
+        firsts = np.array([0, *accumulate(map(len, sentences))], np.int64)
+        return cls(words, offsets[0], offsets[1], firsts)
 
-def segment(text: str, sentences: bool = True) -> Segments:
-    """Split text as `split_sentences` does, or without `sentences` as `tokenize` does.
+    @classmethod
+    def joined(cls, pieces: Iterable[tuple[str, Segments]]) -> Segments:
+        """Join the segments of consecutive pieces of one text."""
+        words: list[str] = []
+        starts, ends, firsts = ([np.zeros(n, np.int64)] for n in (0, 0, 1))
+        offset = 0
+        for text, piece in pieces:
+            starts.append(piece.starts + offset)
+            ends.append(piece.ends + offset)
+            firsts.append(piece.sentence_starts[1:] + len(words))
+            words += piece.words
+            offset += len(text)
+        return cls(words, *map(np.concatenate, (starts, ends, firsts)))
 
-    No sentence is empty, so a text without words has none.
-
-    >>> words, starts, ends, sentence_starts = segment("Don't! Go.")
-    >>> words, starts.tolist(), sentence_starts.tolist()
-    (['Do', "n't", '!', 'Go', '.'], [0, 2, 5, 7, 9], [0, 3, 5])
-    """
-    plain = plain_text(text + "\n")
-    words: list[str] = []
-    sentence_starts = [0]
-    for start, end in pairwise([0, *(breaks_in(plain) if sentences else ()), len(plain)]):
-        if tokens := _tokens(plain[start:end]):
-            words += tokens
-            sentence_starts.append(len(words))
-    return Segments(words, *word_offsets(words, plain), np.array(sentence_starts, np.int64))
+    def compact(self) -> Segments:
+        """Drop the sentences that have no words."""
+        firsts = list(dict.fromkeys(self.sentence_starts.tolist()))
+        is_compact = len(firsts) == len(self.sentence_starts)
+        return self if is_compact else self._replace(sentence_starts=np.array(firsts, np.int64))
 
 
-def _tokens(sentence: str) -> list[str]:
-    """What `tokenize` gives, by a compiled loop if each chunk can be split on its own."""
-    tokens = split_chunks(sentence, recent_splits, FUSED_WORDS, CLOSING_MARKS)
-    if tokens is None or (tokens and sentence.rsplit(None, 1)[-1] in TOKENIZED_ENDINGS):
-        return tokenize(sentence)
-    return tokens
+def locate(words: Sequence[str], text: str) -> list[tuple[int, int]]:
+    """Return the (start, end) of words that follow each other in `text`."""
+    starts, ends = word_offsets(list(words), text)
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))

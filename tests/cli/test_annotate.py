@@ -6,7 +6,6 @@ import pytest
 from commands import fails, invoke, run
 
 import outspace
-from outspace.cli import annotate
 from outspace.formats import lines
 
 TEXT = "Ada Byron left.Then 😀 the mice <b>\r\nran to Lima.\r\n\r\nThe dog's owner paid.\rIt barked"
@@ -36,10 +35,9 @@ def test_offsets_count_the_files_own_characters_wherever_reads_end(path, monkeyp
 
 
 def test_an_endless_paragraph_is_cut_between_sentences(path, monkeypatch):
-    monkeypatch.setattr(lines, "BLOCK_BYTES", 50)
     path.write_text("Ada met the\nmice in Lima. They ran.\n" * 20)
     expected = objects(path)
-    monkeypatch.setattr(annotate, "_LONG_PARAGRAPH", 60)
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 50)
     assert objects(path) == expected and len(expected) == 40
 
 

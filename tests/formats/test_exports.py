@@ -5,8 +5,8 @@ import json
 import pytest
 
 from outspace import FormatError, read
+from outspace.formats import jsonl
 from outspace.formats.record import Record
-from outspace.formats.streams import Writer
 
 TEXT = "Ann Lee left Rye."
 WORDS, LABELS = ["Ann", "Lee", "left", "Rye", "."], ["B-PER", "I-PER", "O", "B-LOC", "O"]
@@ -30,9 +30,7 @@ RECORDS = {
     "label-studio-min": {"text": TEXT, "label": STUDIO},
     "hugging-face": {"tokens": WORDS, "pos_tags": ["X"] * 5, "ner_tags": LABELS},
     "pairs": list(zip(WORDS, LABELS, strict=True)),
-    "own": json.loads(
-        Writer("jsonl", "lines", chunks=True).write(Record(1, WORDS, TEXT), [LABELS])
-    ),
+    "own": json.loads(jsonl.write(Record(1, WORDS, TEXT), [LABELS], chunks=True)),
 }
 SAVED_AS = {
     "lines": lambda records: "\n\n".join(map(json.dumps, records)),

@@ -6,13 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from outspace import limits
+from outspace.annotation.document import Document, Labels
 from outspace.errors import FormatError
-from outspace.formats import conll, conllu, slash
+from outspace.formats import conll, conllu, jsonl, slash
 from outspace.formats.lines import Block, read_blocks
 from outspace.formats.reading import Reading
 from outspace.formats.record import Record
-from outspace.formats.streams import INPUTS, OUTPUTS, Writer, read_batches, tokenize_block
+from outspace.formats.streams import INPUTS, Batch, read_batches, tokenize_block
 from outspace.formats.tables import reader as tabular
+from outspace.formats.writers import OUTPUTS, Writer
+from outspace.prediction.columns import role_of
 
 AWKWARD = st.text("ab /\t\n\r\"'[]\\%20F|#_\0\xa0\u2028", max_size=5)
 TOKENS = st.lists(st.tuples(AWKWARD, AWKWARD.filter(bool)), min_size=1, max_size=4)
@@ -36,7 +39,16 @@ class Pipe:
 
 
 def records(text, input):
-    return [each for batch in read_batches(io.BytesIO(text.encode()), input) for each in batch]
+    return [x for batch in read_batches(io.BytesIO(text.encode()), input) for x in batch.records]
+
+
+def filled(batch, columns):
+    batch.document.columns = dict(enumerate(map(Labels.of, columns)))
+    return batch
+
+
+def of_words(words, *columns):
+    return filled(Batch(Document.of_tokens([words]), [Record(1, words)]), columns)
 
 
 def blocks(text):
@@ -50,8 +62,8 @@ def read_back(text, format):
 def tag(text, input, output, labels=("X",), **options):
     writer = Writer(output, input, **options)
     return "".join(
-        writer.write(record, [[label] * len(record.words) for label in labels])
-        for record in records(text, input)
+        writer.write(filled(batch, [[label] * len(batch.document) for label in labels]))
+        for batch in read_batches(io.BytesIO(text.encode()), input)
     )
 
 
@@ -67,7 +79,7 @@ def tag(text, input, output, labels=("X",), **options):
 )
 def test_a_sentence_is_answered_before_more_is_read(input, sentence):
     pipe = Pipe([sentence, sentence])
-    assert [record.words for record in next(read_batches(pipe, input))] == [["Hi", "."]]
+    assert [record.words for record in next(read_batches(pipe, input)).records] == [["Hi", "."]]
     assert len(pipe.pieces) == 1
 
 
@@ -75,7 +87,9 @@ def test_a_sentence_is_answered_before_more_is_read(input, sentence):
 def test_where_reads_end_makes_no_difference(input):
     text = "\ufeffCafé. Dr.\r\nLee 🦔\r\n\r\nleft. Then"
     pipe = Pipe(bytes([byte]) for byte in text.encode())
-    assert [each for batch in read_batches(pipe, input) for each in batch] == records(text, input)
+    assert [each for batch in read_batches(pipe, input) for each in batch.records] == records(
+        text, input
+    )
 
 
 def test_blocks_are_whole_lines():
@@ -119,19 +133,14 @@ def test_text_becomes_conllu():
     )
 
 
-def test_a_sentence_knows_that_the_next_follows_at_once(monkeypatch):
-    def splitter(blocks):
-        for _ in blocks:
-            yield [Record(1, ["Go", "!"], "Go!", 0), Record(1, ["Now"], "Now", 3)]
-
-    monkeypatch.setattr("outspace.formats.streams.sentence_batches", splitter)
+def test_a_sentence_knows_that_the_next_follows_at_once():
     rows = [line.split("\t") for line in tag("Go!Now\n", "text", "conllu").splitlines()]
     assert [row[-1] for row in rows if len(row) > 1] == ["SpaceAfter=No", "SpaceAfter=No", "_"]
 
 
 def test_morphological_labels_fill_upos_and_feats():
     label = "NOUN|Case=Nom|Number=Plur"
-    fields = [conllu.field_for([label, "ADP"])]
+    fields = [conllu.field_for(role_of([label, "ADP"]))]
     text = tag("cats", "tokens", "conllu", [label], fields=fields)
     assert "\tNOUN\t_\tCase=Nom|Number=Plur\t" in text
     assert "\tADP\t_\t_\t" in tag(text, "conllu", "conllu", ["ADP"], fields=fields)
@@ -153,8 +162,9 @@ def test_only_words_are_tagged(text):
 def test_jsonl_holds_everything():
     record = records("Hi.\nOld cats", "text")[1]
     columns = [["JJ", "NNS"], ["B-NP", "I-NP"]]
-    writer = Writer("jsonl", "text", chunks=True)
-    assert json.loads(writer.write(record, columns, confidences=[0.5, 1], rank=1, cost=-2)) == {
+    assert json.loads(
+        jsonl.write(record, columns, True, confidences=[0.5, 1], rank=1, cost=-2)
+    ) == {
         "line": 2,
         "start": 4,
         "text": "Old cats",
@@ -167,21 +177,19 @@ def test_jsonl_holds_everything():
         "rank": 1,
         "cost": -2.0,
     }
-    with pytest.raises(ValueError, match="use jsonl"):
-        Writer("slash", "text").write(record, columns, rank=1)
 
 
 def test_words_cannot_forge_a_bracket():
     write = Writer("brackets", "tokens").write
-    record = Record(1, ["[VP", "a ]", "]"])
+    words = ["[VP", "a ]", "]"]
     chunks = ["B-NP", "I-NP", "O"]
-    assert write(record, [chunks]) == r"[NP \[VP a\s\] ] \]" + "\n"
-    assert write(record, [["X"] * 3, chunks]) == "[NP [VP/X a%20]/%%X ] ]/X\n"
+    assert write(of_words(words, chunks)) == r"[NP \[VP a\s\] ] \]" + "\n"
+    assert write(of_words(words, ["X"] * 3, chunks)) == "[NP [VP/X a%20]/%%X ] ]/X\n"
 
 
 def written(output, tokens):
     words, labels = map(list, zip(*tokens, strict=True))
-    return Writer(output, "tokens").write(Record(1, words), [labels])
+    return Writer(output, "tokens").write(of_words(words, labels))
 
 
 @given(TOKENS)
@@ -204,7 +212,7 @@ def test_columns_are_read_back_or_never_written(output, word, label):
         assert read_back(text, tabular if output == "conll" else conllu) == [tokens]
 
 
-@pytest.mark.parametrize("input", ["lines", "tokens", "text"])
+@pytest.mark.parametrize("input", ["lines", "tokens"])
 def test_an_endless_sentence_is_refused(input, monkeypatch):
     monkeypatch.setattr(limits, "MAX_SITES", 2)
     with pytest.raises(FormatError, match="stdin, line 1: the sentence has more than 2"):
@@ -216,8 +224,7 @@ def test_an_endless_sentence_is_refused(input, monkeypatch):
 def test_any_bytes_give_whole_lines_or_a_format_error(input, data, output):
     try:
         for batch in read_batches(io.BytesIO(data), input):
-            for record in batch:
-                text = Writer(output, input).write(record, [["O"] * len(record.words)])
-                assert text.endswith("\n") or not record.words
+            text = Writer(output, input).write(filled(batch, [["O"] * len(batch.document)]))
+            assert text.endswith("\n") or not len(batch.document)
     except FormatError as error:
         assert error.line >= 1

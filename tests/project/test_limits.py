@@ -103,10 +103,9 @@ def test_a_slash_line_of_too_many_tokens_is_refused(tmp_path):
     [
         ("lines", b"word ", "line is longer"),
         ("lines", b"a " * TOO_MANY + b"\n", "more than 1,000,000 tokens"),
-        ("text", b"and on " * 100 + b"\n", "sentence is longer"),
         ("conll", b"word\n", "more than 1,000,000 tokens"),
     ],
-    ids=["line", "tokens", "text", "conll"],
+    ids=["line", "tokens", "conll"],
 )
 def test_an_endless_stream_is_refused(input, piece, message):
     stream = Endless(piece) if len(piece) < 1000 else io.BytesIO(piece)

@@ -73,8 +73,8 @@ def test_a_folder_is_refused(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade_whatever_else_it_holds():
-    with pytest.raises(ModelError, match=r"format version 3.*upgrade"):
-        load(packed({"outspace_format": 3}, {"weights": b"laid out in some new way"}))
+    with pytest.raises(ModelError, match=r"format version 4.*upgrade"):
+        load(packed({"outspace_format": 4}, {"weights": b"laid out in some new way"}))
 
 
 def test_repacking_alone_does_no_harm():

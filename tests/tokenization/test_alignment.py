@@ -1,7 +1,7 @@
 """The two policies for spans that miss the edges of tokens."""
 
 from outspace.tokenization.alignment import align
-from outspace.tokenization.segments import segment
+from outspace.tokenization.rules import segment
 
 TEXT = "Ryeside won. Go home."
 SPANS = [(0, 3, "A"), (8, 15, "B")]

@@ -8,11 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from outspace import limits
 from outspace._core.scoring import word_offsets
-from outspace.formats.lines import Block
-from outspace.formats.sentences import sentence_batches, split_sentences
+from outspace.formats.sentences import split_sentences
+from outspace.formats.streams import text_batches
 from outspace.tokenization.english.words import tokenize
-from outspace.tokenization.segments import segment
+from outspace.tokenization.rules import ENGLISH, rule_tokenizer, segment
+from outspace.tokenization.segments import Segments
 
 WORDS = """. ? ! ... " ) , etc. No. Dr. p.m. U.S. D. in. 1. 2. 5 - # The Bob said we went cannot I
     Yahoo! Thanks, [1] 🎉 :) ----- http://a.org 1/2/2003~4:05 。 's \u2060 \u200d \ud800"""
@@ -120,8 +122,12 @@ KINDS = {
 }
 
 
-def streamed(blocks):
-    return [record for batch in sentence_batches(blocks) for record in batch]
+def streamed(parts):
+    return [record for batch in text_batches(parts, ENGLISH) for record in batch.records]
+
+
+def listed(segments):
+    return [list(each) for each in segments]
 
 
 @pytest.mark.parametrize("marked", [each for kind in KINDS.values() for each in kind])
@@ -142,24 +148,46 @@ def test_sentences_point_into_the_text(text):
 @settings(derandomize=True, max_examples=300)
 @given(TEXT)
 def test_where_blocks_end_makes_no_difference(text):
-    lines = [Block(number, f"{line}\n") for number, line in enumerate(text.split("\n"), 1)]
-    assert streamed(lines) == split_sentences(text)
+    assert streamed(f"{line}\n" for line in text.split("\n")) == split_sentences(text)
+
+
+@pytest.mark.parametrize("size", [1, 7, 300])
+@pytest.mark.parametrize("line_end", [" ", "\n", "\r\n"])
+def test_nor_does_where_a_read_ends_within_a_line(size, line_end):
+    text = line_end.join(each.replace("|", "") for kind in KINDS.values() for each in kind)
+    text = text[: 1500 * size]
+    parts = (text[at : at + size] for at in range(0, len(text), size))
+    assert streamed(parts) == split_sentences(text)
+
+
+@pytest.mark.parametrize("tokenizer", [ENGLISH, rule_tokenizer("runs", False)], ids=str)
+@pytest.mark.parametrize("piece", ["and on ", "and on\n", "x", "so on " * 250 + "and on. It "])
+def test_an_endless_sentence_is_cut_alike_wherever_reads_end(tokenizer, piece, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SITES", 1_000)
+    text = piece * (9_000 // len(piece))
+    whole = tokenizer.segment(text)
+    assert "".join(whole.words) == "".join(text.split())
+    assert max(map(len, (whole.words[a:b] for a, b in pairwise(whole.sentence_starts)))) <= 1_000
+    for size in (13, 5_000):
+        passages = list(tokenizer.passages(text[at : at + size] for at in range(0, 9_000, size)))
+        assert "".join(passage.text for passage in passages) == text
+        assert listed(Segments.joined(passage[:2] for passage in passages)) == listed(whole)
 
 
 @pytest.mark.parametrize(
     "line", ["It rained.", "Is it Bob?", "Thanks, Bob!", 'He said "go."', "It fell.[1]", "# Title"]
 )
 def test_a_finished_sentence_does_not_wait_for_the_next_line(line):
-    blocks = iter([Block(1, f"{line}\n"), Block(2, "more\n")])
-    assert [each.text for each in next(sentence_batches(blocks))] == [line]
-    assert next(blocks).line == 2
+    parts = iter([f"{line}\n", "more\n"])
+    assert [each.text for each in next(text_batches(parts, ENGLISH)).records] == [line]
+    assert next(parts) == "more\n"
 
 
 @pytest.mark.parametrize("line", ["We sell pens, etc.\nThe end\n", " " * 50 + "\n"])
 def test_a_stream_takes_constant_memory(line):
     tracemalloc.start()
     try:
-        for _ in sentence_batches(repeat(Block(1, line * 10), 300)):
+        for _ in ENGLISH.passages(repeat(line * 10, 300)):
             pass
         assert tracemalloc.get_traced_memory()[1] < 50_000
     finally:

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from outspace import read
 from outspace.formats.sentences import split_sentences
+from outspace.formats.tokenizer import token_offsets, tokenize
 from outspace.tokenization.english import words as tokenizer
-from outspace.tokenization.english.words import token_offsets, tokenize
 
 TEXT = st.text() | st.text(" \n.?!,'\"()-@:/aAsnt1\u0301\u200d\ud800。")
 INVISIBLE = re.compile(r"[\s\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")

@@ -59,26 +59,31 @@ cdef int append_parts(list words, str split) except -1:
     return True
 
 
-def word_offsets(list words not None, str text not None):
-    """The [T] starts and ends of words that follow each other in `text`.
+cdef inline bint stands_at(Text word, Text whole, size_t start) noexcept:
+    cdef size_t at
+    for at in range(word.length):
+        if (PyUnicode_READ(word.kind, word.data, at)
+                != PyUnicode_READ(whole.kind, whole.data, start + at)):
+            return False
+    return True
 
-    Only first characters are compared, so nothing that is left out may start a word.
-    """
+
+def word_offsets(list words not None, str text not None):
+    """The [T] starts and ends of words that follow each other in `text`."""
     starts, ends = np.empty(len(words), np.int64), np.empty(len(words), np.int64)
     cdef int64_t[::1] start_of = starts, end_of = ends
     cdef str word
-    cdef Py_UCS4 first
-    cdef Py_ssize_t index, at = 0, length = len(text)
+    cdef Text whole = text_of(text)
+    cdef Py_ssize_t index, at = 0
     for index in range(len(words)):
         word = words[index]
         if not word:
             raise ValueError(f"word {index} is empty")
-        first = word[0]
-        while at < length and text[at] != first:
+        while at + len(word) <= len(text) and not stands_at(text_of(word), whole, at):
             at += 1
+        if at + len(word) > len(text):
+            raise ValueError(f"word {index} is not in the text")
         start_of[index] = at
         at += len(word)
-        if at > length:
-            raise ValueError(f"word {index} is not in the text")
         end_of[index] = at
     return starts, ends

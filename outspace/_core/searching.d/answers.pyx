@@ -48,6 +48,15 @@ cdef class Answers:
         self.decode(LABELS_ONLY)
         return self.listed()
 
+    def numbers(self):
+        """The [S] number of each site's class, through the whole batch."""
+        cdef size_t site
+        self.decode(LABELS_ONLY)
+        cdef bytearray numbers = bytearray(self.classes.size() * sizeof(int))
+        for site in range(self.classes.size()):
+            (<int*><char*>numbers)[site] = self.classes[site]
+        return np.frombuffer(numbers, np.int32)
+
     def rated(self):
         """Those, and the probabilities of all classes [S, C], of the chosen, and of its label."""
         self.decode(ALL_SHARES)

@@ -24,7 +24,7 @@ from outspace.tokenization.english.stops import (
     stop_closes,
 )
 
-CONTEXT = 160  # characters that a rule sees before its mark
+_CONTEXT = 160  # characters that a rule sees before its mark
 
 _STOPS = ".?!…।؟۔"
 _PICTURE = rf"(?: [{EMOJI}][\ufe0f\u200d]* | {EMOTICON} )"
@@ -90,7 +90,7 @@ def breaks_in(text: str, start: int = 0, position: int = 0) -> Iterator[int]:
         if kind in ("plain_stop", "paragraph", "wide_stop"):
             yield (start := end)
             continue
-        before = text[at - CONTEXT if at - CONTEXT > start else start : at]
+        before = text[at - _CONTEXT if at - _CONTEXT > start else start : at]
         following = _AFTER.match(text, end)
         after = following[1] if following else ""
         if kind in _OPENING and (opening := _OPENING[kind](before, mark, after)) is not None:

@@ -20,7 +20,7 @@ _LONGEST_WORD = 24
 
 _LINE_END = re.compile(r"[^\S\n]*\n")
 _WORD_AT_END = re.compile(r"(?:[^\W_][\w.:'’-]*)?\Z")
-_ONLY_A_NUMBER = re.compile(rf"(?x) [\s\#*_>(-]* (?:(?:Step|Chapter|LinearModel)\ )? {ITEM_NUMBER}")
+_ONLY_A_NUMBER = re.compile(rf"(?x) [\s\#*_>(-]* (?:(?:Step|Chapter|Part)\ )? {ITEM_NUMBER}")
 _PLAIN_WORD = re.compile(r"""["“(]*(?:[^\W_]|[-'’,%$]){2,}["”)]*""")
 _CAPITALISED_WORD = re.compile(r"(?:[A-Z][a-z]+|I|A(?= [a-z]))(?:['’][a-z]+)?[,:;.?!]*(?:\s|\Z)")
 _CAPITAL_THEN_PROSE = re.compile(r"[A-Z][a-z]+,? [a-z]")

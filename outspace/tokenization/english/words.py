@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import re
 
-from outspace.formats.record import locate
 from outspace.tokenization.english.abbreviations import Kind, kind_of, owns_period
 from outspace.tokenization.english.characters import (
     EMOTICON,
@@ -215,12 +214,3 @@ def tokenize(text: str) -> list[str]:
     ['Dr.', 'Lee', "'s", 'well-known', 'cat', '(', 'age', '3.5', ')']
     """
     return spaced(text).split()
-
-
-def token_offsets(text: str) -> list[tuple[int, int]]:
-    """Return each token's (start, end), so that `text[start:end]` is the token.
-
-    >>> token_offsets(" Don't!")
-    [(1, 3), (3, 6), (6, 7)]
-    """
-    return locate(tokenize(text), text)

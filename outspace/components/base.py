@@ -1,0 +1,24 @@
+"""The interface of a pipeline's steps."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from typing import Any
+
+from outspace.annotation.document import Document
+
+
+class Component(ABC):
+    """Reads a Document's words and some of its columns, and writes others."""
+
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...]  # "head" stands for `Document.heads`
+
+    @abstractmethod
+    def apply(self, document: Document) -> None:
+        """Fill the columns. Several threads may call this at once, each with its own document."""
+
+    def labels(self, column: str) -> Collection[Any]:
+        """Return all that it may write in a column, or nothing if that is no closed set."""
+        return ()

@@ -1,0 +1,99 @@
+"""The top level of a model file: one model, or a pipeline's tokenizer, trunks and components."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import IO, Any, NamedTuple
+
+from outspace.components.chain import Part
+from outspace.errors import ModelError
+from outspace.prediction.predictor import Predictor
+from outspace.storage import archive, schema
+from outspace.support.arrays import Arrays
+from outspace.support.state import State
+from outspace.tokenization.base import Tokenizer
+
+# Each class has `state()` and `from_state(state)`. A file can name only these.
+TOKENIZERS: dict[str, str] = {}
+TRUNKS: dict[str, str] = {}
+COMPONENTS: dict[str, str] = {}  # "kind": "package.module:Class"
+_MODEL = "model"  # the kind of a component that is one tagger or chunker
+
+
+class Contents(NamedTuple):
+    tokenizer: Tokenizer | None  # None: each model splits text as it was trained to
+    parts: Sequence[Part]
+    credit: str = ""
+
+
+def dump(contents: Contents) -> bytes:
+    arrays: dict[str, Any] = {}
+    trunks: list[Any] = []
+
+    def entry(item: Any, kinds: Mapping[str, str], folder: str) -> dict[str, Any]:
+        if isinstance(item, Predictor):
+            kind, state = _MODEL, State({}, models={"main": item})
+        else:
+            home = f"{type(item).__module__.removeprefix('outspace.')}:{type(item).__name__}"
+            kind, state = {path: kind for kind, path in kinds.items()}[home], item.state()
+        arrays.update({f"{folder}/{name}": array for name, array in state.arrays.items()})
+        models = {}
+        for name, model in state.models.items():
+            models[name], own = schema.contents(model)
+            arrays.update({f"{folder}/models/{name}/{key}": array for key, array in own.items()})
+        places = [place for place, trunk in enumerate(trunks) if trunk is state.trunk]
+        if state.trunk is not None and not places:
+            places = [len(trunks)]
+            trunks.append(state.trunk)
+        trunk = places[0] if places else None
+        return {"kind": kind, "settings": dict(state.settings), "models": models, "trunk": trunk}
+
+    tokenizer, parts, credit = contents
+    document = {
+        "kind": "pipeline",
+        "credit": credit,
+        "tokenizer": tokenizer and entry(tokenizer, TOKENIZERS, "tokenizer"),
+        "components": [entry(x, COMPONENTS, f"components/{n}") for n, x in enumerate(parts)],
+        "trunks": [entry(x, TRUNKS, f"trunks/{n}") for n, x in enumerate(trunks)],
+    }
+    return archive.pack(document, arrays)
+
+
+def parse(file: IO[bytes], functions: Mapping[str, Any]) -> Predictor | Contents:
+    """Read what `dump` or `schema.dump` wrote. Raises ModelError."""
+    with archive.blaming_damage():
+        document, arrays = archive.unpack(file)
+        if document["kind"] == "pipeline":
+            return _contents(document, arrays)
+    return schema.predictor_from(document, arrays, functions)
+
+
+def _contents(document: dict[str, Any], arrays: Arrays) -> Contents:
+    trunks: dict[int | None, Any] = {None: None}
+
+    def item(entry: dict[str, Any], kinds: Mapping[str, str], folder: str) -> Any:
+        models = {
+            name: schema.predictor_from(model, _within(arrays, f"{folder}/models/{name}/"), {})
+            for name, model in entry["models"].items()
+        }
+        if entry["kind"] == _MODEL and kinds is COMPONENTS and models["main"].spec.is_text:
+            return models["main"]
+        if entry["kind"] not in kinds:
+            raise ModelError(f"its part {entry['kind']!r:.60} is unknown; upgrade outspace")
+        module, name = kinds[entry["kind"]].split(":")
+        own = _within(arrays, f"{folder}/")
+        state = State(dict(entry["settings"]), own, models, trunks[entry["trunk"]])
+        return getattr(import_module(f"outspace.{module}"), name).from_state(state)
+
+    for number, entry in enumerate(document["trunks"]):
+        trunks[number] = item(entry, TRUNKS, f"trunks/{number}")
+    saved, credit = document["tokenizer"], document["credit"]
+    parts = [item(x, COMPONENTS, f"components/{n}") for n, x in enumerate(document["components"])]
+    if not isinstance(credit, str) or not (parts or saved):
+        raise ValueError("it is empty, or its credit is not text")
+    return Contents(None if saved is None else item(saved, TOKENIZERS, "tokenizer"), parts, credit)
+
+
+def _within(arrays: Arrays, folder: str) -> Arrays:
+    return {name[len(folder) :]: each for name, each in arrays.items() if name.startswith(folder)}

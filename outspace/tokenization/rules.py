@@ -1,0 +1,146 @@
+"""Tokenizers that need no training: the English rules, or a pattern that matches a token."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from outspace._core.scoring import split_chunks
+from outspace.options import Options
+from outspace.tokenization.base import Tokenizer
+from outspace.tokenization.english import words
+from outspace.tokenization.english.breaks import breaks_in, plain_text
+from outspace.tokenization.english.words import tokenize
+from outspace.tokenization.segments import Segments, locate
+
+# From a character that is not blank, to the last such before a blank line.
+_PARAGRAPH = re.compile(r"\S(?:[^\S\r\n]*(?:(?:\r\n?|\n)[^\S\r\n]*)?\S+)*")
+_LOOKAHEAD = 256  # visible characters, more than any rule for sentences sees after its mark
+_ENOUGH_FOLLOWS = re.compile(rf"(?:\s*\S){{{_LOOKAHEAD}}}")
+Bounds = Iterable[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class RuleTokenizer(Tokenizer):
+    """Finds words and sentences by the English rules."""
+
+    name: str = "english"
+    sentences: bool = True  # else only a blank line ends one
+
+    def split(self, text: str, sentences: bool = True) -> Segments:
+        plain = plain_text(text + "\n")
+        bounds: Bounds = [(0, len(text))]
+        if sentences and self.sentences:
+            bounds = pairwise([0, *breaks_in(plain), len(plain)])
+        elif sentences:
+            bounds = (match.span() for match in _PARAGRAPH.finditer(text))
+        return self._words(text, plain, bounds, sentences and self.sentences).compact()
+
+    def split_lines(self, text: str) -> Segments:
+        starts = [0, *accumulate(len(line) + 1 for line in text.split("\n")[:-1])]
+        return self._words(text, plain_text(text), ((a, b - 1) for a, b in pairwise(starts)), False)
+
+    def tokenize(self, sentence: str) -> list[str]:
+        return tokenize(sentence)
+
+    def settled(self, text: str, start: int, seen: int) -> tuple[int, Segments] | None:
+        if not self.sentences:
+            return super().settled(text, start, seen)
+        plain = plain_text(text)
+        # Of the marks that were seen, only those in the last few lines are still in doubt.
+        sure = len("".join(plain[:seen].rsplit(None, _LOOKAHEAD)[:1]))
+        position, is_cut_off = max(start, plain.rfind("\n", 0, sure)), not plain.endswith("\n")
+        ends = list(breaks_in(plain + "\n" * is_cut_off, start, position))
+        while ends and is_cut_off and not _ENOUGH_FOLLOWS.match(plain, ends[-1]):
+            ends.pop()
+        if not ends:
+            return None
+        bounds = pairwise([0, *(end - start for end in ends)])
+        return ends[-1] - start, self._words(text[start:], plain[start:], bounds, True).compact()
+
+    def _words(self, text: str, plain: str, bounds: Bounds, padded: bool) -> Segments:
+        """Split the sentences within these bounds, which are `padded` if they include blanks."""
+        return Segments.of([_english_words(plain[start:end]) for start, end in bounds], plain)
+
+
+class PatternTokenizer(RuleTokenizer):
+    """Its name is "runs", "characters", or a regular expression that matches a token."""
+
+    def tokenize(self, sentence: str) -> list[str]:
+        return [match[0] for match in _pattern(self.name).finditer(sentence) if match[0]]
+
+    def _words(self, text: str, plain: str, bounds: Bounds, padded: bool) -> Segments:
+        offsets, firsts = [], [0]
+        for start, end in bounds:
+            if padded:
+                sentence = plain[start:end]
+                start, end = end - len(sentence.lstrip()), start + len(sentence.rstrip())
+            matches = _pattern(self.name).finditer(text[start:end])
+            offsets += [(start + each.start(), start + each.end()) for each in matches if each[0]]
+            firsts.append(len(offsets))
+        starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
+        return Segments([text[a:b] for a, b in offsets], starts, ends, np.array(firsts, np.int64))
+
+
+ENGLISH = RuleTokenizer()
+
+
+def rule_tokenizer(name: str = "english", sentences: bool = True) -> RuleTokenizer:
+    return (RuleTokenizer if name == ENGLISH.name else PatternTokenizer)(name, sentences)
+
+
+def tokenizer_of(options: Options) -> RuleTokenizer:
+    """Return the tokenizer of a model with these options."""
+    return rule_tokenizer(options.tokenizer or ENGLISH.name, options.split_sentences is not False)
+
+
+def shared_tokenizer(chained: Sequence[Options]) -> RuleTokenizer:
+    """Return the one tokenizer of several models. Those trained on tokens accept any."""
+    named = {tokenizer_of(options) for options in chained if options.tokenizer}
+    if len(named) > 1:
+        raise ValueError("the models split text in different ways; annotate takes such models")
+    return named.pop() if named else tokenizer_of(chained[-1])
+
+
+def segment(text: str, sentences: bool = True) -> Segments:
+    """Split English text into sentences and words, or without `sentences` only into words.
+
+    No sentence is empty, so a text without words has none.
+
+    >>> words, starts, ends, sentence_starts = segment("Don't! Go.")
+    >>> words, starts.tolist(), sentence_starts.tolist()
+    (['Do', "n't", '!', 'Go', '.'], [0, 2, 5, 7, 9], [0, 3, 5])
+    """
+    return ENGLISH.segment(text) if sentences else ENGLISH.split(text, sentences=False)
+
+
+def token_offsets(text: str) -> list[tuple[int, int]]:
+    """Return each English token's (start, end), so that `text[start:end]` is the token.
+
+    >>> token_offsets(" Don't!")
+    [(1, 3), (3, 6), (6, 7)]
+    """
+    return locate(tokenize(text), plain_text(text))
+
+
+def _english_words(plain: str) -> list[str]:
+    """Return what `tokenize` does, by a compiled loop if each chunk can be split on its own."""
+    tokens = split_chunks(plain, words.recent_splits, words.FUSED_WORDS, words.CLOSING_MARKS)
+    if tokens is None or (tokens and plain.rsplit(None, 1)[-1] in words.TOKENIZED_ENDINGS):
+        return tokenize(plain)
+    return tokens
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    if name == "runs":
+        # Python takes no accent or vowel sign for a letter.
+        marks = "".join(c for c in map(chr, range(0x1FFFF)) if unicodedata.category(c)[0] == "M")
+        return re.compile(rf"[^\W\d_](?:[^\W\d_]|[{marks}])*|\d+|[^\s\ufeff]")
+    return re.compile(r"[^\s\ufeff]" if name == "characters" else name)

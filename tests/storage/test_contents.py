@@ -1,0 +1,67 @@
+"""A file that holds a whole pipeline."""
+
+import io
+
+import numpy as np
+import pytest
+from fuzz_models import original
+
+from outspace import ModelError
+from outspace.storage import archive, contents, schema
+from outspace.support.state import State
+
+
+class Part:
+    """Stands in for a tokenizer, a trunk and a component."""
+
+    def __init__(self, state):
+        self.saved = state
+
+    def state(self):
+        return self.saved
+
+    @classmethod
+    def from_state(cls, state):
+        return cls(state)
+
+
+@pytest.fixture
+def file(monkeypatch):
+    monkeypatch.setattr(contents, "Part", Part, raising=False)
+    monkeypatch.setattr(Part, "__module__", contents.__name__)
+    for table in (contents.TOKENIZERS, contents.TRUNKS, contents.COMPONENTS):
+        monkeypatch.setitem(table, "part", "storage.contents:Part")
+    model = contents.parse(io.BytesIO(original("tagger-search")), {})
+    trunk = Part(State({"width": 2}, {"rows": np.arange(4)}))
+    heads = [Part(State({"n": n}, {"rows": np.arange(n)}, trunk=trunk)) for n in (1, 2)]
+    tokenizer = Part(State({}, models={"ends": model}))
+    return contents.dump(contents.Contents(tokenizer, [*heads, model], "by us"))
+
+
+def test_every_part_comes_back_and_a_shared_trunk_is_stored_once(file):
+    found = contents.parse(io.BytesIO(file), {})
+    one, two, model = found.parts
+    assert one.saved.trunk is two.saved.trunk and two.saved.arrays["rows"].tolist() == [0, 1]
+    assert schema.dump(model) == schema.dump(found.tokenizer.saved.models["ends"])
+    assert len(archive.unpack(io.BytesIO(file))[0]["trunks"]) == 1
+    assert contents.dump(found) == file
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [("kind", "os:system", "unknown; upgrade"), ("trunk", 1, "damaged"), ("models", 1, "damaged")],
+)
+def test_an_impossible_entry_is_refused(file, key, value, message):
+    document, arrays = archive.unpack(io.BytesIO(file))
+    document["components"][0][key] = value
+    with pytest.raises(ModelError, match=message):
+        contents.parse(io.BytesIO(archive.pack(document, arrays)), {})
+
+
+def test_a_saved_role_is_not_guessed_again():
+    document, arrays = archive.unpack(io.BytesIO(original("tagger-search")))
+    assert "writes" not in document and schema.predictor_from(document, arrays, {}).writes == "xpos"
+    saved = schema.dump(schema.predictor_from({**document, "writes": "upos"}, arrays, {}))
+    assert schema.parse(io.BytesIO(saved), {}).writes == "upos"
+    with pytest.raises(ModelError, match="do not fit the column"):
+        schema.predictor_from({**document, "writes": "entity"}, arrays, {})
