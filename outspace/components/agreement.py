@@ -58,21 +58,21 @@ class Agreement(Component):
         xpos, upos = document.columns["xpos"], document.columns["upos"]
         agree = _agreeing(tuple(xpos.names), tuple(upos.names)).issuperset
         penn, universal = xpos.ids.tolist(), upos.ids.tolist()
+        if agree(zip(penn, universal, strict=True)):
+            return
         firsts, kept = document.segments.sentence_starts.tolist(), document.allowed.get("upos")
         places = {
             number: slice(first, after)
             for number, (first, after) in enumerate(pairwise(firsts))
             if not agree(zip(penn[first:after], universal[first:after], strict=True))
         }
-        if not places:
-            return
         allowed = [
             {at: self._fitting.get(xpos.names[tag]) for at, tag in enumerate(penn[place])}
             | (kept[number] if kept else {})
             for number, place in places.items()
         ]
         inputs = self._tagger.inputs(document)
-        ids, end = self._tagger.predict([inputs[number] for number in places], allowed), 0
+        ids, end = self._tagger.predictor.numbers([inputs[number] for number in places], allowed), 0
         for place in places.values():
             upos.ids[place] = ids[end : (end := end + place.stop - place.start)]
 

@@ -6,18 +6,12 @@ import warnings
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from outspace.annotation.document import Document, Labels
 from outspace.components.base import Component
-from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
-from outspace.prediction.worker import Worker
 
 Tokens = Sequence[Any]  # words, or tuples of a word and its own further cells
 Source = int | str  # one of a token's own cells, or a column of the document
-_ONE_PORTION = 4_000  # words that are not worth dividing up
 
 
 class MissingColumn(ValueError):
@@ -39,7 +33,7 @@ class ModelComponent(Component):
         earlier: Mapping[str, Collection[Any]],
         own_first: bool = False,
     ) -> None:
-        self.predictor, self.writes = predictor, (column,)
+        self.predictor, self.writes, self._labels = predictor, (column,), predictor.coding.classes
         self._earlier, self._own_first = dict(earlier), own_first
         self._takes_words = not predictor.spec.is_text or predictor.encoder.n_columns == 1
         self._sources: dict[int, list[Source]] = {}  # by the number of a token's own cells
@@ -52,21 +46,12 @@ class ModelComponent(Component):
         return tuple(map(str, self._sources_for(1)[1:]))
 
     def labels(self, column: str) -> Collection[Any]:
-        return self.predictor.coding.classes
+        return self._labels
 
     def apply(self, document: Document) -> None:
-        (column,) = self.writes
-        ids = self.predict(self.inputs(document), document.allowed.get(column))
-        document.columns[column] = Labels(ids, self.predictor.coding.classes)
-
-    def predict(
-        self, inputs: Sequence[Tokens], allowed: Sequence[Allowed] | None
-    ) -> NDArray[np.int32]:
-        """Return the number of each token's label, through all the sentences."""
-        if sum(map(len, inputs)) < _ONE_PORTION:
-            return self.predictor.run(_numbers, list(inputs), allowed)
-        portions = self.predictor.portions(inputs, allowed)
-        return np.concatenate([self.predictor.run(_numbers, *portion) for portion in portions])
+        column = self.writes[0]
+        ids = self.predictor.numbers(self.inputs(document), document.allowed.get(column))
+        document.columns[column] = Labels(ids, self._labels)
 
     def inputs(self, document: Document) -> Sequence[Tokens]:
         """Return each sentence with the cells that the model reads."""
@@ -123,7 +108,3 @@ def joined(tokens: Tokens, columns: Sequence[Sequence[Any]]) -> list[tuple[Any, 
 
 def _cells(token: Any) -> Sequence[Any]:
     return token if isinstance(token, tuple | list) else (token,)
-
-
-def _numbers(worker: Worker) -> NDArray[np.int32]:
-    return worker.answers.numbers()

@@ -127,15 +127,14 @@ class Predictor:
 
     def outputs(self, inputs: Iterable[Any], allowed: Iterable[Allowed] | None = None) -> list[Any]:
         """A list of labels for each sequence, or an array for each grid."""
-        if allowed is None and type(inputs) is list and self._is_one_portion(inputs):
-            return self.run(Worker.outputs, inputs)
         portions = self.portions(inputs, allowed)
         return [each for portion in portions for each in self.run(Worker.outputs, *portion)]
 
-    def _is_one_portion(self, inputs: list[Any]) -> bool:
-        """Tell whether batching can be skipped, which saves a tenth of a paragraph's time."""
-        size = self.model.structure.size
-        return 0 < len(inputs) < _BATCH_SITES and sum(map(size, inputs)) < _BATCH_SITES
+    def numbers(self, inputs: Sequence[Any], allowed: Sequence[Allowed] | None) -> NDArray[Any]:
+        """Return the number of each site's label among `coding.classes`, through all inputs."""
+        if sum(map(len, inputs)) < _BATCH_SITES:  # Batching would slow a paragraph by a tenth.
+            return self.run(_numbers, list(inputs), allowed)
+        return np.concatenate([self.run(_numbers, *x) for x in self.portions(inputs, allowed)])
 
     def flat_outputs(self, inputs: Iterable[Any]) -> list[list[Any]]:
         """Return a list of labels for each input, a grid's row by row."""
@@ -168,6 +167,10 @@ class Predictor:
         if options.tag_dictionary or options.gazetteers or options.clusters:
             return self.run(job, list(map(split_on_blanks, text.split("\n")[:-1])))
         return self.run(job, [])
+
+
+def _numbers(worker: Worker) -> NDArray[np.int32]:
+    return worker.answers.numbers()
 
 
 def _ratings(worker: Worker) -> list[Rated]:

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -35,19 +35,16 @@ class RuleTokenizer(Tokenizer):
 
     def split(self, text: str, sentences: bool = True) -> Segments:
         plain = plain_text(text + "\n")
-        bounds: Bounds = [(0, len(text))]
         if sentences and self.sentences:
-            bounds = pairwise([0, *breaks_in(plain), len(plain)])
-        elif sentences:
-            bounds = (match.span() for match in _PARAGRAPH.finditer(text))
-        return self._words(text, plain, bounds, sentences and self.sentences).compact()
+            return self._words(text, plain, pairwise([0, *breaks_in(plain), len(plain)]), True)
+        bounds = [x.span() for x in _PARAGRAPH.finditer(text)] if sentences else [(0, len(text))]
+        return self._words(text, plain, bounds, False)
 
     def split_lines(self, text: str) -> Segments:
-        starts = [0, *accumulate(len(line) + 1 for line in text.split("\n")[:-1])]
-        return self._words(text, plain_text(text), ((a, b - 1) for a, b in pairwise(starts)), False)
+        return Segments.of(list(map(self.tokenize, text.split("\n")[:-1])), text)
 
     def tokenize(self, sentence: str) -> list[str]:
-        return tokenize(sentence)
+        return _english_words(plain_text(sentence))
 
     def settled(self, text: str, start: int, seen: int) -> tuple[int, Segments] | None:
         if not self.sentences:
@@ -62,11 +59,12 @@ class RuleTokenizer(Tokenizer):
         if not ends:
             return None
         bounds = pairwise([0, *(end - start for end in ends)])
-        return ends[-1] - start, self._words(text[start:], plain[start:], bounds, True).compact()
+        return ends[-1] - start, self._words(text[start:], plain[start:], bounds, True)
 
     def _words(self, text: str, plain: str, bounds: Bounds, padded: bool) -> Segments:
         """Split the sentences within these bounds, which are `padded` if they include blanks."""
-        return Segments.of([_english_words(plain[start:end]) for start, end in bounds], plain)
+        found = [_english_words(plain[start:end]) for start, end in bounds]
+        return Segments.of(filter(None, found), plain)
 
 
 class PatternTokenizer(RuleTokenizer):
@@ -85,7 +83,7 @@ class PatternTokenizer(RuleTokenizer):
             offsets += [(start + each.start(), start + each.end()) for each in matches if each[0]]
             firsts.append(len(offsets))
         starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
-        return Segments([text[a:b] for a, b in offsets], starts, ends, np.array(firsts, np.int64))
+        return Segments([text[a:b] for a, b in offsets], starts, ends, np.array(firsts)).compact()
 
 
 ENGLISH = RuleTokenizer()

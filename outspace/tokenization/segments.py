@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
@@ -24,12 +23,15 @@ class Segments(NamedTuple):
     sentence_starts: NDArray[np.int64]  # [S + 1] into `words`; the last is T
 
     @classmethod
-    def of(cls, sentences: Sequence[Sequence[str]], text: str | None) -> Segments:
+    def of(cls, sentences: Iterable[Sequence[str]], text: str | None) -> Segments:
         """Find the sentences' words in the text. With no text, all offsets are 0."""
-        words = list(chain.from_iterable(sentences))
+        words: list[str] = []
+        firsts = [0]
+        for sentence in sentences:
+            words += sentence
+            firsts.append(len(words))
         offsets = np.zeros((2, len(words)), np.int64) if text is None else word_offsets(words, text)
-        firsts = np.array([0, *accumulate(map(len, sentences))], np.int64)
-        return cls(words, offsets[0], offsets[1], firsts)
+        return cls(words, offsets[0], offsets[1], np.array(firsts, np.int64))
 
     @classmethod
     def joined(cls, pieces: Iterable[tuple[str, Segments]]) -> Segments:
@@ -47,9 +49,8 @@ class Segments(NamedTuple):
 
     def compact(self) -> Segments:
         """Drop the sentences that have no words."""
-        firsts = list(dict.fromkeys(self.sentence_starts.tolist()))
-        is_compact = len(firsts) == len(self.sentence_starts)
-        return self if is_compact else self._replace(sentence_starts=np.array(firsts, np.int64))
+        firsts = self.sentence_starts
+        return self._replace(sentence_starts=firsts[np.diff(firsts, prepend=-1) > 0])
 
 
 def locate(words: Sequence[str], text: str) -> list[tuple[int, int]]:

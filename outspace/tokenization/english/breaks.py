@@ -87,7 +87,7 @@ def breaks_in(text: str, start: int = 0, position: int = 0) -> Iterator[int]:
         if end <= start:
             continue
         kind = mark.lastgroup or ""
-        if kind in ("plain_stop", "paragraph", "wide_stop"):
+        if kind in ("plain_stop", "paragraph", "wide_stop") or (kind == "line" and at == start):
             yield (start := end)
             continue
         before = text[at - _CONTEXT if at - _CONTEXT > start else start : at]
