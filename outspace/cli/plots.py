@@ -10,13 +10,13 @@ import numpy as np
 
 from outspace.metrics import Score, TokenScores
 from outspace.support.atomic import replacing
+from outspace.support.extras import require
 
-try:
-    from matplotlib.axes import Axes
-    from matplotlib.colors import PowerNorm
-    from matplotlib.figure import Figure
-except ImportError as error:
-    raise ImportError("plots need Matplotlib: pip install 'outspace[plot]'") from error
+require("matplotlib", "plot", "a plot")
+
+from matplotlib.axes import Axes  # noqa: E402
+from matplotlib.colors import PowerNorm  # noqa: E402
+from matplotlib.figure import Figure  # noqa: E402
 
 _MOST_LABELS = 50  # More cannot be read.
 _LONGEST_LABEL = 24

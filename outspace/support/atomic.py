@@ -12,12 +12,13 @@ from contextlib import contextmanager
 from typing import BinaryIO
 
 from outspace.options import Path
+from outspace.support.paths import expanded
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only once everything is on the disk."""
-    target = pathlib.Path(path)
+    target = expanded(path)
     if target.is_dir():
         raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), os.fspath(path))
     if target.exists() and not target.is_file():  # A device or a pipe must stay one.

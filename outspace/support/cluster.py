@@ -7,12 +7,11 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-try:
-    import cloudpickle  # type: ignore[import-untyped]
-    import distributed
-    from dask.delayed import delayed
-except ImportError as error:
-    raise ImportError("this needs Dask: pip install 'outspace[dask]'") from error
+from outspace.support.extras import require
+
+distributed = require("distributed", "dask", "a cluster")
+cloudpickle = require("cloudpickle", "dask", "a cluster")
+delayed = require("dask.delayed", "dask", "a cluster").delayed
 
 
 def shared(value: Any) -> Any:
@@ -27,7 +26,7 @@ def run_on(
     address: str, function: Callable[..., Any], value: Any, tasks: Iterable[tuple[Any, ...]]
 ) -> Iterator[tuple[int, Any]]:
     """Call `function(value, *task)`. Yield each task's number with its future, once it is done."""
-    with distributed.Client(address, set_as_default=False) as client:  # type: ignore[no-untyped-call]
+    with distributed.Client(address, set_as_default=False) as client:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # It is sent only once.
             once = client.compute(shared(value))
@@ -35,10 +34,10 @@ def run_on(
             client.submit(function, once, *task, pure=False): number
             for number, task in enumerate(tasks)
         }
-        for future in distributed.as_completed(list(numbers), client.loop):  # type: ignore[no-untyped-call]
+        for future in distributed.as_completed(list(numbers), client.loop):
             yield numbers.pop(future), future
 
 
 def check_reachable(address: str) -> None:
     """Raises OSError if no scheduler answers."""
-    distributed.Client(address, set_as_default=False).close()  # type: ignore[no-untyped-call]
+    distributed.Client(address, set_as_default=False).close()

@@ -6,16 +6,10 @@ import sys
 from typing import Any
 
 from outspace.errors import ModelError
+from outspace.support.extras import require
 
-try:
-    import torch
-    import transformers
-except ImportError as error:
-    raise ImportError(
-        "a Hugging Face model needs PyTorch and transformers: pip install 'outspace[teach]'"
-    ) from error
-
-__all__ = ["best_device", "pretrained", "torch", "transformers"]
+torch = require("torch", "teach", "a Hugging Face model")
+transformers = require("transformers", "teach", "a Hugging Face model")
 
 
 def best_device() -> Any:

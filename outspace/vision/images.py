@@ -16,6 +16,8 @@ from outspace import limits
 from outspace.errors import FormatError
 from outspace.options import Path
 from outspace.support.atomic import replacing
+from outspace.support.extras import require
+from outspace.support.paths import expanded
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -182,10 +184,7 @@ def as_rgb(image: ArrayLike | Image) -> NDArray[np.float32]:
 
 
 def _require_pillow() -> None:
-    try:
-        import PIL  # noqa: F401
-    except ImportError as error:
-        raise ImportError("image files need Pillow: pip install 'outspace[image]'") from error
+    require("PIL", "image", "an image file")
 
 
 def _upright(source: Path | Image) -> tuple[Image, Path | None]:
@@ -210,7 +209,7 @@ def _is_rescaled(image: Image, path: Path | None) -> bool:
         if not path:  # Without the header, only the values show it.
             greys = np.unique(np.asarray(image))
             return bool((greys % 255).any() and not (greys % 17).any())
-        with open(path, "rb") as file:  # noqa: PTH123
+        with expanded(path).open("rb") as file:
             return file.read(_PNG_DEPTH_BYTE + 1)[-1] < 8
     return image.format == "PPM"
 
@@ -220,7 +219,7 @@ def _load(path: Path) -> Image:
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     # Opened here so that a missing file stays an OSError, apart from Pillow's decoding errors.
-    with open(path, "rb") as file, warnings.catch_warnings():  # noqa: PTH123
+    with expanded(path).open("rb") as file, warnings.catch_warnings():
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # Our limit is lower.
         try:
             image = Image.open(file)

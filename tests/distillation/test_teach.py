@@ -189,7 +189,7 @@ def test_a_missing_extra_is_named(monkeypatch, package, teacher):
     for name in ("transformer", "finetuning", "spacy"):
         monkeypatch.delitem(sys.modules, f"outspace.distillation.teachers.{name}", raising=False)
         monkeypatch.delattr(outspace.distillation.teachers, name, raising=False)
-    with pytest.raises(ImportError, match=r"pip install 'outspace\[(teach|spacy)\]'"):
+    with pytest.raises(ImportError, match=r"extra: pip install (torch|spacy)"):
         outspace.teach(teacher, text(30))
 
 

@@ -149,7 +149,7 @@ def test_the_size_limit_holds(saved, monkeypatch):
 
 def test_without_pillow_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "PIL", None)
-    with pytest.raises(ImportError, match=r"outspace\[image\]"):
+    with pytest.raises(ImportError, match=r"image extra: pip install pillow"):
         images.read_image("photo.png")
 
 

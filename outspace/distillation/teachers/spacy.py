@@ -14,12 +14,9 @@ from outspace import spans
 from outspace.distillation.teachers.soft_labels import Sentences, SoftLabels, folder_key
 from outspace.errors import ModelError
 from outspace.network.vocabulary import Floats
+from outspace.support.extras import require
 
-try:
-    import spacy
-    from spacy.tokens import Doc
-except ImportError as error:
-    raise ImportError("a spaCy model needs spaCy: pip install 'outspace[spacy]'") from error
+spacy = require("spacy", "spacy", "a spaCy model")
 
 _ATTRIBUTES = {"ents": "doc.ents", "tag": "token.tag", "pos": "token.pos"}
 # Components that no kind of label depends on, unless they give it.
@@ -96,7 +93,8 @@ def doc_of(nlp: Any, words: Sequence[str]) -> Any:
         word not in _NO_SPACE_AFTER and following not in _NO_SPACE_BEFORE
         for word, following in zip(words, [*words[1:], "."], strict=True)
     ]
-    return Doc(nlp.vocab, [word.encode(errors="replace").decode() or " " for word in words], spaces)
+    forms = [word.encode(errors="replace").decode() or " " for word in words]
+    return spacy.tokens.Doc(nlp.vocab, forms, spaces)
 
 
 def vectors(name: str) -> Iterator[tuple[list[str], Floats]]:
