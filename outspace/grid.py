@@ -62,11 +62,20 @@ class GridLabeler(Estimator):
             raise TypeError("expected a list of images, not one image")
         return map(_as_saved, super()._inputs(inputs))
 
+    def _describer(self, options: Options) -> patches.Describer:
+        """A trained model keeps its own backbone, so that a model file starts no download."""
+        if not options.backbone:
+            return patches.measured
+        trained = self._trained
+        if trained is None or trained.options.backbone != options.backbone:
+            return embeddings.describer(options.backbone)
+        return embeddings.describer(options.backbone, trained.encoder)
+
     def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
         from outspace.support.progress import Progress
 
         options, data = Options(**self._params), Labelled(inputs, [], [], [])
-        describer = embeddings.describer(options.backbone) if options.backbone else patches.measured
+        describer = self._describer(options)
         pairs = zip(inputs, outputs, strict=True)
         progress = Progress(pairs, "images", len(inputs), leave=False, disable=None, delay=1)
         for index, (item, mask) in enumerate(progress):

@@ -33,8 +33,9 @@ CONLL = (
 )
 UNER = (
     "Learned from Universal NER's English EWT (Mayhew and others, CC BY-SA 4.0), and from text "
-    "that is model-labelled by spaCy's en_core_web_trf, which was trained on OntoNotes 5. This "
-    "model is shared under CC BY-SA 4.0."
+    "that is model-labelled by spaCy's en_core_web_trf, which was trained on OntoNotes 5. That "
+    "text includes 2,000 Wall Street Journal sentences of CoNLL-2000, which the Linguistic Data "
+    "Consortium licenses. Our own part of this model is shared under CC BY-SA 4.0."
 )
 # Each model's task, credit and flags.
 MODELS = {

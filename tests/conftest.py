@@ -27,6 +27,11 @@ def corpora():
     return Path(os.environ["OUTSPACE_CORPORA"])
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _cache_of_its_own(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture
 def each_kernel():
     """Calls a function under each SIMD variant, the portable one first, and lists the results."""

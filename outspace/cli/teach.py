@@ -47,6 +47,7 @@ _OPTIONS = ("base", "order", "gate", "features", "gazetteers", "clusters", "seed
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Label on this Dask cluster.")
 @click.option("--quantize", is_flag=True, help="Run a transformer in 8 bits: faster on a CPU.")
+@click.option("--teacher-labels", metavar="A,B", help="Names for its LABEL_0, LABEL_1 and so on.")
 @click.option("--teacher-layers", type=_COUNT, help="Fine-tune only an encoder's first layers.")
 @click.option("--teacher-epochs", type=_COUNT, help="Passes of fine-tuning.  [usually: 2]")
 @click.option("--epochs", type=_COUNT, help="Passes of the network over the text.")
@@ -66,7 +67,7 @@ def teach(
 ) -> None:
     """Turn a slow model into a fast one, by having it label plain TEXT files.
 
-    If it is interrupted, run it again: finished parts are kept.
+    If it is interrupted, run it again: finished shards are kept.
     """
     check_outputs([output], [*text, *gold, values["vectors"], *flags.files_of(values)])
     sentences = None

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import pathlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -23,6 +21,7 @@ from outspace.network.text import Numbers, Text
 from outspace.options import Options, Path, checked_number
 from outspace.prediction.constraints import word_of
 from outspace.prediction.tasks import CHUNKING, TAGGING
+from outspace.support.paths import default_cache, expanded
 from outspace.training.data import Labelled
 
 
@@ -38,6 +37,7 @@ def teach(
     cache: Path | None = None,
     scheduler: str | None = None,
     quantize: bool = False,
+    teacher_labels: Sequence[str] | None = None,
     teacher_layers: int | None = None,
     teacher_epochs: int = 2,
     epochs: int | None = None,
@@ -68,10 +68,14 @@ def teach(
         known = examples_for(Chunker(), () if gold is None else gold, None)
     known = known.subset([at for at, labels in enumerate(known.gold) if len(labels)])
     gold_words = [list(map(word_of, tokens)) for tokens in known.inputs]
-    folder = _default_cache() if cache is None else pathlib.Path(cache)
+    folder = default_cache() if cache is None else expanded(cache).absolute()
     tuning = teacher_layers, teacher_epochs, settings.seed
+    if isinstance(teacher_labels, str):
+        teacher_labels = [name.strip() for name in teacher_labels.split(",")]
+    names = None if teacher_labels is None else tuple(teacher_labels)
     chosen = choice.choose(
-        teacher, choice.TeacherOptions(label, quantize, gold_words, known.gold, *tuning, folder)
+        teacher,
+        choice.TeacherOptions(label, quantize, names, gold_words, known.gold, *tuning, folder),
     )
     whole = Text.of(chain(sentences_in(text, input, encoding), gold_words))
     if (n_taught := len(whole.lengths) - len(gold_words)) < student.FEWEST_SENTENCES:
@@ -109,8 +113,3 @@ def teach(
 def _labelled(text: Text, run: TeacherRun, numbers: Numbers) -> Labelled:
     sentences, labels = text.sentences(numbers), run.answers(numbers)
     return Labelled(sentences, labels, sentences, labels)
-
-
-def _default_cache() -> pathlib.Path:
-    home = os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache"
-    return pathlib.Path(home, "outspace")

@@ -10,6 +10,7 @@ from typing import Any
 from outspace.formats import streams
 from outspace.formats.lines import errors_in, numbered_lines, open_binary, read_blocks
 from outspace.options import Path
+from outspace.support.paths import expanded
 from outspace.tokenization.rules import segment
 
 INPUTS = ("paragraphs", "lines", "tokens", "text")
@@ -20,7 +21,7 @@ def sentences_in(text: Path | Iterable[Any], input: str, encoding: str) -> Itera
     if input not in INPUTS:
         raise ValueError(f"input must be one of {', '.join(INPUTS)}: {input!r}")
     for number, item in enumerate([text] if isinstance(text, str | os.PathLike) else text):
-        if isinstance(item, str) and " " in item and not os.path.exists(item):  # noqa: PTH110
+        if isinstance(item, str) and " " in item and not os.path.exists(expanded(item)):  # noqa: PTH110
             raise ValueError(
                 f"{item!r:.60} is no file; text is paths or lists of tokens, "
                 "which outspace.tokenize makes of a string"

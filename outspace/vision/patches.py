@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -47,6 +47,15 @@ class Patches:
     """An image as `describe` measured it. An encoder takes one in place of the image."""
 
     features: NDArray[np.float32]  # [rows, cols, D]
+    describer: Describer | None = None  # that gave them
+
+
+class Preprocessing(NamedTuple):
+    """How an image is prepared for a backbone."""
+
+    stride: int  # pixels from one of the backbone's outputs to the next
+    mean: list[float]  # of each colour
+    spread: list[float]
 
 
 def measured(pixels: NDArray[Any], grid: Grid) -> NDArray[np.float32]:
@@ -71,7 +80,7 @@ def describe(
             raise FormatError(str(error), image) from None
     pixels = images.pixels_of(image)
     _check_fits(pixels.shape, grid)
-    return Patches(describer(pixels, grid))
+    return Patches(describer(pixels, grid), describer)
 
 
 @cache

@@ -10,6 +10,7 @@ from students import QUICK, network_of, taught, text
 import outspace
 from outspace import FormatError, ModelError, spans
 from outspace.distillation.teachers import labelling
+from outspace.distillation.teachers.label_names import cleaned_names
 from outspace.distillation.teachers.soft_labels import SoftLabels
 from outspace.distillation.teachers.targets import targets_of
 from outspace.formats.vectors import read_vectors
@@ -50,24 +51,63 @@ def test_the_same_seed_gives_the_same_network():
     ).all()
 
 
-def test_an_interrupted_run_resumes_and_a_finished_one_leaves_nothing(cache):
-    asked, patience = [], 4
+class Lookup:
+    """A teacher whose data can change, and which is interrupted after `patience` calls."""
 
-    def teacher(sentences):
-        if len(asked) == patience:
+    def __init__(self):
+        self.data, self.asked, self.patience = {}, [], None
+
+    def __call__(self, sentences):
+        if len(self.asked) == self.patience:
             raise KeyboardInterrupt
-        asked.append(sentences)
-        return by_length(sentences)
+        self.asked.append(sentences)
+        return [[self.data.get(word, "OTHER") for word in words] for words in sentences]
 
-    with pytest.raises(KeyboardInterrupt):
-        outspace.teach(teacher, text(300), **TINY)
-    (trial, *done), patience = asked, None
-    asked.clear()
+    def interrupted(self, patience):
+        """Return the shards that it finished."""
+        self.patience = patience
+        with pytest.raises(KeyboardInterrupt):
+            outspace.teach(self, text(300), **TINY)
+        (_, *done), self.asked, self.patience = self.asked, [], None
+        return done
+
+
+@pytest.mark.parametrize("place", [None, 0.1, 0.5, 0.7])
+def test_an_interrupted_run_resumes_but_for_a_damaged_shard(cache, place):
+    done = (teacher := Lookup()).interrupted(4)
     damaged = sorted(cache.rglob("*.npz"))[0]
-    damaged.write_bytes(damaged.read_bytes()[:50])
+    contents = bytearray(damaged.read_bytes())
+    if place is None:
+        del contents[50:]
+    else:
+        contents[contents.index(b".npy", int(place * len(contents) / 2))] ^= 1
+    damaged.write_bytes(contents)
     outspace.teach(teacher, text(300), **TINY)
-    assert asked[0] == trial and sum(part in asked for part in done) == 1
+    assert len(done) == 3 and sum(shard in teacher.asked for shard in done) == 1
     assert not list(cache.rglob("*.npz"))
+
+
+def test_labels_from_before_a_change_to_the_teacher_are_not_learned():
+    done = (teacher := Lookup()).interrupted(4)
+    teacher.data["fruit"] = "FOOD"
+    model = outspace.teach(teacher, text(300), **QUICK)
+    assert all(shard in teacher.asked for shard in done)
+    assert model.tag(["fruit"]) == [("fruit", "FOOD")]
+
+
+def test_a_change_to_any_word_shows_in_a_kept_cache(tmp_path):
+    sentences = [*text(150), ["a", "quince"], *text(150)]
+    outspace.teach(teacher := Lookup(), sentences, cache=tmp_path, **TINY)
+    teacher.data["quince"] = "FOOD"
+    assert "FOOD" in outspace.teach(teacher, sentences, cache=tmp_path, **TINY).labels
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(home := tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    outspace.teach(by_length, text(30), cache="~/x", **TINY).save("~/x/model.bin")
+    assert list(home.glob("x/*/*.npz")) and (home / "x/model.bin").exists()
+    assert not (tmp_path / "~").exists()
 
 
 @pytest.mark.parametrize("scheme", ["IOB1", "IOB2", "IOBES", "BILOU"])
@@ -91,12 +131,52 @@ def test_doubt_between_two_types_leaves_the_ends_of_a_chunk_certain():
     assert shares.tolist() == [[0.75, 0.25, 0, 0]] * 2
 
 
-def test_gold_data_is_learned_too_and_unlike_labels_get_a_warning():
+def test_gold_data_is_learned_too_and_may_add_a_label():
     gold = [[("in", "SHORT"), ("zzz", "RARE"), ("fruit", None)]] * 30
     model = outspace.teach(by_length, text(100), gold, **QUICK)
     assert [label for _, label in model.tag(["in", "zzz", "fruit"])] == ["SHORT", "RARE", "LONG"]
-    with pytest.warns(UserWarning, match="gold data has labels such as 'NOUN'"):
-        outspace.teach(by_length, text(30), [[("fruit", "NOUN")]], **TINY)
+
+
+def entities(**types):
+    return lambda sentences: [[types.get(word, "O") for word in words] for words in sentences]
+
+
+@pytest.mark.parametrize(
+    ("teacher", "labels", "message"),
+    [
+        (by_length, "NOUN NOUN ADJ", "'NOUN' where the teacher has 'LONG'"),
+        (entities(fruit="B-PERSON"), "B-PER O O", "'PER' where the teacher has 'PERSON'"),
+        (entities(fruit="B-PERSON", fish="B-X", green="B-X"), "B-PER B-X B-X", "'PER' where"),
+        (entities(fruit="B-GPE", green="B-LOC"), "B-LOC O O", "'LOC' where the teacher has 'GPE'"),
+        (entities(fruit="PER"), "B-PER O O", "'B-PER' where the teacher has 'PER'"),
+        (entities(walks="B-PERSON"), "B-PER O O", "such as 'PER', but the teacher gives 'PERSON'"),
+    ],
+)
+def test_gold_labels_that_the_teacher_names_otherwise_are_refused(teacher, labels, message):
+    gold = [list(zip(["fruit", "fish", "green"], labels.split(), strict=True))] * 12
+    with pytest.raises(ValueError, match=message):
+        outspace.teach(teacher, text(100), gold, **TINY)
+
+
+def test_a_teacher_may_leave_to_the_gold_data_what_it_does_not_know():
+    gold = [[("fruit", "N"), ("walks", "V"), ("the", "D")]]
+    model = outspace.teach(lambda s: [map({"the": "D"}.get, x) for x in s], text(100), gold, **TINY)
+    assert set(model.labels) == set("NVD")
+
+
+@pytest.mark.parametrize(
+    ("names", "cleaned"),
+    [
+        ("O B-PER I-PER X", "O B-PER I-PER -"),
+        ("B-O I-O B-PER [CLS]", "O O B-PER -"),
+        ("O PER LOC", "O I-PER I-LOC"),
+        ("O B-PER MISC X", "O B-PER I-MISC -"),
+        ("NOUN VERB X", "NOUN VERB X"),
+        ("N V O X", "N V O X"),
+    ],
+)
+def test_a_classifiers_label_names_are_cleaned(names, cleaned):
+    assert [name or "-" for name in cleaned_names(names.split())] == cleaned.split()
 
 
 def test_vectors_teach_words_that_the_text_lacks(tmp_path):
@@ -162,6 +242,7 @@ def test_malformed_vectors_are_refused_before_the_work(tmp_path, contents, messa
         ("roberta-base", {}, ModelError, "is not hf:NAME"),
         ("python:no_such_module:f", {}, ModelError, "cannot import"),
         (7, {}, TypeError, "a teacher is"),
+        (never, {"teacher_labels": "A,B"}, ValueError, "only for a Hugging Face"),
         (never, {"units": 100}, ValueError, "multiple of 32"),
         (never, {"epochs": 0}, ValueError, "epochs must lie"),
         (never, {"ordr": 1}, TypeError, "did you mean 'order'"),
@@ -208,6 +289,19 @@ def test_a_spacy_pipeline_teaches_from_its_folder(tmp_path):
         outspace.teach(nlp, text(), label="tag")
     with pytest.raises(ModelError, match="cannot load the spaCy model xx_missing"):
         outspace.teach("spacy:xx_missing", text(), label="ents")
+
+
+def test_spacy_parses_for_pos_alone():
+    spacy = pytest.importorskip("spacy")
+    from outspace.distillation.teachers.spacy import SpacyTeacher
+
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("parser").add_label("dep")
+    nlp.initialize()
+    marks = {"POS": "NOUN", "TAG": "NN"}
+    nlp.add_pipe("attribute_ruler").add([[{"DEP": "ROOT"}]], marks)
+    assert SpacyTeacher.of(nlp, "pos")([["word"]])["pos"].best() == ["NOUN"]
+    assert SpacyTeacher.of(nlp, "tag")([["word"]])["tag"].best() == [None]
 
 
 def test_a_base_can_be_taught_further():

@@ -2,6 +2,8 @@
 
 import pickle
 import shutil
+import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +15,8 @@ from outspace import GridLabeler
 torch = pytest.importorskip("torch", reason="needs the teach extra")
 transformers = pytest.importorskip("transformers", reason="needs the teach extra")
 
-from outspace.vision import images  # noqa: E402
+from outspace.vision import backbone as backbones  # noqa: E402
+from outspace.vision import embeddings, images  # noqa: E402
 from outspace.vision.backbone import backbone  # noqa: E402
 
 COLOURS = np.array([(220, 30, 30), (30, 200, 30), (20, 20, 90)], np.uint8)
@@ -25,14 +28,16 @@ CONFIGS = {
     "dinov2": {**SIZES, "patch_size": 2, "image_size": 16},
     "vit": {**SIZES, "patch_size": 2, "image_size": 16, "intermediate_size": 16},
     "resnet": {"embedding_size": 8, "hidden_sizes": [16], "depths": [1]},
+    "convnext": {"num_stages": 2, "hidden_sizes": [8, 8], "depths": [1, 1], "patch_size": 2},
+    "swin": {"embed_dim": 8, "depths": [1, 1], "num_heads": [1, 1], "patch_size": 2},
     "bert": {**SIZES, "vocab_size": 8, "intermediate_size": 16},
 }
 
 
-def make(folder, kind="dinov2", seed=0):
+def make(folder, kind="dinov2", seed=0, auto="AutoModel"):
     torch.manual_seed(seed)
     config = transformers.AutoConfig.for_model(kind, **CONFIGS[kind])
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    getattr(transformers, auto).from_config(config).save_pretrained(folder)
     return folder
 
 
@@ -60,7 +65,7 @@ def test_a_backbone_that_has_moved_or_changed_is_noticed(tmp_path):
     trained(f"hf:{make(tmp_path / 'old')}").save(tmp_path / "model")
     shutil.move(tmp_path / "old", tmp_path / "new")
     backbone.cache_clear()
-    with pytest.raises(outspace.ModelError, match="cannot load"):
+    with pytest.raises(outspace.ModelError, match="old, which is not on this machine"):
         outspace.load(tmp_path / "model").predict(IMAGES)
     assert outspace.load(tmp_path / "model", features=tmp_path / "new").score(IMAGES, MASKS) > 0.95
     make(tmp_path / "old", seed=1)
@@ -88,3 +93,54 @@ def test_the_commands_take_a_backbone_and_its_own_grid(tmp_path, monkeypatch):
     assert outspace.load("../m").grid == (20, 20)
     run("label", "0.png", "--model", "../m")
     assert (images.read_mask("0.png.mask.png") == MASKS[0]).mean() > 0.95
+
+
+@pytest.mark.parametrize("kind", ["resnet", "convnext", "swin", "vit"])
+def test_every_cell_gets_a_vector_of_its_own(kind, tmp_path):
+    noise = np.random.default_rng(0).integers(256, size=(100, 100, 3), dtype=np.uint8)
+    describer = embeddings.describer(str(make(tmp_path, kind)))
+    assert describer.preprocessing.stride == (2 if kind == "vit" else 4)
+    assert len(np.unique(describer(noise, (20, 20)).reshape(400, -1), axis=0)) == 400
+
+
+def test_a_classifiers_file_serves_in_another_process_and_for_files_of_format_2(tmp_path):
+    folder = make(tmp_path / "vit", "vit", auto="AutoModelForImageClassification")
+    trained(folder).save(tmp_path / "model")
+    backbone.cache_clear()
+    assert outspace.load(tmp_path / "model").score(IMAGES, MASKS) > 0.95
+    weights = transformers.AutoModel.from_pretrained(folder).parameters()
+    with_random_pooler = sum(each.double().abs().sum().item() for each in weights)
+    assert backbone(str(folder)).has_checksum(with_random_pooler)
+    assert not backbone(str(folder)).has_checksum(with_random_pooler * 1.05)
+
+
+def test_a_file_of_format_2_keeps_the_stride_that_it_learned_with(tmp_path):
+    old = replace(embeddings.describer(str(make(tmp_path, "resnet"))), preprocessing=None)
+    expected = old.find().features(IMAGES[0], (4, 5), old.find().measured._replace(stride=16))
+    np.testing.assert_array_equal(old(IMAGES[0], (4, 5)), expected)
+
+
+def test_a_backbone_that_lacks_weights_that_it_uses_is_refused(tmp_path):
+    config = transformers.AutoConfig.from_pretrained(make(tmp_path, "vit"), num_hidden_layers=2)
+    config.save_pretrained(tmp_path)
+    with pytest.raises(outspace.ModelError, match="lacks weights"):
+        trained(tmp_path)
+
+
+def test_a_file_holds_no_path_and_starts_no_download(tmp_path, monkeypatch):
+    trained(make(tmp_path / "secret" / "eyes")).save(tmp_path / "model")
+    assert "secret" not in zipfile.Path(tmp_path / "model", "model.json").read_text()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "another machine"))
+    load = backbones.pretrained_model
+
+    def locally(*arguments, local_files_only):
+        assert local_files_only
+        return load(*arguments, local_files_only=True)
+
+    monkeypatch.setattr(backbones, "pretrained_model", locally)
+    model = outspace.load(tmp_path / "model")
+    for use in (model.score, lambda *data: model.fit(*data, resume=True)):
+        with pytest.raises(ValueError, match="hf download -- eyes"):
+            use(IMAGES, MASKS)
+    monkeypatch.chdir(tmp_path / "secret")
+    assert model.score(IMAGES, MASKS) > 0.95

@@ -16,6 +16,7 @@ from outspace.errors import ModelError
 from outspace.formats.vectors import read_vectors
 from outspace.network.vocabulary import VectorSource
 from outspace.options import Path
+from outspace.support.paths import expanded, folder_or_name
 
 _CONFIG_FILES = {"config.json": "hf", "config.cfg": "spacy"}  # tell a folder's kind
 
@@ -25,6 +26,7 @@ class TeacherOptions(NamedTuple):
 
     label: str | None
     quantize: bool
+    names: tuple[str, ...] | None  # of a classifier's labels
     words: Sentences  # of the gold data
     gold: list[Any]
     layers: int | None
@@ -46,6 +48,7 @@ def choose(teacher: Any, options: TeacherOptions) -> Choice:
             return choose(_imported(name), options)
         shown = f"{kind}:{pathlib.Path(name).name if pathlib.Path(name).is_dir() else name}"
         return Choice(shown, True, (_transformer if kind == "hf" else _spacy)(name, options))
+    _refuse_names(options)
     if hasattr(teacher, "pipe_names"):
         return Choice(f"spacy:{teacher.meta['name']}", False, _spacy(teacher, options))
     function = getattr(teacher, "tag_sents", teacher)
@@ -62,16 +65,21 @@ def vector_source(vectors: Path | None, encoding: str) -> VectorSource:
         return read_vectors(vectors, encoding)
     from outspace.distillation.teachers import spacy
 
-    return spacy.vectors(vectors.removeprefix("spacy:"))
+    return spacy.vectors(folder_or_name(vectors.removeprefix("spacy:")))
+
+
+def _refuse_names(options: TeacherOptions) -> None:
+    if options.names is not None:
+        raise ValueError("teacher_labels is only for a Hugging Face token classifier")
 
 
 def _parsed(teacher: str) -> tuple[str, str]:
     kind, colon, name = teacher.partition(":")
     if colon and name and kind in ("hf", "spacy", "python"):
-        return kind, name
+        return kind, name if kind == "python" else folder_or_name(name)
     for config, kind in _CONFIG_FILES.items():
-        if pathlib.Path(teacher, config).is_file():
-            return kind, teacher
+        if (expanded(teacher) / config).is_file():
+            return kind, folder_or_name(teacher)
     raise ModelError(
         f"the teacher {teacher!r} is not hf:NAME, spacy:NAME, python:MODULE:FUNCTION or the "
         "folder of a Hugging Face or spaCy model"
@@ -91,6 +99,7 @@ def _imported(name: str) -> Any:
 def _spacy(pipeline: Any, options: TeacherOptions) -> Callable[[], Teacher]:
     from outspace.distillation.teachers.spacy import SpacyTeacher
 
+    _refuse_names(options)
     teacher = SpacyTeacher.of(pipeline, options.label)
     return lambda: teacher
 
@@ -99,7 +108,8 @@ def _transformer(name: str, options: TeacherOptions) -> Callable[[], Teacher]:
     from outspace.distillation.teachers import finetuning, transformer
 
     if transformer.is_classifier(name):
-        return lambda: transformer.TransformerTeacher(name, options.quantize)
+        return lambda: transformer.TransformerTeacher(name, options.quantize, options.names)
+    _refuse_names(options)
     if not options.gold:
         raise ValueError(f"{name} is no token classifier; give gold data to fine-tune it on")
     settings = options.layers, options.epochs, options.seed

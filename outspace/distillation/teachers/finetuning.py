@@ -13,7 +13,7 @@ from outspace.distillation.teachers import transformer
 from outspace.distillation.teachers.pieces import group_by_length
 from outspace.distillation.teachers.soft_labels import Sentences
 from outspace.search.labels import UNKNOWN, PlainCoding
-from outspace.support.pretrained import best_device, pretrained, torch
+from outspace.support.pretrained import missing_weights, pretrained, pretrained_model, torch
 from outspace.support.progress import Progress
 
 _BATCH_PIECES = 900
@@ -22,6 +22,7 @@ _RATE_TIMES_LAYERS = 8e-4  # A deep model needs smaller steps.
 _FASTEST_RATE = 2e-4
 _HEAD_SPEEDUP = 5
 _WARM_UP = 0.06
+_SETTINGS_BY_LAYER = ("layer_types", "mlp_layer_types", "attention_window")
 
 
 def fine_tune(
@@ -40,15 +41,15 @@ def fine_tune(
     """
     torch.manual_seed(seed)
     codings = {task: PlainCoding.fit(outputs) for task, outputs in gold.items()}
-    config = pretrained("AutoConfig", name)
+    config = encoder_config(name, layers)
     config.num_labels = 2 * sum(len(coding.names) for coding in codings.values())
     config.outspace_tasks = [(task, list(coding.names)) for task, coding in codings.items()]
-    config.num_hidden_layers = min(layers or config.num_hidden_layers, config.num_hidden_layers)
-    model = pretrained("AutoModelForTokenClassification", name, config=config)
-    model.to(best_device()).train()
-    model.get_input_embeddings().requires_grad_(False)  # Most pieces are not in the gold data.
-    tokenizer = transformer.tokenizer_of(name)
-    builder = transformer.builder_of(tokenizer, model)
+    model, missing = pretrained_model("AutoModelForTokenClassification", name, config=config)
+    if in_body := [key for key in missing if key.startswith(f"{model.base_model_prefix}.")]:
+        raise missing_weights(name, in_body)
+    model.train().get_input_embeddings().requires_grad_(False)  # Most pieces are not in the data.
+    builder = transformer.builder_of(name, model)
+    builder.check(sentences)
     steps = _steps(builder.windows(sentences), epochs, random.Random(seed))
     optimizer, schedule = _optimizer(model, len(steps))
     targets = {task: torch.as_tensor(codings[task].encode(gold[task])).long() for task in gold}
@@ -74,8 +75,19 @@ def fine_tune(
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = pathlib.Path(scratch, "teacher")
         model.save_pretrained(draft)
-        tokenizer.save_pretrained(draft)
+        builder.tokenizer.save_pretrained(draft)
         draft.rename(folder)
+
+
+def encoder_config(name: str, layers: int | None) -> Any:
+    """Return an encoder's configuration, cut to its first `layers`."""
+    config = pretrained("AutoConfig", name)
+    if layers and layers < config.num_hidden_layers:
+        config.num_hidden_layers = layers
+        for key in _SETTINGS_BY_LAYER:
+            if isinstance(values := vars(config).get(key), list):
+                setattr(config, key, values[:layers])
+    return config
 
 
 def _steps(windows: list[Any], epochs: int, rng: random.Random) -> list[list[Any]]:

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from outspace.distillation.teachers.soft_labels import ONLY_TASK, Sentences, SoftLabels
+from outspace.distillation.teachers.soft_labels import ONLY_TASK, Sentences, SoftLabels, Teacher
 from outspace.search.labels import distinct_labels
 
 
 @dataclass(frozen=True)
-class FunctionTeacher:
+class FunctionTeacher(Teacher):
     """Calls the function and checks its output. As in NLTK, a label may end a tuple."""
 
     function: Callable[[list[list[str]]], Iterable[Iterable[Any]]]
 
     @property
     def identity(self) -> str:
-        """The function's name and code. Its labels may depend on more."""
+        """The function's name and code. Labelling finds any other change by a sample."""
         function: Any = self.function
         name = getattr(function, "__qualname__", type(function).__qualname__)
         code = getattr(function, "__code__", None)

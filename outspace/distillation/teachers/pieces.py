@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace.distillation.teachers.soft_labels import Sentences
+from outspace.errors import ModelError
 
 _WIDEST = 256  # pieces; attention costs the square of this
 _ENDS = 4  # pieces to keep at either end of a long word
@@ -31,16 +32,30 @@ class Batch(NamedTuple):
 
 
 class WindowBuilder:
-    def __init__(self, tokenizer: Any, n_positions: int) -> None:
-        self._tokenizer = tokenizer
+    def __init__(self, tokenizer: Any, n_positions: int, n_pieces: int) -> None:
+        self.tokenizer, self._n_pieces = tokenizer, n_pieces
         framed = tokenizer(["a"], is_split_into_words=True, return_special_tokens_mask=True)
         pieces, is_special = framed["input_ids"], framed["special_tokens_mask"]
+        if 0 not in is_special:
+            raise self._unfit("has no vocabulary")
         self._opening = pieces[: is_special.index(0)]
         self._closing = pieces[len(pieces) - is_special[::-1].index(0) :]
         # RoBERTa's first two positions are not for pieces.
         width = min(_WIDEST, n_positions - 2, tokenizer.model_max_length)
         self._capacity = width - len(self._opening) - len(self._closing)
         self._ends = max(1, min(_ENDS, self._capacity // 8))
+
+    def check(self, sentences: Sentences) -> None:
+        """Raise ModelError if the tokenizer does not fit these sentences, or the model."""
+        words = list(self._pieces(list(chain.from_iterable(sentences))))
+        unknown = self.tokenizer.unk_token_id or 0
+        if 2 * sum(set(pieces) == {unknown} for pieces in words) > len(words):
+            raise self._unfit("knows few of the words; it is missing, or for another script")
+        if max(map(max, words)) >= self._n_pieces:
+            raise self._unfit("has more pieces than the model")
+
+    def _unfit(self, reason: str) -> ModelError:
+        return ModelError(f"the tokenizer of {self.tokenizer.name_or_path} {reason}")
 
     def windows(self, sentences: Sentences) -> list[Window]:
         words = list(dict.fromkeys(chain.from_iterable(sentences)))
@@ -54,7 +69,7 @@ class WindowBuilder:
 
     def batch(self, windows: Sequence[Window]) -> Batch:
         width = max(len(window.pieces) for window in windows)
-        pieces = np.full((len(windows), width), self._tokenizer.pad_token_id or 0, np.int64)
+        pieces = np.full((len(windows), width), self.tokenizer.pad_token_id or 0, np.int64)
         is_piece = np.zeros_like(pieces)
         places = []
         for row, (own, start, firsts, lasts) in enumerate(windows):
@@ -70,11 +85,11 @@ class WindowBuilder:
         if not words:
             return
         cleaned = [[word.encode(errors="replace").decode()] for word in words]
-        cut = self._tokenizer(cleaned, is_split_into_words=True, add_special_tokens=False)
+        cut = self.tokenizer(cleaned, is_split_into_words=True, add_special_tokens=False)
         for pieces in cut["input_ids"]:
             if len(pieces) > 2 * self._ends:
                 pieces = pieces[: self._ends] + pieces[-self._ends :]
-            yield pieces or [self._tokenizer.unk_token_id or 0]
+            yield pieces or [self.tokenizer.unk_token_id or 0]
 
     def _cover(self, words: list[list[int]], start: int) -> Iterator[Window]:
         """Cover a sentence with overlapping windows, so that every word has some context."""

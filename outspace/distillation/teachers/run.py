@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import pathlib
 import shutil
-import warnings
+from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
-from outspace import spans
 from outspace.distillation.teachers import labelling
+from outspace.distillation.teachers.label_names import Comparison
 from outspace.distillation.teachers.soft_labels import TOP, SoftLabels, Teacher
 from outspace.distillation.teachers.targets import targets_of
 from outspace.network.text import Numbers, Targets, Text
 from outspace.search.labels import PlainCoding
 
-_TRIAL_SENTENCES, _GOLD_TRIAL_SENTENCES = 16, 100
+_TRIAL_SENTENCES, _SENTENCES_PER_LABEL = 16, 20
 
 Outputs = list[Sequence[Any]]
 
@@ -32,28 +32,33 @@ class TeacherRun:
         """Try the teacher on a few sentences, so that its faults show before the long run."""
         self._teacher, self._text, self._gold = teacher, text, gold
         self.n_taught = len(text.lengths) - len(gold)
-        answers = teacher(text.sentences(range(_TRIAL_SENTENCES)))
+        trial = text.sentences(np.linspace(0, self.n_taught - 1, _TRIAL_SENTENCES).astype(int))
+        teacher.check(trial)
+        answers = teacher(trial)
         task = next(iter(answers)) if len(answers) == 1 else label
         if task is None or task not in answers:
             raise ValueError(f"say which label to learn from the teacher: {' or '.join(answers)}")
         if not answers[task].probabilities.any():
-            raise ValueError(f"the teacher gives no {label or 'labels'} to the first sentences")
+            raise ValueError(f"the teacher gives no {label or 'labels'} to a sample of the text")
         self._task = task
-        if sample := gold[:_GOLD_TRIAL_SENTENCES]:
-            sentences = text.sentences(range(self.n_taught, self.n_taught + len(sample)))
-            _warn_if_unlike(teacher(sentences)[task], sample)
+        self._comparison = Comparison([], [])
+        if sample := _covering(gold):
+            given = teacher(text.sentences(self.n_taught + number for number in sample))[task]
+            labels = [label for number in sample for label in gold[number]]
+            self._comparison = Comparison.of(labels, given.best())
+            self._comparison.check_synonyms(given.names + answers[task].names)
         # One pass saves the labels of every task, so the key covers them all.
-        identity = labelling.fingerprint([teacher.identity, [x.names for x in answers.values()]])
+        identity = labelling.fingerprint([teacher.identity, list(answers)])
         self._folder = cache / f"labels-{identity}"
         self._shards = labelling.shards_of(text, self.n_taught, self._folder)
         self._labels: list[SoftLabels] = []
 
     def run(self, scheduler: str | None) -> float:
         """Label what is not on disk yet. Return the teacher's words a second."""
-        labelling.label(self._teacher, self._text, self._shards, scheduler)
-        results = [labelling.read(shard, self._task) for shard in self._shards]
-        self._labels = [soft_labels for soft_labels, _ in results]
-        return int(self._text.starts[self.n_taught]) / sum(seconds for _, seconds in results)
+        answers = labelling.label(self._teacher, self._text, self._shards, scheduler)
+        self._labels = [answer.labels[self._task] for answer in answers]
+        self._comparison.check_overlap(self.names)
+        return int(self._text.starts[self.n_taught]) / sum(answer.seconds for answer in answers)
 
     def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -83,19 +88,12 @@ class TeacherRun:
         return Targets(*(np.concatenate(column) for column in zip(*portions, strict=True)))
 
 
-def _warn_if_unlike(soft_labels: SoftLabels, gold: Outputs) -> None:
-    def kinds(labels: Any) -> list[Any]:
-        return [
-            spans.split(label)[1] or label if spans.is_chunk_tag(label) else label
-            for label in labels
-            if label not in (None, "O", "o")
-        ]
-
-    ours, theirs = kinds(chain.from_iterable(gold)), kinds(soft_labels.names)
-    foreign = [kind for kind in ours if kind not in set(theirs)]
-    if theirs and 2 * len(foreign) > len(ours):
-        warnings.warn(
-            f"the gold data has labels such as {foreign[0]!r}, but the teacher has "
-            f"{', '.join(map(repr, theirs[:3]))} and the like; the student will learn a mixture",
-            stacklevel=1,
-        )
+def _covering(gold: Outputs) -> list[int]:
+    """Return the numbers of enough gold sentences to show each label several times."""
+    seen: Counter[Any] = Counter()
+    numbers = []
+    for number, labels in enumerate(gold):
+        if any(seen[label] < _SENTENCES_PER_LABEL for label in labels):
+            numbers.append(number)
+            seen.update(set(labels))
+    return numbers

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import pathlib
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,7 +38,14 @@ class SoftLabels(NamedTuple):
 
     @classmethod
     def likeliest(cls, names: Sequence[Any], weights: NDArray[np.floating]) -> SoftLabels:
-        """Keep the TOP labels of [words, names] weights, which need not add up to 1."""
+        """Keep the TOP labels of [words, names] weights, which need not add up to 1.
+
+        The weights of equal names are summed, and those of None are dropped.
+        """
+        distinct = [name for name in dict.fromkeys(names) if name is not None]
+        if len(distinct) < len(names):
+            merging = np.array([[name == each for each in distinct] for name in names], np.float32)
+            names, weights = distinct, weights @ merging
         wide = np.pad(weights, ((0, 0), (0, max(0, TOP - len(names)))))
         labels = np.argsort(-wide, axis=1, kind="stable")[:, :TOP]
         top = np.take_along_axis(wide, labels, axis=1)
@@ -52,24 +60,47 @@ class SoftLabels(NamedTuple):
             dense[np.arange(len(self.labels)), self.labels[:, rank]] += self.probabilities[:, rank]
         return dense
 
+    def take(self, words: NDArray[np.int64]) -> SoftLabels:
+        return SoftLabels(self.names, self.labels[words], self.probabilities[words])
+
+    def distance(self, other: SoftLabels) -> float:
+        """Return the total variation distance from other labels, summed over the words."""
+        names = {name: n for n, name in enumerate(dict.fromkeys(self.names + other.names))}
+        gaps = np.zeros((len(self.labels), len(names)), np.float32)
+        for sign, side in ((1, self), (-1, other)):
+            if side.names:
+                gaps[:, [names[name] for name in side.names]] += sign * side.dense()
+        return float(np.abs(gaps).sum()) / 2
+
     def best(self) -> list[Any]:
         names = (*self.names, None)
         best = np.where(self.probabilities[:, 0], self.labels[:, 0], -1)
         return [names[at] for at in best.tolist()]
 
 
-class Teacher(Protocol):
+class Teacher(ABC):
     """A model that labels sentences. It must pickle, to reach a cluster's workers."""
 
     @property
+    @abstractmethod
     def identity(self) -> str:
         """A key for the folder in which its labels are cached."""
 
+    @property
+    def noise(self) -> float:
+        """How far a word's soft labels may differ between two runs, on average."""
+        return 0
+
+    def check(self, sentences: Sentences) -> None:  # noqa: B027 - Most teachers read anything.
+        """Raise ModelError if the teacher cannot read text like this."""
+
+    @abstractmethod
     def __call__(self, sentences: Sentences) -> dict[str, SoftLabels]:
         """Return, for each task, the soft labels of all the sentences' words in order."""
 
 
 def folder_key(folder: str) -> str:
     """Return a key that changes when any file in the folder does, or "" if it is no folder."""
-    files = sorted(path for path in pathlib.Path(folder).rglob("*") if path.is_file())
+    paths = pathlib.Path(folder).rglob("*")
+    files = sorted(path for path in paths if path.is_file() and path.suffix != ".pyc")
     return "".join(f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from outspace import spans
-from outspace.distillation.teachers.soft_labels import Sentences, SoftLabels, folder_key
+from outspace.distillation.teachers.soft_labels import Sentences, SoftLabels, Teacher, folder_key
 from outspace.errors import ModelError
 from outspace.network.vocabulary import Floats
 from outspace.support.extras import require
@@ -19,8 +20,11 @@ from outspace.support.extras import require
 spacy = require("spacy", "spacy", "a spaCy model")
 
 _ATTRIBUTES = {"ents": "doc.ents", "tag": "token.tag", "pos": "token.pos"}
-# Components that no kind of label depends on, unless they give it.
-_SLOW = {"ents": {"ner"}, "": {"parser", "lemmatizer", "trainable_lemmatizer", "textcat"}}
+# Slow components, and the labels that need them. Rules map tags to `pos` better with a parse.
+_NEEDED_BY = {
+    "ner": "ents", "parser": "pos", "lemmatizer": None, "trainable_lemmatizer": None,
+    "textcat": None,
+}  # fmt: skip
 _NO_SPACE_BEFORE = {*".,;:!?)]%-", "n't", "'s", "'m", "'d", "'ll", "'re", "'ve"}
 _NO_SPACE_AFTER = set("([$-")
 _VECTORS_AT_ONCE = 10_000
@@ -31,9 +35,15 @@ def loaded(name: str, version: str = "") -> Any:
     """Load a pipeline once for each process, and again when its `version` changes."""
     try:
         return spacy.load(name)
-    except (OSError, ValueError) as error:
+    except Exception as error:  # The readers of a pipeline's many files share no class.
         reason = str(error).partition("\n")[0]
         raise ModelError(f"cannot load the spaCy model {name}: {reason}") from None
+
+
+def _version_of(name: str) -> str:
+    """Return a key that changes with the files of a pipeline's folder or installed package."""
+    package = find_spec(name) if name.isidentifier() else None
+    return "".join(map(folder_key, (package and package.submodule_search_locations) or [name]))
 
 
 def labels_of(nlp: Any) -> list[str]:
@@ -45,14 +55,14 @@ def labels_of(nlp: Any) -> list[str]:
 
 
 @dataclass(frozen=True)
-class SpacyTeacher:
+class SpacyTeacher(Teacher):
     pipeline: Any  # or its name or folder, which a cluster's workers load themselves
     label: str
     version: str
 
     @classmethod
     def of(cls, pipeline: Any, label: str | None) -> SpacyTeacher:
-        version = folder_key(pipeline) if isinstance(pipeline, str) else ""
+        version = _version_of(pipeline) if isinstance(pipeline, str) else ""
         given = labels_of(loaded(pipeline, version) if isinstance(pipeline, str) else pipeline)
         if label is None and len(given) == 1:
             label = given[0]
@@ -73,7 +83,7 @@ class SpacyTeacher:
 
     def __call__(self, sentences: Sentences) -> dict[str, SoftLabels]:
         nlp = self._nlp
-        needless = set().union(*(names for label, names in _SLOW.items() if label != self.label))
+        needless = {factory for factory, label in _NEEDED_BY.items() if label != self.label}
         idle = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory in needless]
         docs = nlp.pipe((doc_of(nlp, words) for words in sentences), disable=idle)
         return {self.label: SoftLabels.certain(list(map(self._labels, docs, sentences)))}
@@ -98,7 +108,7 @@ def doc_of(nlp: Any, words: Sequence[str]) -> Any:
 
 
 def vectors(name: str) -> Iterator[tuple[list[str], Floats]]:
-    vocab = loaded(name, folder_key(name)).vocab
+    vocab = loaded(name, _version_of(name)).vocab
     if not vocab.vectors.key2row:
         raise ModelError(f"the spaCy model {name} has no table of word vectors")
     pairs = (pair for pair in vocab.vectors.key2row.items() if pair[0] in vocab.strings)
