@@ -1,11 +1,16 @@
-"""Reproduces the paper's table, as docs/table.md, and draws docs/anytime.png."""
+"""Reproduces the paper's table, as docs/table.md, and draws docs/anytime.png.
+
+The figures are kept in table.json, and a run replaces only those that it measures.
+"""
 
 from __future__ import annotations
 
+import json
 import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 import charts
@@ -19,6 +24,10 @@ from settings import ANYTIME, BEST, PAPER, spelled
 from store import Call
 from tasks import TASKS, Split
 
+from outspace.support.atomic import replacing
+
+_FIGURES = Path(__file__).with_name("table.json")
+_HARDWARE = "plotted on"  # a key there, beside one for each cell
 _EFFORT = {"HW-Large": 5, "Chunk": 5, "POS": 4, "Scene": 8}  # the other columns take 1
 _SPACES = {"LDS": ROWS["lds"], "Flipbit": ROWS["flipbit"]}
 _PLOTTED = ("HW-Large", "Scene")
@@ -115,13 +124,18 @@ class Cell(NamedTuple):
         """Cheap cells come first, and later folds wait their turn."""
         return self.row.effort * _EFFORT.get(self.column, 1) * (1 + fold) ** 2
 
-    def __str__(self) -> str:
+    def figure(self) -> str | None:
+        """The mean of the finished folds, and then any shortcuts."""
+        if values := list(self.values().values()):
+            return f"{statistics.mean(values):.2f} {self.shortcuts(len(values))}".strip()
+        return None
+
+    def shown(self, figure: str) -> str:
         if self.column not in self.row.columns:
             return "–"
-        values, published = list(self.values().values()), self.among(self.row.published)
-        ours = values and f"**{statistics.mean(values):.2f}**"
-        note = values and self.shortcuts(len(values))
-        return " ".join(filter(None, [ours, published and f"({published})", note and f"*{note}*"]))
+        (ours, _, note), published = figure.partition(" "), self.among(self.row.published)
+        parts = ours and f"**{ours}**", published and f"({published})", note and f"*{note}*"
+        return " ".join(filter(None, parts))
 
 
 def _plan(cells: Iterable[Cell], folds: int) -> list[list[Call]]:
@@ -151,14 +165,18 @@ def _curves(split: Split) -> dict[str, dict[str, list[charts.Point]]]:
     return panels
 
 
-def _page(split: Split) -> str:
-    rows = [[Cell.found(row, column, split) for column in COLUMNS] for row in ROWS.values()]
+def _page(figures: dict[str, str], split: Split) -> str:
+    rows = (
+        [row.title, *(Cell(row, c, split).shown(figures.get(f"{name}, {c}", "")) for c in COLUMNS)]
+        for name, row in ROWS.items()
+    )
     kinds = {"The paper's setting": PAPER, "The best setting": BEST}
     options = ([c, *(spelled(kind.get(c, {})) for kind in kinds.values())] for c in COLUMNS)
-    return _PAGE.format(
-        table=report.markdown(["", *COLUMNS], ([r[0].row.title, *map(str, r)] for r in rows)),
+    page = _PAGE.format(
+        table=report.markdown(["", *COLUMNS], rows),
         settings=report.markdown(["Column", *kinds], options),
     )
+    return page + (_ANYTIME.format(hardware=figures[_HARDWARE]) if _HARDWARE in figures else "")
 
 
 def main() -> None:
@@ -173,14 +191,22 @@ def main() -> None:
     given = report.start(flags)
 
     split, folds = given.split, given.folds or (1 if given.split == "quick" else 10)
-    rows = (ROWS[name] for name in given.rows if name not in given.skip)
-    cells = (Cell(row, column, split, given.epochs) for row, column in product(rows, given.columns))
-    succeeded = store.finish(_plan(cells, folds), given.jobs, given.minutes)
+    cells = {
+        f"{name}, {column}": Cell(ROWS[name], column, split, given.epochs)
+        for name, column in product(given.rows, given.columns)
+        if name not in given.skip
+    }
+    succeeded = store.finish(_plan(cells.values(), folds), given.jobs, given.minutes)
 
-    page = _page(split)
-    if panels := _curves(split):
+    path = _FIGURES if split == "test" else report.destination(_FIGURES.name, split)
+    figures = json.loads(path.read_text("utf-8")) if path.exists() else {}
+    figures |= {key: figure for key, cell in cells.items() if (figure := cell.figure())}
+    if len(panels := _curves(split)) == len(_PLOTTED):
         charts.anytime(panels).savefig(report.destination("anytime.png", split))
-        page += _ANYTIME.format(hardware=timing.hardware())
+        figures[_HARDWARE] = timing.hardware()
+    with replacing(path) as file:
+        file.write(f"{json.dumps(figures, indent=1)}\n".encode())
+    page = _page(figures, split)
     report.destination("table.md", split).write_text(page, encoding="utf-8")
     print(page, end="")
     report.end(split, succeeded)

@@ -1,7 +1,8 @@
-"""The table's command on a little data: it trains once, resumes, and owns up to shortcuts."""
+"""The table's command on a little data: it trains once, resumes, and marks shortcuts."""
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -34,7 +35,20 @@ def test_the_table_shares_models_resumes_and_keeps_the_peers(corpora, tmp_path):
     assert second.items() > first.items()
     assert models() == trained
 
-    assert table("--clear --rows --jobs 1") == {
-        "CRFsuite, same features": first["CRFsuite, same features"]
-    }
-    assert not models()
+    assert not table("--clear --rows --jobs 1")
+    assert not models() and list(tmp_path.glob("peers/*.model"))
+
+
+@pytest.mark.skipif(not TABLE.exists(), reason="needs the benchmarks folder")
+def test_one_cell_in_a_fresh_clone_leaves_the_rest_of_the_page(corpora, tmp_path):
+    shutil.copytree(TABLE.parent, tmp_path / "benchmarks", ignore=shutil.ignore_patterns("cache"))
+    flags = "--rows recurrent --columns Stress --epochs 1 --jobs 1"
+    command = [sys.executable, tmp_path / "benchmarks/table.py", *flags.split()]
+    environment = {**os.environ, "OUTSPACE_BENCH_CACHE": str(tmp_path / "cache")}
+    subprocess.run(command, env=environment, capture_output=True, check=True)
+    before, after = (
+        (root / "docs/table.md").read_text("utf-8").split("|")
+        for root in (TABLE.parents[1], tmp_path)
+    )
+    (changed,) = (new for old, new in zip(before, after, strict=True) if new != old)
+    assert changed.endswith("(72.82) *1 epoch* ")

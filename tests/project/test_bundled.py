@@ -15,7 +15,9 @@ MODELS = Path(outspace.__file__).parent / "models"
 )
 def test_a_model_is_small_and_gives_its_credit(name, megabytes):
     assert (MODELS / f"{name}.bin").stat().st_size <= megabytes * 1e6
-    assert "DistilRoBERTa" in outspace.load(name).info()["credit"]
+    own, _, teachers = outspace.load(name).info()["credit"].partition("\n")
+    assert "DistilRoBERTa" in teachers and "LDC" in teachers
+    assert ("Linguistic Data Consortium" in own) == (name in ("en-chunk", "en-ner"))
 
 
 @pytest.mark.parametrize(
