@@ -76,26 +76,27 @@ class Reader:
         elif any(map(_is_image, paths)) or (model is not None and spec_of(model) is GRID_LABELLING):
             raise click.UsageError("images need --masks, the folder that holds their masks")
         else:
-            label = self.label or (
-                usual_label if model is None else conllu.field_for(predictor_of(model).writes)
-            )
-            data = self._sentences([self._corpus(path, label) for path in paths], model)
+            if model is not None:
+                usual_label = conllu.field_for(predictor_of(model).writes)
+            data = self._sentences([self._corpus(path, usual_label) for path in paths], model)
         if model is not None and data.kind != spec_of(model).data_kind:
             raise ValueError(f"the model reads {spec_of(model).data_kind}, not {data.kind}")
         return data
 
-    def _corpus(self, path: Path, label: str) -> Corpus:
+    def _corpus(self, path: Path, usual_label: str) -> Corpus:
         if self.columns and len(set(self.columns)) < max(len(self.columns), 2):
             raise click.UsageError("--columns lists the word and then the label, such as 0,2")
-        options: dict[str, Any] = {"label": label, "unknown": self.unknown, "columns": self.columns}
-        return read(path, self.format, self.encoding, **options)
+        options: dict[str, Any] = {"unknown": self.unknown, "columns": self.columns}
+        corpus = read(path, self.format, self.encoding, label=self.label, **options)
+        has_fields = corpus.format not in TABLES
+        return replace(corpus, label=usual_label) if has_fields and not self.label else corpus
 
     def _sentences(self, corpora: list[Corpus], model: Any) -> Data:
         formats = {corpus.format for corpus in corpora}
         if "crfsuite" in formats and (len(formats) > 1 or self.columns):
             raise ValueError("attribute files go with neither other formats nor --columns")
-        if self.label and not formats & {"conllu", "json"}:
-            raise click.UsageError("--label is for CoNLL-U and JSON; use --columns for a table")
+        if self.label and formats <= {"ptb", "wsj-pos", "slash", "crfsuite"}:
+            raise click.UsageError("this format has one label a word, so --label has no choice")
         n_needed = getattr(model, "n_columns", None) or 1
         has_tokenizer = model is not None and model.get_params().get("tokenizer")
         splitting = tokenizer_of(predictor_of(model).options) if has_tokenizer else None
@@ -196,7 +197,8 @@ _FLAGS = flags.together(
     click.option(
         "--label",
         metavar="FIELD",
-        help=f"Of CoNLL-U, one of {', '.join(conllu.FIELDS)}; of JSON, a key.  "
+        help=f"Of CoNLL-U, one of {', '.join(conllu.FIELDS)}; of JSON, a key; of a table, "
+        "a heading.  "
         "[default: upos, or the one that suits a trained model]",
     ),
     click.option(

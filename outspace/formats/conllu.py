@@ -66,7 +66,7 @@ def parse(paragraph: Paragraph) -> Record:
 def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
     for record in map(parse, paragraphs(blocks)):
         if record.words:
-            labels = known_labels(record, reading.label)
+            labels = known_labels(record, reading.label or "upos")
             yield Located(list(zip(record.words, labels, strict=True)), record.lines())
 
 

@@ -7,31 +7,40 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 from outspace.errors import FormatError
 from outspace.formats import conllu
-from outspace.formats.lines import check_encoding, errors_in, open_binary, read_blocks
+from outspace.formats.lines import check_encoding, errors_in, expanded, open_binary, read_blocks
 from outspace.formats.reading import Located, Reading, Text
 
 Sentence = list[tuple[Any, ...]]
 
-# Each format's reader and extensions. Tagging needs no reader, so they load on first use.
+
+class _Format(NamedTuple):
+    reader: str  # imported on first use, as tagging needs none
+    extensions: str
+    opens_file: bool = False  # The reader takes a path, not blocks of lines.
+
+
 _FORMATS = {
-    "conll": ("tables.reader:read", ".conll .iob .iob2 .bio .tsv"),
-    "conllu": ("conllu:read", ".conllu"),
-    "csv": ("tables.reader:read_csv", ".csv"),
-    "json": ("exports:read", ".json .jsonl .ndjson"),
-    "ptb": ("ptb:read", ".mrg .ptb"),
-    "wsj-pos": ("wsj_pos:read", ".pos"),
-    "slash": ("slash:read", ".slash"),
-    "crfsuite": ("crfsuite:read", ".crfsuite"),
+    "conll": _Format("tables.reader:read", ".conll .iob .iob2 .bio .tsv"),
+    "conllu": _Format("conllu:read", ".conllu"),
+    "csv": _Format("tables.reader:read_csv", ".csv"),
+    "xlsx": _Format("tables.xlsx:read", ".xlsx .xlsm", opens_file=True),
+    "parquet": _Format("tables.parquet:read", ".parquet", opens_file=True),
+    "json": _Format("exports:read", ".json .jsonl .ndjson"),
+    "brat": _Format("standoff.brat:read", ".ann", opens_file=True),
+    "docbin": _Format("standoff.docbin:read", ".spacy", opens_file=True),
+    "ptb": _Format("ptb:read", ".mrg .ptb"),
+    "wsj-pos": _Format("wsj_pos:read", ".pos"),
+    "slash": _Format("slash:read", ".slash"),
+    "crfsuite": _Format("crfsuite:read", ".crfsuite"),
 }
 FORMATS = tuple(_FORMATS)
-TABLES = ("conll", "csv")  # Their readers choose among the file's columns.
-_EXTENSIONS = {each: name for name, (_, listed) in _FORMATS.items() for each in listed.split()}
-_NOT_DATA = (".", "readme", "license", "licence", "__macosx", "thumbs.db", "desktop.ini")
-_SELDOM_DATA = ("note", "citation", "copying", "change", "authors")  # unless they look like it
+TABLES = ("conll", "csv", "xlsx", "parquet")  # Their readers choose among the file's columns.
+_EXTENSIONS = {each: name for name in FORMATS for each in _FORMATS[name].extensions.split()}
+_OTHER_SHEETS = (".xls", ".xlsb", ".ods", ".numbers", ".arrow", ".feather")
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,7 @@ class Corpus:
     files: tuple[Path, ...]
     format: str
     encoding: str
-    label: str
+    label: str | None
     unknown: str | None
     columns: tuple[int, ...] | None = None
 
@@ -70,20 +79,30 @@ class Corpus:
 
     def reading(self, path: Path) -> Reading:
         """Prepare a pass over one of the files, for `located`."""
-        return Reading(path, self.label, self.unknown, self.columns)
+        return Reading(path, self.label, self.unknown, self.columns, encoding=self.encoding)
 
     def located(self, reading: Reading) -> Iterator[Located]:
         """Yield one file's sentences with their lines, and note in `reading` how it was read."""
         assert reading.path is not None
-        reader = resolve_name(f"outspace.formats.{_FORMATS[self.format][0]}")
-        with open_binary(reading.path) as stream, errors_in(reading.path):
-            for found in reader(read_blocks(stream, self.encoding), reading):
+        with errors_in(reading.path):
+            for found in self._read(reading.path, reading):
                 if self.columns and self.format not in TABLES:
                     found = Located(_picked(found.tokens, self.columns), found.lines)
                 if self.unknown is not None:
-                    found = found._replace(tokens=self._hide_unknown(found.tokens))
+                    found.tokens[:] = self._hide_unknown(found.tokens)
                 yield found
         reading.warn_of_losses()
+
+    def _read(self, path: Path, reading: Reading) -> Iterator[Located]:
+        format = _FORMATS[self.format]
+        reader = resolve_name(f"outspace.formats.{format.reader}")
+        if format.opens_file:
+            yield from reader(path, reading)
+            return
+        with open_binary(path) as stream:
+            # A whole export is often one line of JSON.
+            blocks = read_blocks(stream, self.encoding, limit_lines=self.format != "json")
+            yield from reader(blocks, reading)
 
     def _hide_unknown(self, sentence: Sentence) -> Sentence:
         return [(*token[:-1], None) if token[-1] == self.unknown else token for token in sentence]
@@ -100,14 +119,14 @@ def read(
     format: str | None = None,
     encoding: str = "utf-8",
     *,
-    label: str = "upos",
+    label: str | None = None,
     unknown: str | None = None,
     columns: Sequence[int] | None = None,
 ) -> Corpus:
     """Read a file, a .gz file or a folder lazily, as sentences of tuples: word first, label last.
 
     `format` is one of FORMATS; left out, the extension decides, or else the first lines.
-    `label` picks CoNLL-U's "upos", "xpos", "upos+feats" or "Chunk" in MISC, or a key of JSON.
+    `label` picks a field of CoNLL-U ("upos" by default), a key of JSON or a table's heading.
     `columns` picks a table's columns, counted from 0: the word first, the label last.
     A label equal to `unknown` becomes None, as CoNLL-U's "_" always does.
     Iterating raises FormatError, with file and line, and warns of anything that it leaves out.
@@ -117,10 +136,10 @@ def read(
     if columns is not None and (len(set(columns)) < max(len(columns), 2) or min(columns) < 0):
         raise ValueError(f"columns lists the word and then the label, such as 0,2, not {columns}")
     check_encoding(encoding)
-    path = Path(path)
+    path = expanded(path)
     path.stat()  # A missing file is reported now, not at the first sentence.
-    files = _files_in(path, format, encoding) if path.is_dir() else [path]
-    if label not in conllu.FIELDS and "json" not in (format, *map(format_of, files)):
+    files = _files_in(path, format) if path.is_dir() else [path]
+    if label not in (None, *conllu.FIELDS) and "conllu" in (format, *map(format_of, files)):
         raise ValueError(f"label must be one of {', '.join(conllu.FIELDS)}, not {label!r}")
     format = format or _common_format(files, path, encoding)
     return Corpus(tuple(files), format, encoding, label, unknown, tuple(columns or ()) or None)
@@ -134,19 +153,20 @@ def format_of(path: str | os.PathLike[str]) -> str | None:
 def _guessed_format(path: Path, encoding: str) -> str | None:
     from outspace.formats.sniffing import sniff
 
+    if path.suffix.lower() in _OTHER_SHEETS:
+        raise FormatError(f"{path.suffix} files are not read; save it as xlsx or CSV", path)
     # A look into a pipe would use up its first lines.
     return format_of(path) or (sniff(path, encoding) if path.is_file() else None)
 
 
-def _files_in(folder: Path, format: str | None, encoding: str) -> list[Path]:
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(part.lower().startswith(_NOT_DATA) for part in path.relative_to(folder).parts)
-        and (format is None or format_of(path) in (format, None))
-        and (not path.name.lower().startswith(_SELDOM_DATA) or _guessed_format(path, encoding))
-    ]
+def _files_in(folder: Path, format: str | None) -> list[Path]:
+    from outspace.formats.folders import data_files
+
+    files = data_files(folder, format_of)
+    if format is not None:
+        # A .txt in brat's folder is a text that nobody annotated.
+        wanted = (format,) if format == "brat" else (format, None)
+        files = [path for path in files if format_of(path) in wanted]
     if not files:
         raise FormatError(f"the folder holds no {format or 'data'} files", folder)
     return files

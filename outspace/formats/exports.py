@@ -112,7 +112,8 @@ def _sentences(record: Any, line: int, reading: Reading) -> Iterable[Located]:
 
 def _named_key(record: dict[str, Any], reading: Reading) -> list[str]:
     """The key that the user named. CoNLL-U's fields are defaults, so they may well be absent."""
-    return [reading.label] if reading.label in record or reading.label not in conllu.FIELDS else []
+    label = reading.label or "upos"
+    return [label] if label in record or label not in conllu.FIELDS else []
 
 
 def _key_of_tags(record: dict[str, Any], reading: Reading) -> str | None:

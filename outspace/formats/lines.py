@@ -42,9 +42,14 @@ class Paragraph(NamedTuple):
     lines: list[str]
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """Expand a leading ~. Path.expanduser would raise for a file with a name like ~draft.csv."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def open_binary(path: str | os.PathLike[str]) -> io.BufferedIOBase:
     """Open a file for `read_blocks`, unpacking it if its name ends in .gz."""
-    path = Path(path)
+    path = expanded(path)
     return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
 
 
@@ -59,20 +64,26 @@ def errors_in(path: str | os.PathLike[str] | None) -> Iterator[None]:
 
 def read_verbatim(stream: io.BufferedIOBase, encoding: str) -> Iterator[tuple[int, str]]:
     """Yield each piece of text with its first line. Only a leading byte order mark is dropped."""
-    for at, (line, text) in enumerate(_decode(stream, encoding, translate=False)):
+    for at, (line, text) in enumerate(_decode(stream, encoding, "strict", translate=False)):
         yield line, text if at else text.removeprefix("\ufeff")
 
 
-def read_blocks(stream: io.BufferedIOBase, encoding: str = "utf-8") -> Iterator[Block]:
+def read_blocks(
+    stream: io.BufferedIOBase,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+    *,
+    limit_lines: bool = True,
+) -> Iterator[Block]:
     """Yield the whole lines that are available now, without waiting for more.
 
     CR LF and CR become LF, byte order marks are dropped, and the last line gets its LF.
     """
     unfinished: list[str] = []
     length = 0
-    for line, text in _decode(stream, encoding, translate=True):
+    for line, text in _decode(stream, encoding, errors, translate=True):
         head, newline, _ = text.partition("\n")
-        if length + len(head) > limits.MAX_LINE_LENGTH:
+        if limit_lines and length + len(head) > limits.MAX_LINE_LENGTH:
             reason = f"the line is longer than {limits.MAX_LINE_LENGTH:,} characters"
             raise FormatError(reason, line=line)
         if newline:
@@ -92,9 +103,13 @@ def check_encoding(encoding: str) -> None:
         raise ValueError(f"unknown text encoding {encoding!r}") from None
 
 
-def _decode(stream: io.BufferedIOBase, encoding: str, translate: bool) -> Iterator[tuple[int, str]]:
+def _decode(
+    stream: io.BufferedIOBase, encoding: str, errors: str, translate: bool
+) -> Iterator[tuple[int, str]]:
     check_encoding(encoding)
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate)
+    decoder = io.IncrementalNewlineDecoder(
+        codecs.getincrementaldecoder(encoding)(errors), translate
+    )
     line, is_final = 1, False
     try:
         while not is_final:
@@ -119,10 +134,12 @@ def numbered_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, str]]:
     return chain.from_iterable(block.numbered() for block in blocks)
 
 
-def filled_lines(path: str | os.PathLike[str], encoding: str) -> Iterator[tuple[int, str]]:
+def filled_lines(
+    path: str | os.PathLike[str], encoding: str, errors: str = "strict"
+) -> Iterator[tuple[int, str]]:
     """Yield the number and text of each line of a file that is not blank."""
     with open_binary(path) as stream, errors_in(path):
-        lines = numbered_lines(read_blocks(stream, encoding))
+        lines = numbered_lines(read_blocks(stream, encoding, errors))
         yield from (line for line in lines if not is_blank(line[1]))
 
 

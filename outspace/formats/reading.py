@@ -28,10 +28,11 @@ class Reading:
     """The options for one pass over a file, and the notes and warnings that the pass gathers."""
 
     path: Path | None = None
-    label: str = "upos"
+    label: str | None = None
     unknown: str | None = None
     columns: tuple[int, ...] | None = None  # those asked for, and then those taken
     splitting: RuleTokenizer | None = None  # of a trained model, for texts with spans
+    encoding: str = "utf-8"
     left_out: dict[int, str] = field(default_factory=dict)  # what each other column holds
     remarks: list[str] = field(default_factory=list)  # choices that lose nothing
     _losses: Counter[str] = field(default_factory=Counter)

@@ -8,14 +8,20 @@ from itertools import islice
 from pathlib import Path
 
 from outspace.formats import webanno
-from outspace.formats.lines import filled_lines, split_on_blanks
+from outspace.formats.lines import (
+    errors_in,
+    filled_lines,
+    open_binary,
+    read_verbatim,
+    split_on_blanks,
+)
 from outspace.formats.tables import cells
 from outspace.spans import is_chunk_tag
 
 _LINES = 200
+_JSON = r'\s*(\[\s*)*\{\s*"|\s*\[\s*\[\s*["\[]'
 _OPENINGS = (
     ("conll", re.escape(webanno.SIGNATURE)),
-    ("json", r'\s*(\[\s*)*\{\s*"|\s*\[\s*\[\s*["\[]'),
     ("ptb", r"\s*\(\s*\(\w|\s*\([A-Z]+\s+\("),
 )
 _EVERY_LINE = (
@@ -26,9 +32,13 @@ _EVERY_LINE = (
 
 
 def sniff(path: Path, encoding: str) -> str | None:
+    with open_binary(path) as stream, errors_in(path):
+        _, start = next(read_verbatim(stream, encoding), (1, ""))
+    if re.match(_JSON, start):  # Its first line may be too long to wait for.
+        return "json"
     lines = [line for _, line in islice(filled_lines(path, encoding), _LINES)]
-    for format, start in _OPENINGS:
-        if re.match(start, "\n".join(lines[:4])):
+    for format, pattern in _OPENINGS:
+        if re.match(pattern, "\n".join(lines[:4])):
             return format
     lines = [line for line in lines if not line.startswith(("# ", cells.DOCUMENT_START))]
     lines = [line for line in lines if not cells.is_keyed_comment(line)]
