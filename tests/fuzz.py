@@ -16,12 +16,16 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
+import fuzz_files
 import fuzz_models
 import fuzz_text
 
 TARGETS = {
     "models": fuzz_models.model_file,
     "readers": fuzz_text.reader,
+    "tables": fuzz_files.table,
+    "spans": fuzz_files.export,
+    "vectors": fuzz_files.vectors,
     "templates": fuzz_text.template_file,
     "tokenizer": fuzz_text.tokenizer,
 }

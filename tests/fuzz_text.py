@@ -38,15 +38,17 @@ PROSE = "Dr. Lee's well-known cat (age 3.5) can't swim.  \"Why?\" she asked.\n\n
 VIEWS = ["word", "lower", "norm", "shape", "shape9", "prefix1", "suffix99"]
 SAMPLES = {
     "conll": "He PRP B-NP\nran VBD B-VP\n\nGo VB B-VP\n",
+    "csv": "id,tokens,tags\n1,\"['He', 'ran']\",\"['B-NP' 'O']\"\n2,\"['Go']\",['O']\n",
     "slash": "He/PRP ran/VBD 1\\/2/CD\nGo/VB\n",
     "crfsuite": "B-NP\tw=He\tlen:2\tx\\:y:0.5\nB-VP\tw=ran\n\n:\tw=\\\\\n",
 }
 ENCODINGS = ["utf-8"] * 12 + ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "shift_jis"]
+TEXT_FORMATS = [each for each in FORMATS if each not in ("xlsx", "parquet", "brat", "docbin")]
 
 
 @cache
 def samples(format):
-    cases = sorted((Path(__file__).parent / "cases").iterdir())
+    cases = sorted((Path(__file__).parent / "cases").rglob("*.*"))
     found = [path.read_bytes()[:2000] for path in cases if format_of(path) == format]
     texts = [data.decode("utf-8", "replace") for data in found]
     return [*texts, SAMPLES[format]] if format in SAMPLES else texts or [PROSE]
@@ -72,8 +74,8 @@ def check_tagging(model, tokens):
 
 def reader(rng, folder):
     is_corpus = rng.random() < 0.6
-    format = rng.choice(FORMATS if is_corpus else streams.INPUTS)
-    text = rng.choice(samples(format if rng.random() < 0.9 else rng.choice(FORMATS)))
+    format = rng.choice(TEXT_FORMATS if is_corpus else streams.INPUTS)
+    text = rng.choice(samples(format if rng.random() < 0.9 else rng.choice(TEXT_FORMATS)))
     encoding = rng.choice(ENCODINGS)
     data = edited(rng, text, IN_FILES).encode(encoding, "replace")
     path = folder / "corpus"

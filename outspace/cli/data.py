@@ -15,7 +15,7 @@ import click
 from outspace.cli import doubts, flags
 from outspace.errors import FormatError
 from outspace.formats import conllu
-from outspace.formats.corpus import FORMATS, TABLES, Corpus, read
+from outspace.formats.corpus import FORMATS, SINGLE_LABEL, TABLES, Corpus, read
 from outspace.formats.reading import Reading, Text
 from outspace.formats.tables.schema import infer_schema
 from outspace.frontends.base import predictor_of, spec_of
@@ -93,15 +93,17 @@ class Reader:
 
     def _sentences(self, corpora: list[Corpus], model: Any) -> Data:
         formats = {corpus.format for corpus in corpora}
-        if "crfsuite" in formats and (len(formats) > 1 or self.columns):
-            raise ValueError("attribute files go with neither other formats nor --columns")
-        if self.label and formats <= {"ptb", "wsj-pos", "slash", "crfsuite"}:
-            raise click.UsageError("this format has one label a word, so --label has no choice")
+        # In an attribute file, --columns 0,1 only insists on the usual reading.
+        if "crfsuite" in formats and (len(formats) > 1 or self.columns not in (None, (0, 1))):
+            raise ValueError("attribute files go with neither other formats nor other --columns")
         n_needed = getattr(model, "n_columns", None) or 1
         has_tokenizer = model is not None and model.get_params().get("tokenizer")
         splitting = tokenizer_of(predictor_of(model).options) if has_tokenizer else None
         found = (self._file(x, path, n_needed, splitting) for x in corpora for path in x.files)
         files = [file for file in found if file.sentences]
+        is_ignored = formats <= {*SINGLE_LABEL} or not any(file.reading.label for file in files)
+        if self.label and files and is_ignored:
+            raise click.UsageError("--label names a field, a key or a heading; try --columns")
         if self.columns is None:
             _drop_uninformative_columns(files, n_needed)
             _say_what_was_taken(files)
@@ -136,10 +138,11 @@ class Reader:
             return self._file(
                 replace(corpus, columns=(*range(n_needed + 1),)), path, n_needed, None
             )
-        sentences = [each.tokens for each in found]
-        if sentences and self.columns is None and corpus.format in (*TABLES, "crfsuite"):
-            doubts.check_file(list(chain.from_iterable(sentences)), path, taken or (0, 1))
-        return _File(path, sentences, [x.lines for x in found], [x.text for x in found], reading)
+        sentences, lines = [each.tokens for each in found], [each.lines for each in found]
+        is_table = corpus.format in TABLES and bool(taken)
+        if sentences and self.columns is None and (is_table or corpus.format == "crfsuite"):
+            doubts.check_file(sentences, lines, path, taken or (0, 1))
+        return _File(path, sentences, lines, [x.text for x in found], reading)
 
 
 def _drop_uninformative_columns(files: list[_File], n_needed: int) -> None:

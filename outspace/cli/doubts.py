@@ -1,6 +1,6 @@
 """Check whole labelled files for signs of a wrong column or a mistyped label.
 
-A sign is not proof, so each gives a warning, or an error that a flag overrules.
+A sign is not proof, so each error names a flag that overrules it.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -58,10 +59,12 @@ def check_chunk_tags(
                 raise FormatError(f"{reason} ({counts[label]:,} in all); {ways}", path, line)
 
 
-def check_file(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
+def check_file(
+    sentences: list[Any], lines: list[Sequence[int]], path: Path, columns: Sequence[int]
+) -> None:
     """Check one file's labels. `columns` gives the file's column for each cell of a token."""
+    tokens = list(chain.from_iterable(sentences))
     known = [token for token in tokens if token[-1] is not None]
-    labels = Counter(token[-1] for token in known)
     words, last_cells = ([token[at] for token in known[: checks.SAMPLE_ROWS]] for at in (0, -1))
     if isinstance(tokens[0][0], str) and checks.are_swapped(set(words), last_cells):
         reason = "the last column looks like words and the first like labels; say which is which"
@@ -69,14 +72,29 @@ def check_file(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:
         raise FormatError(f"{reason}, {way}", path)
     if len(tokens[0]) > 2 and len(known) >= _ENOUGH_TOKENS:
         _check_last_column(known, path, columns)
-    rare = [label for label, count in labels.items() if count == 1]
-    # Where few labels occur only once, it is unlikely to be chance that the very first does.
-    if tokens[0][-1] in rare and len(known) >= _ENOUGH_TOKENS * len(rare):
-        warn(f"{path}: only the first line has the label {rare[0]!a}; is it a title or header?")
-    usual = {_folded(label): label for label, count in labels.items() if count > 1}
+    if doubt := _doubtful_label([token[-1] for token in tokens], is_alone=len(sentences[0]) == 1):
+        at, reason = doubt
+        line = list(chain.from_iterable(lines))[at]
+        insist = f"--columns {','.join(map(str, columns))}"
+        raise FormatError(f"{reason} If it is right, insist with {insist}", path, line)
+
+
+def _doubtful_label(labels: list[Any], is_alone: bool) -> tuple[int, str] | None:
+    """Find a label that occurs once, and looks like part of a title or like a slip of the pen."""
+    counts = Counter(label for label in labels if label is not None)
+    rare = [label for label, count in counts.items() if count == 1]
+    usual = {_folded(label): label for label, count in counts.items() if count > 1}
     for label in rare:
-        if meant := usual.get(_folded(label)):
-            warn(f"{path}: the label {label!a} occurs only once; should it be {meant!a}?")
+        if (meant := usual.get(_folded(label))) and (len(label) > 1 or meant == "O"):
+            return labels.index(label), f"the label {label!a} occurs only once; is {meant!a} meant?"
+    # Where few labels occur only once, it is unlikely to be chance that the very first does.
+    if (first := labels[0]) in rare and counts.total() >= _ENOUGH_TOKENS * len(rare):
+        others = counts.keys() - {first}
+        cases = {(label.isupper(), label.islower()) for label in others}
+        is_odd = (first.isupper(), first.islower()) not in cases or is_alone
+        if (is_odd or len(first) > max(map(len, others)) + 1) and not is_chunk_tag(first):
+            return 0, f"only the first line has the label {first!a}; is it a title or header?"
+    return None
 
 
 def _check_last_column(tokens: list[Any], path: Path, columns: Sequence[int]) -> None:

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from outspace.errors import FormatError
 from outspace.formats import conllu
-from outspace.formats.lines import check_encoding, errors_in, expanded, open_binary, read_blocks
+from outspace.formats.lines import check_encoding, errors_in, open_binary, read_blocks
 from outspace.formats.reading import Located, Reading, Text
+from outspace.support.paths import expanded
 
 Sentence = list[tuple[Any, ...]]
 
@@ -39,6 +40,7 @@ _FORMATS = {
 }
 FORMATS = tuple(_FORMATS)
 TABLES = ("conll", "csv", "xlsx", "parquet")  # Their readers choose among the file's columns.
+SINGLE_LABEL = ("ptb", "wsj-pos", "slash", "crfsuite")  # They have no labels to choose among.
 _EXTENSIONS = {each: name for name in FORMATS for each in _FORMATS[name].extensions.split()}
 _OTHER_SHEETS = (".xls", ".xlsb", ".ods", ".numbers", ".arrow", ".feather")
 
@@ -139,7 +141,8 @@ def read(
     path = expanded(path)
     path.stat()  # A missing file is reported now, not at the first sentence.
     files = _files_in(path, format) if path.is_dir() else [path]
-    if label not in (None, *conllu.FIELDS) and "conllu" in (format, *map(format_of, files)):
+    formats = {format} if format else set(map(format_of, files))
+    if label not in (None, *conllu.FIELDS) and formats <= {"conllu", *SINGLE_LABEL}:
         raise ValueError(f"label must be one of {', '.join(conllu.FIELDS)}, not {label!r}")
     format = format or _common_format(files, path, encoding)
     return Corpus(tuple(files), format, encoding, label, unknown, tuple(columns or ()) or None)

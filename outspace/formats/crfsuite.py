@@ -25,16 +25,18 @@ _ESCAPE_OR_COLON = re.compile(r"\\[:\\]|:")
 class Parser:
     """Turns the paragraphs of one file into records, with the labels in place of words."""
 
-    def __init__(self, reading: Reading | None = None) -> None:
-        self._reading = reading or Reading()
+    def __init__(self, is_labelled: bool = False) -> None:
+        self._is_labelled = is_labelled
         self._is_first = True
 
     def parse(self, paragraph: Paragraph) -> Record:
         first, lines = paragraph
         places = []
         for place, line in enumerate(lines):
-            if _SEQUENCE_WEIGHT.fullmatch(line):
-                self._reading.lose("ignored @weight: every sequence counts once", first + place)
+            if weight := _SEQUENCE_WEIGHT.fullmatch(line):
+                if self._is_labelled and not re.fullmatch(r"(: *1(\.0*)? *)?", weight[1] or ""):
+                    reason = "sequences cannot have weights; remove @weight, or repeat the sequence"
+                    raise FormatError(reason, line=first + place)
             elif not is_blank(line):
                 places.append(place)
         items = [_read_item(lines[place], first + place) for place in places]
@@ -48,7 +50,9 @@ class Parser:
 
 
 def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
-    records = (each for each in map(Parser(reading).parse, paragraphs(blocks)) if each.words)
+    records = (
+        each for each in map(Parser(is_labelled=True).parse, paragraphs(blocks)) if each.words
+    )
     if sample := list(islice(records, _SAMPLE_SEQUENCES)):
         _check_label_is_first(sample)
     for record in chain(sample, records):

@@ -14,13 +14,14 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
 
 from outspace import limits
 from outspace.errors import FormatError
+from outspace.support.paths import expanded
 
 BLOCK_BYTES = 1 << 17
+_GZIP_ERRORS = gzip.BadGzipFile, EOFError, zlib.error
 _BYTE_ORDER_MARKS = re.compile("^\ufeff+", re.MULTILINE)  # Joined files have them inside.
 
 
@@ -42,15 +43,19 @@ class Paragraph(NamedTuple):
     lines: list[str]
 
 
-def expanded(path: str | os.PathLike[str]) -> Path:
-    """Expand a leading ~. Path.expanduser would raise for a file with a name like ~draft.csv."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
-
-
 def open_binary(path: str | os.PathLike[str]) -> io.BufferedIOBase:
     """Open a file for `read_blocks`, unpacking it if its name ends in .gz."""
     path = expanded(path)
     return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """Return a whole file, unpacked if its name ends in .gz."""
+    with open_binary(path) as stream:
+        try:
+            return stream.read()
+        except _GZIP_ERRORS as error:
+            raise FormatError(f"damaged gzip data: {error}") from None
 
 
 @contextmanager
@@ -121,7 +126,7 @@ def _decode(
         sound = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
         reason = f"the text is not {encoding}; name its encoding, such as cp1252 or utf-16"
         raise FormatError(reason, line=line + len(re.findall(rb"\r\0*\n|[\r\n]", sound))) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+    except _GZIP_ERRORS as error:
         raise FormatError(f"damaged gzip data: {error}", line=line) from None
 
 

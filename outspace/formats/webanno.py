@@ -11,7 +11,7 @@ import numpy as np
 
 from outspace.errors import FormatError
 from outspace.formats.lines import quote
-from outspace.formats.reading import Located, Reading
+from outspace.formats.reading import Located, Reading, without_blank_words
 from outspace.formats.tables.cells import Row, Splitter
 from outspace.formats.texts import checked_spans
 from outspace.spans import CharacterSpan
@@ -51,7 +51,10 @@ def read(lines: Iterable[tuple[int, str]], reading: Reading) -> Iterator[Located
             if not (is_whole and _ID.fullmatch(cells[0]) and _OFFSETS.fullmatch(cells[1])):
                 reason = f"{quote(row.text)} lacks columns of WebAnno TSV 3, separated by tabs"
                 raise FormatError(reason, line=row.line)
-            rows.append(row)
+            if len(set(cells[1].split("-"))) == 1:  # It stands between two characters.
+                reading.lose("left out an annotation of zero width", row.line)
+            else:
+                rows.append(row)
     if not rows:
         return
     column = _label_column(features, rows, reading)
@@ -60,9 +63,10 @@ def read(lines: Iterable[tuple[int, str]], reading: Reading) -> Iterator[Located
     reading.left_out |= {at: str(feature) for at, feature in features.items() if at != column}
     for _, sentence in groupby(rows, lambda row: row.cells[0].partition("-")[0]):
         if features[column].layer in _TOKEN_LAYERS:
-            yield _tagged(list(sentence), column)
+            found = _tagged(list(sentence), column)
         else:
-            yield _chunked(list(sentence), column, features[column].layer, reading)
+            found = _chunked(list(sentence), column, features[column].layer, reading)
+        yield from without_blank_words(found, reading)
 
 
 def _label_column(features: dict[int, _Feature], rows: list[Row], reading: Reading) -> int:

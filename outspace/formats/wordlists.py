@@ -28,7 +28,7 @@ def read_entries(path: Path, encoding: str) -> list[str]:
 def read_tag_dictionary(path: Path, encoding: str) -> dict[str, set[str]]:
     """Read lines of a word and its labels. A word with a space in it is followed by a tab."""
     dictionary: dict[str, set[str]] = {}
-    for number, (word, *cells), line in _columns(path, encoding):
+    for number, (word, *cells), line, _ in _columns(path, encoding):
         if not cells:
             reason = f"{quote(line)} is not a word and its labels, {_SEPARATORS}"
             raise FormatError(reason, path, number)
@@ -45,7 +45,7 @@ def read_clusters(path: Path, encoding: str) -> dict[str, str]:
         all(map(str.isdigit, firsts)) and not all(map(str.isdigit, lasts))
     )
     clusters: dict[str, str] = {}
-    for number, cells, line in rows:
+    for number, cells, line, _ in rows:
         if len(cells) != width or (width == 3 and not _BITS.fullmatch(cells[0])):
             reason = f"{quote(line)} is not like `word cluster` or `bits word count` throughout"
             raise FormatError(f"{reason}, {_SEPARATORS}", path, number)

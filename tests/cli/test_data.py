@@ -84,6 +84,21 @@ def test_a_stray_label_has_its_line_and_ways_on():
     run("train", path, "--model", "m", "--unknown", "0")
 
 
+@pytest.mark.parametrize(
+    ("first", "last", "message"),
+    [("", "Rain nn\n", "line 61: the label 'nn'"), ("WORT KLASSE\n", "", "line 1: only the first")],
+)
+def test_a_mistyped_label_or_a_title_is_not_learned(first, last, message):
+    path = saved("a.conll", first + "Tea NN\ncools VBZ\n\n" * 20 + last)
+    assert message in fails("train", path, "--model", "m")
+    run("train", path, "--model", "m", "--columns", "0,1")
+
+
+def test_a_rare_first_label_like_the_others_is_no_title():
+    path = saved("a.conll", "Oh UH\n" + "Tea NN\ncools VBZ\n\n" * 20)
+    assert READER.read([path]).inputs[0][0] == ("Oh", "UH")
+
+
 def test_one_label_throughout_gets_a_warning():
     path = entities("{} {}".format, "O O O O")
     assert "every label is 'O'" in invoke("train", path, "--model", "m").stderr

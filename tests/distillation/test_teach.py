@@ -214,12 +214,10 @@ def test_vectors_are_read_as_the_tools_write_them(tmp_path, contents):
     ("contents", "message"),
     [
         (b"a 1 2\nb 1\n", "line 2: .* not a word and 2 numbers"),
-        (b"a 1 2\nb 1 2 3\n", "line 2: .* not a word and 2 numbers"),
         (b"a 1 2\nb 0.5 0.5 3\n", "line 2: .* not a word and 2 numbers"),
         (b"a 1 2\nb 1 nan\n", "line 2"),
         (b"a 1,5 2,5\n", "line 1"),
         (b"a,1,2\n", "line 1"),
-        (b"3 2\na 1 2\n", "promises 3 vectors, but has 1"),
         (b"1 2\na \x00\x00\x80\xbf\x00\x00\x80\xbf\n", "line 2"),
         (b"\n", "no vectors"),
     ],

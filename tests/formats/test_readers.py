@@ -1,4 +1,6 @@
 import gzip
+import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 
 from outspace import limits
 from outspace.errors import FormatError
+from outspace.formats import wordlists
 from outspace.formats.corpus import FORMATS, read
 
 BLANKS = "\t_" * 5
@@ -111,9 +114,10 @@ def test_crfsuite_weights_and_escapes(parse):
     assert parse(text, "crfsuite") == [[({"w=:": 1.0, "n": -1.5, "a\\": 3.0}, ":"), ({}, "O")]]
 
 
-def test_a_sequence_weight_is_no_token(parse):
-    with pytest.warns(UserWarning, match="line 1: ignored @weight"):
-        assert parse("@weight:2\n@\ta\n", "crfsuite") == [[({"a": 1.0}, "@")]]
+def test_a_sequence_weight_is_no_token_and_must_be_1(parse):
+    assert parse("@weight:1.0\n@\ta\n", "crfsuite") == [[({"a": 1.0}, "@")]]
+    with pytest.raises(FormatError, match="line 1: sequences cannot have weights"):
+        parse("@weight:2\n@\ta\n", "crfsuite")
 
 
 def test_upos_and_features_make_one_label(parse):
@@ -176,6 +180,33 @@ def test_a_folder_is_read_in_order_and_again(tmp_path):
         list(read(tmp_path, "conll"))
 
 
+def test_a_name_like_a_documents_hides_no_data(tmp_path):
+    data = tmp_path / "data"
+    (data / "licences").mkdir(parents=True)
+    (tmp_path / "elsewhere").mkdir()
+    (data / "linked").symlink_to(tmp_path / "elsewhere")
+    (data / "loop").symlink_to(data)
+    names = ["licences/a.conll", "license_plates.conll", "linked/b.conll", "readme_set.txt"]
+    for name in names:
+        (data / name).write_text(f"{name} B-X\n")
+    for name in "LICENSE", "licences/MIT.txt", "README.txt", "notes.docx", "license-2024":
+        (data / name).write_bytes(b"Anyone may use this, free of charge.\n\xa9 the authors\n")
+    assert [sentence[0][0] for sentence in read(data)] == names
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "a.conll").write_text(CLEAN["conll"])
+    assert list(read("~/a.conll")) == list(read("~")) == SENTENCES
+    assert wordlists.read_clusters(Path("~/a.conll"), "utf-8")["Tea"] == "NN"
+
+
+@pytest.mark.parametrize("format", ["json", None])
+def test_a_line_of_json_may_have_any_length(parse, format, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LINE_LENGTH", 1000)
+    assert parse(json.dumps([{"tokens": ["a"], "tags": ["X"]}] * 99), format) == [[("a", "X")]] * 99
+
+
 def test_mistakes_in_the_call_are_reported_at_once(tmp_path):
     path = tmp_path / "a.txt"
     with pytest.raises(FileNotFoundError):
@@ -185,7 +216,7 @@ def test_mistakes_in_the_call_are_reported_at_once(tmp_path):
     path.touch()
     with pytest.raises(FormatError, match="name one of conll"):
         read(path)
-    for options in ({"format": "xlsx"}, {"encoding": "zlib"}, {"label": "lemma"}):
+    for options in ({"format": "xls"}, {"encoding": "zlib"}, {"label": "id", "format": "conllu"}):
         with pytest.raises(ValueError, match=next(iter(options.values()))):
             read(path, **options)
 
@@ -209,7 +240,7 @@ def damaged(draw):
     return bytes(data)
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", sorted({*FORMATS} - {"xlsx", "parquet", "brat", "docbin"}))
 @given(data=st.binary() | damaged(), encoding=st.sampled_from(["utf-8", "latin-1", "utf-16"]))
 def test_any_bytes_give_sentences_or_a_format_error(parse, format, data, encoding):
     try:

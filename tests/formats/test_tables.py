@@ -125,6 +125,23 @@ def test_one_spoilt_number_does_not_make_numbers_the_words(parse, spoilt):
     assert parse(text, "a.tsv") == SENTENCES
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,Tea,NN\n\n2,cools,VBZ\n\n1,Oh,UH\n",
+        "1.0,Tea,NN\n2.0,cools,VBZ\n,,\n1.0,Oh,UH\n",
+        "0,Tea,NN\n1,cools,VBZ\n\n2,Oh,UH\n",
+        "sentence,word,tag\n1,Tea,NN\nNaN,cools,VBZ\n2,Oh,UH\n",
+        "sentence,word,tag\n\uff11,Tea,NN\n1,cools,VBZ\n2,Oh,UH\n",
+        "sentence,word,tag\n,Tea,NN\n,cools,VBZ\n,,\n,Oh,UH\n",
+    ],
+)
+def test_where_sentences_start(parse, text):
+    if text.startswith("1"):  # A count shows only over several rows.
+        text += "\n" + "".join(f"{n},w{n},{'XY'[n % 2]}\n" for n in range(1, 9))
+    assert parse(text, "a.csv")[:2] == [[("Tea", "NN"), ("cools", "VBZ")], [("Oh", "UH")]]
+
+
 def test_columns_count_the_files_own(parse):
     text = "1\tcats\tcat\tNNS\n2\tran\trun\tVBD\n"
     assert parse(text, columns=(2, 3)) == [[("cat", "NNS"), ("run", "VBD")]]
@@ -138,6 +155,16 @@ def test_columns_count_the_files_own(parse):
         ('word,tag\n",O\nhi,O\n",O\n', 2, "quote"),
         ('word,tag\nhi,O\n",O\n', 3, "not CSV"),
         ("text,label\nWe like it,good\nIt is poor,bad\n", 2, "whole sentence"),
+        ("word,label,predicted_label\nAda,B-PER,O\nleft,O,O\n", 2, "--columns 0,1 or 0,2"),
+        ("word,gold,pred_tag\nTea,NN,NN\ncools,VBZ,NN\n", 2, "'gold' or 'pred tag'"),
+        ("word,tag,fixed\nTea,NN,NN\ncools,NN,VBZ\nOh,VBZ,UH\n", 2, "'tag' or 'fixed'"),
+        ("word,ner,pos\nAda,B-PER,NNP\nleft,O,VBD\n", 2, "'ner' or 'pos'"),
+        ("word,upos,xpos\nAda,PROPN,NNP\nleft,VERB,VBD\n", 2, "'upos' or 'xpos'"),
+        ("Tea,NN,d1\ncools,VBZ,d1\nRain,NN,d2\nfalls,VBZ,d2\n", 1, "looks like ids"),
+        ("Tea,NN,news\ncools,VBZ,news\n\nRain,NN,news\nfalls,VBZ,news\n", 1, "never changes"),
+        ("word,label\nTea,good\ncools,good\n\nRain,bad\nfalls,bad\n", 2, "never changes"),
+        ("FC,B-ORG,O\nRye,I-ORG,B-LOC\nwon,O,O\n", 1, "nested"),
+        ('word,tag,note\na,X,"\nb,Y,-\nc,X,"\n', 2, "runs on"),
         ("word,tag\n,NN\n,VBZ\n", 2, "is empty"),
         ("1,The\n2,tide\n3,turns\n4,at\n5,six\n", 1, "no label"),
         ("1,cats,cat,NOUN,NNS,2\n2,ran,run,VERB,VBD,0\n", 1, "--columns 1,3"),
@@ -147,6 +174,40 @@ def test_an_ambiguous_sheet_is_refused_with_its_cause(parse, text, line, cause):
     with pytest.raises(FormatError, match=cause) as caught:
         parse(text, "a.csv")
     assert caught.value.line == line
+
+
+def test_a_heading_picks_the_label(parse):
+    text = "word,label,predicted_label\nAda,B-PER,O\nleft,O,O\n"
+    assert parse(text, "a.csv", label="Label") == [[("Ada", "B-PER"), ("left", "O")]]
+    assert parse(text, "a.csv", label="predicted_label") == [[("Ada", "O"), ("left", "O")]]
+    with pytest.raises(FormatError, match="the headings are 'word, label, predicted_label'"):
+        parse(text, "a.csv", label="gold")
+
+
+@pytest.mark.parametrize("header", ["", "word pos chunk ner\n", "Word POS chunk_tag Tag\n"])
+def test_tags_and_chunks_before_entities_are_features(parse, header):
+    text = "The DT B-NP O\nRye NNP I-NP B-LOC\nwon VBD B-VP O\n"
+    assert parse(header + text) == [[tuple(line.split()) for line in text.splitlines()]]
+
+
+@pytest.mark.parametrize("inner", ["O", "B-LOC"])
+def test_germeval_gives_its_outer_entities(parse, inner):
+    text = f"#\tsource\t[2010-01-02]\n1\tFC\tB-ORG\tO\n2\tUlm\tI-ORG\t{inner}\n3\tsiegt\tO\tO\n\n"
+    assert parse(text * 2, "a.tsv") == [[("FC", "B-ORG"), ("Ulm", "I-ORG"), ("siegt", "O")]] * 2
+
+
+@pytest.mark.parametrize("header", [[], [["id", "note", "word", "tag"]]])
+@pytest.mark.parametrize("mark", [",", ";", "\t"])
+@pytest.mark.parametrize("note", ["seen", "a\tb", 'a, b\n\nc, "d", e\n', "\n"])
+def test_a_sparse_note_may_hold_line_breaks(parse, header, mark, note):
+    rows = [[s, note * (w == "Ely"), w, t] for s, x in enumerate(SENTENCES, 1) for w, t in x]
+    csv.writer(out := io.StringIO(), delimiter=mark).writerows([*header, *rows])
+    assert parse(out.getvalue(), "a.csv") == SENTENCES
+
+
+def test_quotes_that_are_words_join_no_lines(parse):
+    text = 'so\t"\n"\t"\n\n"\tO\nhi\tO\n"\tO\n'
+    assert parse(text) == [[("so", '"'), ('"', '"')], [('"', "O"), ("hi", "O"), ('"', "O")]]
 
 
 WEBANNO = """#FORMAT=WebAnno TSV 3.3
@@ -160,6 +221,11 @@ WEBANNO = """#FORMAT=WebAnno TSV 3.3
 1-3.1\t9-12\tRye\t_\t*\tLOC\t
 1-4\t19-22\ta\\_b\tNN\t*\tODD\\_ONE\t
 """
+
+
+def test_an_annotation_of_zero_width_labels_nothing(parse):
+    with pytest.warns(UserWarning, match="line 11: left out an annotation of zero width"):
+        assert parse(WEBANNO + "1-4.1\t20-20\t\t_\t*\tX\t\n", "a.tsv") == parse(WEBANNO, "a.tsv")
 
 
 def test_webanno(parse):

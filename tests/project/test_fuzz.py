@@ -9,6 +9,9 @@ import pytest
     [
         ("models", 120, {"refused", "trained"}),
         ("readers", 1500, {"refused", "read"}),
+        ("tables", 200, {"refused", "read"}),
+        ("spans", 300, {"refused", "read"}),
+        ("vectors", 300, {"refused", "read"}),
         ("templates", 150, {"refused", "trained"}),
         ("tokenizer", 600, {"split"}),
     ],

@@ -1,20 +1,32 @@
-"""Read labelled files with a token a row: CoNLL columns, Universal NER, TSV and CSV."""
+"""Read labelled tables: CoNLL columns, Universal NER, TSV, CSV, and the rows of a sheet.
+
+Most have a token a row. Those with a sentence a row are passed to `sentence_rows`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, dropwhile, islice
 from operator import itemgetter
 
 from outspace import limits
 from outspace.errors import FormatError
-from outspace.formats import webanno
-from outspace.formats.lines import Block, is_blank, numbered_lines, quote, too_long
+from outspace.formats import conllu, webanno
+from outspace.formats.lines import (
+    Block,
+    is_blank,
+    numbered_lines,
+    open_binary,
+    quote,
+    read_verbatim,
+    too_long,
+)
 from outspace.formats.reading import Located, Reading, without_blank_words
-from outspace.formats.tables import checks
-from outspace.formats.tables.cells import MARKS, Row, Splitter, separator_of
+from outspace.formats.tables import checks, sentence_rows
+from outspace.formats.tables.cells import Row, Splitter, join_broken_cells, separator_of
 from outspace.formats.tables.rows import Table, is_break
-from outspace.formats.tables.schema import Role, Schema, infer_schema
+from outspace.formats.tables.schema import Schema, infer_schema
+from outspace.formats.tables.sentence_starts import SentenceStarts
 from outspace.spans import is_chunk_tag
 
 
@@ -23,21 +35,82 @@ def read_csv(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
 
 
 def read(blocks: Iterable[Block], reading: Reading, is_csv: bool = False) -> Iterator[Located]:
-    lines = dropwhile(lambda line: is_blank(line[1]), numbered_lines(blocks))
-    first = list(islice(lines, checks.SAMPLE_ROWS))
-    texts = [text for _, text in first]
+    texts, lines = _sampled(dropwhile(lambda line: is_blank(line[1]), numbered_lines(blocks)))
     if texts and texts[0].startswith(webanno.SIGNATURE):
-        yield from webanno.read(chain(first, lines), reading)
-        return
-    splitter = Splitter(separator_of(texts, is_csv), texts)
-    rows = splitter.rows(chain(first, lines))
+        return webanno.read(lines, reading)
+    if (separator := separator_of(texts, is_csv)) == "\t":
+        texts, lines = _sampled(join_broken_cells(lines, texts))
+    splitter = Splitter(separator, texts)
+
+    def verbatim_rows() -> Iterator[sentence_rows.Values]:
+        if reading.path is None or not reading.path.is_file():
+            raise FormatError("a table of spans cannot be read from a pipe; save it first", line=1)
+        with open_binary(reading.path) as stream:
+            text = "".join(text for _, text in read_verbatim(stream, reading.encoding))
+        return splitter.verbatim_rows(text)
+
+    return read_rows(splitter.rows(lines), separator, reading, verbatim_rows=verbatim_rows)
+
+
+def read_rows(
+    rows: Iterator[Row],
+    separator: str,
+    reading: Reading,
+    *,
+    header: Row | None = None,
+    verbatim_rows: Callable[[], Iterable[sentence_rows.Values]] | None = None,
+) -> Iterator[Located]:
+    """Yield the sentences of any table. `header` is given if the format itself names the columns.
+
+    Offsets count every character, so a table of spans is read again by `verbatim_rows`.
+    """
     # Until there is a token, nothing is known of the columns.
-    while head := list(islice(rows, checks.SAMPLE_ROWS)):
-        if (table := Table(head, splitter.separator)).sample:
-            for sentence in _sentences(chain(head, rows), table, reading):
+    while sample := list(islice(rows, checks.SAMPLE_ROWS)):
+        if not header and separator != " " and (layout := sentence_rows.layout_of_text(sample)):
+            values: Iterable[sentence_rows.Values] = (
+                (x.line, x.cells) for x in chain(sample, rows)
+            )
+            if layout.has_spans and verbatim_rows:
+                values = verbatim_rows()
+            yield from sentence_rows.read(values, layout, reading)
+            return
+        if (table := Table(sample, separator, header)).sample:
+            if reading.label in conllu.FIELDS and not table.header:
+                reading.label = None  # It is meant for the CoNLL-U files that are read with this.
+            is_guess = reading.columns is None and reading.label is None
+            sentences = _sentences(chain(sample, rows), table, reading)
+            for sentence in _with_changing_labels(sentences, reading) if is_guess else sentences:
                 yield from without_blank_words(sentence, reading)
-        elif any(row.cells and not row.text.startswith(("#", "-")) for row in head):
-            reading.lose("found a header, but no token under it", head[0].line)
+        elif any(row.cells and not row.text.startswith(("#", "-")) for row in sample):
+            reading.lose("found a header, but no token under it", sample[0].line)
+
+
+def _sampled(lines: Iterator[tuple[int, str]]) -> tuple[list[str], Iterator[tuple[int, str]]]:
+    """Return the text of the first lines, and all the lines."""
+    first = list(islice(lines, checks.SAMPLE_ROWS))
+    return [text for _, text in first], chain(first, lines)
+
+
+def _with_changing_labels(sentences: Iterator[Located], reading: Reading) -> Iterator[Located]:
+    """Pass the sentences on, and refuse at the end if no label changed within one of them."""
+    seen, lines, width = set(), [], 0
+    for sentence in sentences:
+        labels = {token[-1] for token in sentence.tokens}
+        if len(labels) > 1 or any(map(is_chunk_tag, labels)):
+            yield from chain([sentence], sentences)
+            return
+        if len(sentence.tokens) > 1 and reading.unknown not in labels:
+            seen |= {label for label in labels if any(map(str.isalnum, label))}
+            lines.append(sentence.lines[0])
+            width = len(sentence.tokens[0])
+        yield sentence
+    if reading.columns and len(lines) > 1 and len(seen) > (width == 2):
+        raise FormatError(
+            f"column {reading.columns[-1]} never changes within a sentence, so it holds ids or "
+            "classes of sentences, not labels of words; name the word and the label with "
+            f"--columns, or insist with --columns {','.join(map(str, reading.columns))}",
+            line=lines[0],
+        )
 
 
 def _is_universal_ner(table: Table) -> bool:
@@ -59,15 +132,17 @@ def _checked_schema(table: Table, reading: Reading) -> Schema:
         elif max(asked) >= table.width:
             raise FormatError(f"there is no column {max(asked)}, only 0 to {table.width - 1}")
         names = ["", "word", "label"] if _is_universal_ner(table) else table.names
-        schema = infer_schema(rows, names, columns=asked, unknown=reading.unknown)
+        schema = infer_schema(
+            rows, names, columns=asked, label=reading.label, unknown=reading.unknown
+        )
     except FormatError as error:
         raise FormatError(error.reason, line=first.line) from None
     words, labels = ([row[schema.columns[at]] for row in rows] for at in (0, -1))
     if not table.header and all(labels):
         checks.refuse_title(labels, first.line)
     n_sentences = sum(word.count(" ") > 1 or word.startswith(("['", '["')) for word in words)
-    if (table.header or table.separator in MARKS) and not asked and 2 * n_sentences > len(words):
-        reason = "a row holds a whole sentence; write a token a row, or save as JSON"
+    if (table.header or table.is_sheet) and not asked and 2 * n_sentences > len(words):
+        reason = "a row holds a whole sentence, but no label for each word and no spans"
         raise FormatError(reason, line=first.line)
     return schema
 
@@ -78,14 +153,13 @@ def _sentences(rows: Iterable[Row], table: Table, reading: Reading) -> Iterator[
     reading.left_out = {at: role.value for at, role in schema.left_out.items()}
     if table.start > 1:
         reading.remark(f"skipped the title or header above line {table.start}")
-    pick, ids = itemgetter(*schema.columns), _SentenceIds(schema)
+    pick, starts = itemgetter(*schema.columns), SentenceStarts(table, schema)
     sentence = Located([], lines := list[int]())
+    after_break = True
     for row in rows:
-        if not table.holds_token(row, starts_sentence=not lines):
-            if is_break(row) and lines and not ids.are_named:
-                yield sentence
-                sentence = Located([], lines := [])
-            elif row.text.startswith("#") and not is_universal_ner:
+        if not table.holds_token(row, starts_sentence=after_break):
+            after_break |= is_break(row)
+            if row.text.startswith("#") and not is_universal_ner:
                 reading.remark("skipped comment lines")
             continue
         if len(cells := table.cells(row)) != table.width:
@@ -97,38 +171,19 @@ def _sentences(rows: Iterable[Row], table: Table, reading: Reading) -> Iterator[
         token = pick(cells)
         if "" in token and "" in token[1 : -1 if reading.unknown == "" else None]:
             raise table.width_error(row)
-        if table.separator in MARKS and "\n" in "".join(token):
-            reason = 'a quote here runs on over lines; a word that is a quote is written """"'
-            raise FormatError(reason, line=row.line)
+        if "\n" in row.text:
+            table.refuse_runaway_quote(row, token)
+        if row.unreadable and (unreadable := row.unreadable.keys() & schema.columns):
+            raise FormatError(row.unreadable[min(unreadable)], line=row.line)
         if is_universal_ner and token[-1] in ("B-O", "I-O"):
             reading.lose(f"read {token[-1]} as O", row.line)
             token = *token[:-1], "O"
-        if ids.last and ids.start_sentence(cells) and lines:
+        if starts.is_start(cells, after_break) and lines:
             yield sentence
             sentence = Located([], lines := [])
+        after_break = False
         sentence.tokens.append(token)
         lines.append(row.line)
         if len(lines) > limits.MAX_SITES:
             raise too_long(lines[0])
     yield sentence
-
-
-class _SentenceIds:
-    """Finds where sentences start from columns of ids and of token numbers."""
-
-    def __init__(self, schema: Schema) -> None:
-        self._roles = schema.left_out
-        # Where a column is named for the sentence, an empty row is only an empty row.
-        self.are_named = Role.SENTENCE in self._roles.values()
-        numbering = Role.SENTENCE, Role.GROUP, Role.COUNTER
-        self.last = {at: "" for at, role in self._roles.items() if role in numbering}
-
-    def start_sentence(self, cells: list[str]) -> bool:
-        starts = False
-        for at, last in self.last.items():
-            if self._roles[at] is not Role.COUNTER and cells[at] not in ("", last):
-                self.last[at], starts = cells[at], True
-            elif self._roles[at] is Role.COUNTER and cells[at].isdecimal() and len(cells[at]) < 19:
-                self.last[at] = cells[at]
-                starts |= int(cells[at]) <= min(int(last or -1), 1)
-        return starts

@@ -11,6 +11,7 @@ from outspace.formats.tables import checks, schema
 from outspace.formats.tables.cells import (
     DOCUMENT_START,
     MARKS,
+    MAX_TITLE_ROWS,
     SEPARATORS,
     Row,
     is_keyed_comment,
@@ -19,7 +20,6 @@ from outspace.formats.tables.cells import (
 from outspace.spans import is_chunk_tag
 
 BOUNDARY = "-X-"  # conlleval's word for the end of a sentence
-_MAX_TITLE_ROWS = 5
 
 
 def is_break(row: Row) -> bool:
@@ -29,15 +29,18 @@ def is_break(row: Row) -> bool:
 class Table:
     """A file's header and width, found from its first `rows`. `sample` holds their tokens."""
 
-    def __init__(self, rows: Sequence[Row], separator: str) -> None:
+    def __init__(self, rows: Sequence[Row], separator: str, header: Row | None = None) -> None:
         self.separator = separator
+        self.is_sheet = separator not in ("\t", " ")  # CSV too
         has_sentence_ids = any(row.text.startswith("# sent_id") for row in rows)
         rows = [row for row in rows if not is_break(row) and DOCUMENT_START not in row.cells[0]]
-        header = _find_header(rows)
+        header = header or _find_header(rows)
         self.header = header.cells if header else []
         self.start = header.line + 1 if header else 1  # the first line after title and header
         rows = [row for row in rows if row.line >= self.start]
-        plain = [row for row in rows if row.cells[0] != "#" and not self._is_keyed_or_alone(row)]
+        # Where every token has a number, # cannot be a word.
+        self._hash_is_comment = schema.counts_up([x.cells[0] for x in rows if x.text[:1] != "#"])
+        plain = [row for row in rows if row.cells[0] != "#" and not self._is_surely_comment(row)]
         self._labels = {row.cells[-1] for row in plain}
         self.width = self._usual_width(plain)
         self.sample = [row for row in rows if not self._is_comment(row, starts_sentence=True)]
@@ -81,11 +84,25 @@ class Table:
         usual = (each.line for each in self.sample if len(self.cells(each)) == self.width)
         reason = (
             f"{quote(row.text)} has {len(row.filled)} filled column(s) where line "
-            f"{next(usual, self.start - 1)} has {self.width}, separated by "
-            f"{SEPARATORS[self.separator]}; look for a missing cell, a title or comment line, "
-            "another separator, or a separator inside a word"
+            f"{next(usual, self.start - 1)} has {self.width}"
         )
+        if self.separator in SEPARATORS:
+            reason += (
+                f", separated by {SEPARATORS[self.separator]}; look for a missing cell, a title "
+                "or comment line, another separator, or a separator inside a word"
+            )
         return FormatError(reason, line=row.line)
+
+    def refuse_runaway_quote(self, row: Row, token: Sequence[str]) -> None:
+        """Refuse a row of several lines if each is a row itself, and two quotes swallowed them."""
+        if (mark := self.separator) not in MARKS:
+            return
+        # In prose, a space follows the mark.
+        counts = (x.count(mark) - x.count(mark + " ") for x in row.text.split("\n") if x.strip())
+        are_rows = all(count >= self.width - 1 for count in counts)
+        if are_rows or any("\n" in cell and mark in cell for cell in token):
+            reason = 'a quote here runs on over lines; a word that is a quote is written """"'
+            raise FormatError(reason, line=row.line)
 
     def refuse_conllu(self) -> None:
         first = self.sample[0]
@@ -113,7 +130,7 @@ class Table:
         if len(sample) > 3 and all(len(self.cells(row)) == self.width for row in sample):
             first, *rest = map(self.cells, sample)
             *others, labels = zip(*rest, strict=True)
-            names_labels = self.separator in MARKS and checks.is_unlike(first[-1], labels)
+            names_labels = self.is_sheet and checks.is_unlike(first[-1], labels)
             names_numbers = len(first) > 2 and any(
                 not is_number(first[at]) and all(map(is_number, x)) for at, x in enumerate(others)
             )
@@ -123,8 +140,8 @@ class Table:
 
     def _is_comment(self, row: Row, starts_sentence: bool) -> bool:
         """# is also a word, so a line is a comment only where it could not be a token."""
-        if self.separator != " ":
-            return self._is_keyed_or_alone(row)
+        if self.separator != " " or (self._hash_is_comment and row.cells[0] == "#"):
+            return self._is_surely_comment(row)
         if not starts_sentence:
             return False
         if is_keyed_comment(row.text):
@@ -139,8 +156,10 @@ class Table:
             for has in (str.isdigit, str.islower)
         ) or (checks.spell_chunks(self._labels) and len(label) > 3)
 
-    def _is_keyed_or_alone(self, row: Row) -> bool:
+    def _is_surely_comment(self, row: Row) -> bool:
         """Whether a row is a comment whatever the table's width and labels may be."""
+        if self._hash_is_comment and row.cells[0] == "#":
+            return True
         if self.separator == " ":
             return is_keyed_comment(row.text) and not is_chunk_tag(row.cells[-1])
         signs = row.text.startswith("# "), len(row.cells) == 1, is_keyed_comment(row.text)
@@ -153,7 +172,7 @@ class Table:
 
 def _find_header(rows: list[Row]) -> Row | None:
     """Return the first row of known headings that has only titles above it."""
-    for at, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
+    for at, row in enumerate(rows[: MAX_TITLE_ROWS + 1]):
         above = (each.filled for each in rows[:at])
         is_top = all(len(cells) != len(row.cells) or " " in "".join(cells) for cells in above)
         if is_top and not is_keyed_comment(row.text) and schema.is_header(row.cells):

@@ -12,7 +12,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from outspace.errors import FormatError
-from outspace.formats.tables.cells import is_number
+from outspace.formats.lines import quote
+from outspace.formats.tables.cells import as_integer, is_number
 from outspace.formats.tables.checks import spell_chunks
 from outspace.spans import is_chunk_tag
 
@@ -31,6 +32,7 @@ class Role(str, Enum):
     NUMBER = "numbers"
     CONSTANT = "one value"
     EMPTY = "nothing"
+    NESTED = "nested entities"
     OTHER = "other values"
 
 
@@ -50,6 +52,11 @@ _HEADINGS = (
     (Role.WORD, r"#? ?text"),
 )
 _TAKEN = (Role.WORD, Role.LABEL)
+_POS_HEADING = re.compile(r"[ux]?pos( ?tags?)?")
+_CHUNK_HEADING = re.compile(r"chunks?( ?tags?)?")
+_ENTITY_HEADING = re.compile(r"(ner?|entity|entities|chunks?|iob2?|bio)( ?(tag|label)s?)?")
+_PREDICTION_HEADING = re.compile(r"pred.*|model.*|system.*|guess.*")
+_PHRASE_TYPES = {"NP", "VP", "PP", "NC", "VC"}
 _LABEL_STUDIO_FILLERS = [{"-X-"}, {"_"}]
 _MAX_GUESSED_COLUMNS = 4  # from word to label, where others come before the word
 
@@ -59,12 +66,15 @@ def infer_schema(
     header: Sequence[str] = (),
     *,
     columns: tuple[int, ...] | None = None,
+    label: str | None = None,
     unknown: str | None = None,
     labelled: bool = True,
+    keeps_features: bool = True,
 ) -> Schema:
     """Choose the columns of equally long `rows`, or raise a FormatError that names --columns.
 
-    Given `columns`, only describe the others. Unless `labelled`, take all from the word onwards.
+    Given `columns`, only describe the others. `label` names the label's heading. Unless `labelled`,
+    take all from the word onwards. Unless `keeps_features`, take only the word and the label.
 
     >>> infer_schema([["1", "Tea", "NN", "0.9"], ["2", "cools", "VBZ", "0.7"]]).columns
     (1, 2)
@@ -72,21 +82,40 @@ def infer_schema(
     cells: list[Column] = list(zip(*rows, strict=True))
     named = {at: role for at, name in enumerate(header) if (role := heading_role(name))}
     roles = _roles_before_word(cells, named, last=len(cells) - 1 - labelled) | named
+    roles |= {at: Role.EMPTY for at in named if named[at] not in _TAKEN and not any(cells[at])}
     if not labelled:
         if len(cells) > 2 and cells[0] in (("0",), ("1",)) and not rows[0][1].isupper():
             roles[0] = Role.COUNTER  # One row shows no count, but the word 1 would precede a tag.
         columns = tuple(at for at in range(len(cells)) if roles.get(at) in (None, *_TAKEN))
     elif columns is None:
-        words = [at for at, role in named.items() if role is Role.WORD]
-        words.sort(key=lambda at: header[at].lower().strip("# ") == "text")
-        columns = _choose_columns(cells, words, roles, unknown)
+        names = [_normal(name) for name in header] + [""] * (len(cells) - len(header))
+        word, free = _choose_word(cells, names, roles)
+        chosen: int | None
+        if label is not None:
+            chosen = _column_named(label, header, names, word)
+        else:
+            chosen = _named_label(cells, names, word, free, roles, keeps_features)
+            chosen = _last_label(cells, word, free, roles, unknown) if chosen is None else chosen
+        between = [at for at in free if word < at < chosen and all(cells[at]) and keeps_features]
+        if [set(cells[at]) for at in between] == _LABEL_STUDIO_FILLERS:
+            roles |= dict.fromkeys(between, Role.CONSTANT)
+            between = []
+        # A label that was picked by name stands beside other labels, which new text will lack.
+        columns = (word, *between, chosen) if label is None else (word, chosen)
+        if label is None and roles.get(chosen) is not Role.LABEL:
+            _refuse_unlikely_guess(cells, columns)
+        _refuse_entity_numbers(cells[chosen], names[chosen], columns)
     left_out = {at: roles.get(at, Role.OTHER) for at in range(len(cells)) if at not in columns}
     uninformative = {at: role for at in columns[1:-1] if (role := _uninformative(cells[at]))}
     return Schema(columns, left_out, uninformative)
 
 
+def _normal(name: str) -> str:
+    return re.sub(r"[ _.:-]+", " ", name[:40].lower()).strip()
+
+
 def heading_role(name: str) -> Role | None:
-    name = re.sub(r"[ _.:-]+", " ", name[:40].lower()).strip()
+    name = _normal(name)
     return next((role for role, names in _HEADINGS if re.fullmatch(names, name)), None)
 
 
@@ -121,61 +150,134 @@ def _roles_before_word(cells: list[Column], named: dict[int, Role], last: int) -
 def _numbering_role(column: Column, words_follow: bool) -> Role | None:
     if not any(column):
         return Role.EMPTY
-    if _counts_up(column):
+    if counts_up(column):
         return Role.COUNTER
     runs = [name for name, _ in groupby(filter(None, column))]
     if column[0] and all(re.search("[0-9]", x) for x in runs) and 1.5 * len(runs) <= len(column):
         return Role.GROUP
     if not words_follow:  # The rest could be words themselves.
         return None
+    if 2 * column.count("") > len(column):
+        return Role.OTHER
     if _are_ranges(column) or all(map(is_number, column)):
         return Role.OFFSET if _are_ranges(column) else Role.NUMBER
     return Role.GROUP if max(3 * len(list(groupby(column))), 5) <= len(column) else None
 
 
-def _choose_columns(
-    cells: list[Column], words: list[int], roles: dict[int, Role], unknown: str | None
-) -> tuple[int, ...]:
-    """Return the columns from word to label, and add those that it rejects to `roles`."""
+def _choose_word(
+    cells: list[Column], names: list[str], roles: dict[int, Role]
+) -> tuple[int, list[int]]:
+    """Return the word's column, and the others that could be the label or features."""
     free = [at for at in range(len(cells)) if roles.get(at) in (None, *_TAKEN)]
     if len(free) < 2:
         raise FormatError("there is no label column after the word; see --columns")
-    free.remove(word := (words or free)[0])
+    named = [at for at in free if roles.get(at) is Role.WORD]
+    word = min(named, key=lambda at: names[at].strip("# ") == "text", default=free[0])
     if not any(cells[word]):
         raise FormatError(f"column {word} should hold the words, but is empty; see --columns")
+    return word, [at for at in free if at != word]
+
+
+def _column_named(label: str, header: Sequence[str], names: list[str], word: int) -> int:
+    found = [at for at, name in enumerate(names) if name == _normal(label) and at != word]
+    if len(found) != 1:
+        known = f"the headings are {quote(', '.join(filter(None, header)))}" * any(header)
+        reason = f"{len(found)} columns are headed {quote(label)}"
+        raise FormatError(f"{reason}; {known or 'with no header, use --columns'}")
+    return found[0]
+
+
+def _named_label(
+    cells: list[Column],
+    names: list[str],
+    word: int,
+    free: list[int],
+    roles: dict[int, Role],
+    keeps_features: bool,
+) -> int | None:
+    """Return the column with a label's heading. Of several, the others must be its features."""
     named = [at for at in free if roles.get(at) is Role.LABEL and any(cells[at])]
-    while len(free) > 1 and not named:
+    if not named:
+        return None
+
+    def stage(at: int) -> int:
+        """Parts of speech are features for chunks, and both are features for other labels."""
+        is_beside_chunks = any(spell_chunks(set(cells[x])) for x in named)
+        is_pos = is_beside_chunks and not all(map(is_chunk_tag, filter(None, cells[at])))
+        if _POS_HEADING.fullmatch(names[at]) or (is_pos and keeps_features):
+            return 0
+        return 1 if _CHUNK_HEADING.fullmatch(names[at]) else 2
+
+    label = named[-1] if keeps_features else max(named, key=stage)
+    for at in free:
+        is_rival = at in named and stage(at) >= stage(label)
+        # A column of predictions is no rival for the label, but must not become its feature.
+        is_harmless = at not in named and at > label and _PREDICTION_HEADING.fullmatch(names[at])
+        if at != label and (
+            is_rival or (_share_labels(cells[at], cells[label]) and not is_harmless)
+        ):
+            first, second = sorted((at, label))
+            raise FormatError(
+                f"the label could be {quote(names[first])} or {quote(names[second])}; name its "
+                f"heading with --label, or say --columns {word},{first} or {word},{second}"
+            )
+    return label
+
+
+def _share_labels(column: Column, labels: Column) -> bool:
+    distinct = {cell for cell in column if cell != "O" and any(map(str.isalpha, cell))}
+    return 0 < len(distinct) <= 2 * len(distinct.intersection(labels))
+
+
+def _last_label(
+    cells: list[Column], word: int, free: list[int], roles: dict[int, Role], unknown: str | None
+) -> int:
+    """Return the last column that can be the label, and add those after it to `roles`."""
+    free = free.copy()
+    while len(free) > 1:
         *earlier, last = (cells[at] for at in free)
         if len(free) > 2 and _are_offsets(earlier[-1], last):
             roles[free.pop()] = roles[free.pop()] = Role.OFFSET
         elif role := _role_after_label(last, earlier, unknown):
+            if role is Role.NESTED and Role.COUNTER not in roles.values():  # as GermEval has
+                raise FormatError(
+                    "the last column tags only words that an earlier one tags, as nested entities "
+                    f"do; choose with --columns {word},{free[-2]} or --columns {word},{free[-1]}"
+                )
             roles[free.pop()] = role
         else:
             break
-    label = (named or free)[-1]
-    between = [at for at in free if word < at < label and all(cells[at])]
-    if [set(cells[at]) for at in between] == _LABEL_STUDIO_FILLERS:
-        roles |= dict.fromkeys(between, Role.CONSTANT)
-        between = []
-    if not named:
-        _refuse_unlikely_guess(cells, (word, *between, label))
-    return word, *between, label
+    return free[-1]
 
 
 def _role_after_label(column: Column, earlier: list[Column], unknown: str | None) -> Role | None:
-    """Describe a last column that is no label: offsets, scores, or a note after chunk tags."""
+    """Describe a last column that is no label: offsets, scores, a note or nested entities."""
     if not any(column):
         return Role.EMPTY
     if _are_ranges(column):
         return Role.OFFSET
     if all(map(is_number, column)) and not all(cell.lstrip("-").isdigit() for cell in column):
         return Role.NUMBER
+    if any(_is_nested(column, each) for each in earlier):
+        return Role.NESTED
     is_sparse = 2 * sum(cell in ("", "-", "_") for cell in column) > len(column)
-    is_note = is_sparse or _counts_up(column) or _uninformative(column) is Role.CONSTANT
+    is_note = is_sparse or counts_up(column) or _uninformative(column) is Role.CONSTANT
     could_be_labels = unknown in column or any(map(is_chunk_tag, set(column)))
     if is_note and not could_be_labels and any(spell_chunks(set(each)) for each in earlier):
         return _uninformative(column) or Role.OTHER
     return None
+
+
+def _is_nested(inner: Column, outer: Column) -> bool:
+    """Whether `inner` tags some of the words of `outer`'s entities, and mostly in another way."""
+    if not (spell_chunks(set(outer)) and all(map(is_chunk_tag, set(inner)))):
+        return False
+    if any(tag[2:] in _PHRASE_TYPES for tag in set(outer)):  # Entities do lie within phrases.
+        return False
+    pairs = [pair for pair in zip(inner, outer, strict=True) if pair[0] != "O"]
+    n_outside, n_same = sum(b == "O" for _, b in pairs), sum(a == b for a, b in pairs)
+    is_sparser = len(pairs) < len(outer) - outer.count("O")
+    return is_sparser and n_outside <= 0.1 * len(pairs) and n_same <= 0.5 * len(pairs)
 
 
 def _uninformative(column: Column) -> Role | None:
@@ -192,17 +294,40 @@ def _refuse_unlikely_guess(cells: list[Column], columns: tuple[int, ...]) -> Non
     word, label = columns[0], columns[-1]
     words, labels = cells[word], cells[label]
     insist = f"insist with --columns {word},{label}"
+    are_no_words = counts_up(words[1:]) or spell_chunks(set(words))
     if are_chunk_tags(words) and not is_chunk_tag(labels[0]):
         reason = f"the first column holds labels; name the word's first: --columns {label},{word}"
-    elif len(words) > 4 and _counts_up(words) and _are_varied_words(labels):
+    elif len(words) > 4 and counts_up(words) and _are_varied_words(labels):
         reason = f"these look like numbered words with no label; {insist}"
-    elif len(words) > 4 and _counts_up(words[1:]) and are_chunk_tags(labels[1:]):
+    elif len(words) > 4 and are_no_words and are_chunk_tags(labels[1:]):
         reason = f"the words are missing, or are token numbers; {insist}"
+    elif len(columns) > 2 and _are_unique_ids(labels):
+        reason = (
+            f"the last column looks like ids; take another, as in --columns {word},{columns[-2]}"
+        )
     elif word > 0 and len(columns) > _MAX_GUESSED_COLUMNS and not spell_chunks(set(labels)):
         reason = f"many columns could be the label; name it, as in --columns {word},{columns[2]}"
     else:
         return
     raise FormatError(reason)
+
+
+def _refuse_entity_numbers(labels: Column, name: str, columns: tuple[int, ...]) -> None:
+    if not (name and all(label.lstrip("-").isdecimal() for label in filter(None, labels))):
+        return
+    is_mostly_outside = 2 * labels.count("0") > len(labels) and len(set(labels)) > 2
+    if any(labels) and (_ENTITY_HEADING.fullmatch(name) or is_mostly_outside):
+        raise FormatError(
+            f"{quote(name)} holds numbers, which mark no entities; export names such as B-PER, "
+            f"or train a tagger of numbers with --columns {','.join(map(str, columns))}"
+        )
+
+
+def _are_unique_ids(column: Column) -> bool:
+    """Whether each value has a digit, and fills one run of several rows."""
+    runs = [name for name, _ in groupby(column)]
+    are_names = all(re.search("[0-9]", name) for name in runs)
+    return are_names and 1 < len(runs) == len(set(runs)) <= len(column) / 2
 
 
 def are_chunk_tags(column: Column) -> bool:
@@ -226,7 +351,7 @@ def _are_offsets(starts: Column, ends: Column) -> bool:
     return 2 < len(starts) == sum(start < end for start, end in spans) <= 2 * n_following
 
 
-def _counts_up(column: Column) -> bool:
+def counts_up(column: Column) -> bool:
     """Whether numbers rise by one or restart at 0 or 1, but for a few deleted or spoilt rows."""
     steps = list(pairwise(_integers(column)))
     n_up = sum(after == before + 1 for before, after in steps)
@@ -236,4 +361,4 @@ def _counts_up(column: Column) -> bool:
 
 
 def _integers(column: Column) -> list[int]:
-    return [int(cell) for cell in column if cell.isdecimal() and len(cell) < 19]
+    return [number for number in map(as_integer, column) if number is not None]
