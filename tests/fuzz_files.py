@@ -8,6 +8,7 @@ import json
 import warnings
 import zipfile
 import zlib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -111,9 +112,21 @@ def pq(rng, rows):
     return out.getvalue()
 
 
+@cache
+def docbin():
+    from spacy.tokens import Doc, DocBin
+    from spacy.vocab import Vocab
+
+    doc = Doc(Vocab(), ["Ann", "left", "Rye"], ents=["B-PER", "O", "B-LOC"], tags=[*"NVN"])
+    return DocBin(docs=[doc]).to_bytes()
+
+
 def export(rng, folder):
     source = rng.choice(sorted(x for x in EXPORTS.glob("*.*") if x.suffix != ".txt"))
-    data, path = source.read_bytes(), folder / f"export{source.suffix}"
+    if rng.random() < 0.1:
+        source = Path("saved.spacy")
+    data = docbin() if source.suffix == ".spacy" else source.read_bytes()
+    path = folder / f"export{source.suffix}"
     if source.suffix == ".ann":
         words = source.with_suffix(".txt").read_bytes().decode()
         words = edited(rng, words, IN_FILES) if rng.random() < 0.3 else words
@@ -121,7 +134,7 @@ def export(rng, folder):
     if source.suffix == ".spacy":
         data = zlib.compress(overwritten(rng, zlib.decompress(data)))
     elif source.suffix in (".json", ".jsonl") and rng.random() < 0.8:
-        lines = [data] if data.startswith(b"[") else data.splitlines()
+        lines = data.splitlines() if data.splitlines()[0].endswith(b"}") else [data]
         document = {"values": list(map(json.loads, lines))}
         edit_json(rng, document, {})
         values = document.get("values")

@@ -19,8 +19,9 @@ from outspace.formats.tables.cells import (
     looks_quoted,
     separator_of,
 )
+from outspace.formats.tables.columns import are_chunk_tags
 from outspace.formats.tables.rows import BOUNDARY, Table
-from outspace.formats.tables.schema import Role, are_chunk_tags, infer_schema
+from outspace.formats.tables.schema import Role, infer_schema
 from outspace.spans import is_chunk_tag
 
 

@@ -69,6 +69,18 @@ def test_a_sentence_a_row(spell, header, save):
     assert list(read(save([header, *rows] if header else rows))) == SENTENCES
 
 
+def test_chunk_tags_between_commas_under_a_data_frames_header():
+    rows = [[n, " ".join(WORDS[n]), ",".join(TAGS[n])] for n in range(3)]
+    assert list(read(table([["", "text", "labels"], *rows]))) == SENTENCES
+
+
+def test_null_in_parquet_is_unknown():
+    expected = [[("a", "X"), ("b", None)]]
+    assert list(read(dataset({"word": ["a", "b"], "tag": ["X", None]}))) == expected
+    path = dataset({"tokens": [["a", "b"], None, ["c"]], "tags": [["X", None], None, None]})
+    assert list(read(path)) == [*expected, [("c", None)]]
+
+
 def test_of_several_lists_the_entities_are_the_labels():
     pos = [["NN"] * len(words) for words in WORDS]
     rows = [[n, " ".join(WORDS[n]), TAGS[n], pos[n]] for n in range(3)]

@@ -106,6 +106,11 @@ def test_label_studio_and_its_labels_with_spaces(parse):
     assert parse(text) == [[("Port", "B-Place name"), ("Ely", "I-Place name"), (".", "O")]]
 
 
+def test_spaces_in_a_word_and_its_label_make_no_sentence(parse):
+    tokens = [("New York", "B-Place name"), ("Port Ely", "B-Place name"), ("is", "O")]
+    assert parse("\n".join(map("\t".join, tokens))) == [tokens]
+
+
 def test_universal_ner(parse):
     text = "# sent_id = 1\n# text = a\tb\n1\tin\tO\n2\tRye\tB-LOC\t-\tann\n3\t.\tB-O\t-\tann\n"
     with pytest.warns(UserWarning, match="line 5: read B-O as O"):
@@ -157,6 +162,8 @@ def test_columns_count_the_files_own(parse):
         ("text,label\nWe like it,good\nIt is poor,bad\n", 2, "whole sentence"),
         ("word,label,predicted_label\nAda,B-PER,O\nleft,O,O\n", 2, "--columns 0,1 or 0,2"),
         ("word,gold,pred_tag\nTea,NN,NN\ncools,VBZ,NN\n", 2, "'gold' or 'pred tag'"),
+        ("Wort,Anna,Boris\n" + "Ada,B-PER,O\nleft,O,B-PER\n" * 3, 2, "'anna' or 'boris'"),
+        ("Tea,NN,1\ncools,VBZ,2\nRain,NN,3\nfalls,VBZ,4\n", 1, "looks like ids"),
         ("word,tag,fixed\nTea,NN,NN\ncools,NN,VBZ\nOh,VBZ,UH\n", 2, "'tag' or 'fixed'"),
         ("word,ner,pos\nAda,B-PER,NNP\nleft,O,VBD\n", 2, "'ner' or 'pos'"),
         ("word,upos,xpos\nAda,PROPN,NNP\nleft,VERB,VBD\n", 2, "'upos' or 'xpos'"),

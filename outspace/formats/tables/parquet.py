@@ -25,9 +25,12 @@ def read(path: Path, reading: Reading) -> Iterator[Located]:
     sample = list(islice(rows, checks.SAMPLE_ROWS))
     rows = chain(sample, rows)
     if layout := sentence_rows.layout_of(names, 1, sample):
-        return sentence_rows.read(rows, layout, reading)
+        yield from sentence_rows.read(rows, layout, reading)
+        return
     texts = (sheet_row(line, map(as_text, cells)) for line, cells in rows)
-    return reader.read_rows(texts, SHEET, reading, header=sheet_row(0, names))
+    reading.unknown = ""  # which is what a null label has become
+    for tokens, lines, *_ in reader.read_rows(texts, SHEET, reading, header=sheet_row(0, names)):
+        yield Located([(*token[:-1], token[-1] or None) for token in tokens], lines)
 
 
 def _rows(path: Path) -> Iterator[sentence_rows.Values]:

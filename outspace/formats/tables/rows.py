@@ -17,6 +17,7 @@ from outspace.formats.tables.cells import (
     is_keyed_comment,
     is_number,
 )
+from outspace.formats.tables.columns import counts_up
 from outspace.spans import is_chunk_tag
 
 BOUNDARY = "-X-"  # conlleval's word for the end of a sentence
@@ -39,7 +40,7 @@ class Table:
         self.start = header.line + 1 if header else 1  # the first line after title and header
         rows = [row for row in rows if row.line >= self.start]
         # Where every token has a number, # cannot be a word.
-        self._hash_is_comment = schema.counts_up([x.cells[0] for x in rows if x.text[:1] != "#"])
+        self._hash_is_comment = counts_up([x.cells[0] for x in rows if x.text[:1] != "#"])
         plain = [row for row in rows if row.cells[0] != "#" and not self._is_surely_comment(row)]
         self._labels = {row.cells[-1] for row in plain}
         self.width = self._usual_width(plain)

@@ -8,16 +8,25 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from enum import Enum
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from outspace.errors import FormatError
 from outspace.formats.lines import quote
-from outspace.formats.tables.cells import as_integer, is_number
+from outspace.formats.tables.cells import is_number
 from outspace.formats.tables.checks import spell_chunks
+from outspace.formats.tables.columns import (
+    Column,
+    are_chunk_tags,
+    are_offsets,
+    are_ranges,
+    are_unique_ids,
+    are_varied_words,
+    counts_up,
+    is_nested,
+    share_labels,
+)
 from outspace.spans import is_chunk_tag
-
-Column = Sequence[str]
 
 
 class Role(str, Enum):
@@ -49,6 +58,7 @@ _HEADINGS = (
     (Role.GROUP, r"(doc|document|file|text|tweet|paragraph) ?(id|idx|no|name|#)|doc|document|file"),
     (Role.OFFSET, r"(char |token )?(start|begin|end|offsets?)( char| offset)?"),
     (Role.LABEL, r"(\w+ ?)?(tag|label)s?|[ux]?pos|ner?|chunks?|entity|entities|iob2?|bio|class"),
+    (Role.LABEL, r"gold|(ground )?truth"),
     (Role.WORD, r"#? ?text"),
 )
 _TAKEN = (Role.WORD, Role.LABEL)
@@ -56,7 +66,6 @@ _POS_HEADING = re.compile(r"[ux]?pos( ?tags?)?")
 _CHUNK_HEADING = re.compile(r"chunks?( ?tags?)?")
 _ENTITY_HEADING = re.compile(r"(ner?|entity|entities|chunks?|iob2?|bio)( ?(tag|label)s?)?")
 _PREDICTION_HEADING = re.compile(r"pred.*|model.*|system.*|guess.*")
-_PHRASE_TYPES = {"NP", "VP", "PP", "NC", "VC"}
 _LABEL_STUDIO_FILLERS = [{"-X-"}, {"_"}]
 _MAX_GUESSED_COLUMNS = 4  # from word to label, where others come before the word
 
@@ -88,23 +97,7 @@ def infer_schema(
             roles[0] = Role.COUNTER  # One row shows no count, but the word 1 would precede a tag.
         columns = tuple(at for at in range(len(cells)) if roles.get(at) in (None, *_TAKEN))
     elif columns is None:
-        names = [_normal(name) for name in header] + [""] * (len(cells) - len(header))
-        word, free = _choose_word(cells, names, roles)
-        chosen: int | None
-        if label is not None:
-            chosen = _column_named(label, header, names, word)
-        else:
-            chosen = _named_label(cells, names, word, free, roles, keeps_features)
-            chosen = _last_label(cells, word, free, roles, unknown) if chosen is None else chosen
-        between = [at for at in free if word < at < chosen and all(cells[at]) and keeps_features]
-        if [set(cells[at]) for at in between] == _LABEL_STUDIO_FILLERS:
-            roles |= dict.fromkeys(between, Role.CONSTANT)
-            between = []
-        # A label that was picked by name stands beside other labels, which new text will lack.
-        columns = (word, *between, chosen) if label is None else (word, chosen)
-        if label is None and roles.get(chosen) is not Role.LABEL:
-            _refuse_unlikely_guess(cells, columns)
-        _refuse_entity_numbers(cells[chosen], names[chosen], columns)
+        columns = _choose_columns(cells, header, roles, label, unknown, keeps_features)
     left_out = {at: roles.get(at, Role.OTHER) for at in range(len(cells)) if at not in columns}
     uninformative = {at: role for at in columns[1:-1] if (role := _uninformative(cells[at]))}
     return Schema(columns, left_out, uninformative)
@@ -136,7 +129,7 @@ def _roles_before_word(cells: list[Column], named: dict[int, Role], last: int) -
     roles = {}
     for at, column in enumerate(cells[: max(last, 0)]):
         later = cells[at + 1 : last + 1]
-        role = named.get(at) or _numbering_role(column, any(map(_are_varied_words, later)))
+        role = named.get(at) or _numbering_role(column, any(map(are_varied_words, later)))
         if Role.WORD in named.values():
             role = role or Role.OTHER
         elif all(_uninformative(each) is Role.CONSTANT for each in later):
@@ -159,9 +152,43 @@ def _numbering_role(column: Column, words_follow: bool) -> Role | None:
         return None
     if 2 * column.count("") > len(column):
         return Role.OTHER
-    if _are_ranges(column) or all(map(is_number, column)):
-        return Role.OFFSET if _are_ranges(column) else Role.NUMBER
+    if are_ranges(column) or all(map(is_number, column)):
+        return Role.OFFSET if are_ranges(column) else Role.NUMBER
     return Role.GROUP if max(3 * len(list(groupby(column))), 5) <= len(column) else None
+
+
+def _choose_columns(
+    cells: list[Column],
+    header: Sequence[str],
+    roles: dict[int, Role],
+    label: str | None,
+    unknown: str | None,
+    keeps_features: bool,
+) -> tuple[int, ...]:
+    """Return the columns from word to label, and add those that it rejects to `roles`."""
+    names = [_normal(name) for name in header] + [""] * (len(cells) - len(header))
+    word, free = _choose_word(cells, names, roles)
+    chosen: int | None
+    if label is not None:
+        chosen = _column_named(label, header, names, word)
+    else:
+        chosen = _named_label(cells, names, word, free, roles, keeps_features)
+        chosen = _last_label(cells, word, free, roles, unknown) if chosen is None else chosen
+        for at in free if any(names) else ():
+            # Predictions after the label are left out, and so do no harm.
+            is_harmless = at > chosen and _PREDICTION_HEADING.fullmatch(names[at])
+            if at != chosen and share_labels(cells[at], cells[chosen]) and not is_harmless:
+                raise _two_labels(names, word, at, chosen)
+    between = [at for at in free if word < at < chosen and all(cells[at]) and keeps_features]
+    if [set(cells[at]) for at in between] == _LABEL_STUDIO_FILLERS:
+        roles |= dict.fromkeys(between, Role.CONSTANT)
+        between = []
+    # A label that was picked by name stands beside other labels, which new text will lack.
+    columns = (word, *between, chosen) if label is None else (word, chosen)
+    if label is None and roles.get(chosen) is not Role.LABEL:
+        _refuse_unlikely_guess(cells, columns)
+    _refuse_entity_numbers(cells[chosen], names[chosen], columns)
+    return columns
 
 
 def _choose_word(
@@ -209,24 +236,19 @@ def _named_label(
         return 1 if _CHUNK_HEADING.fullmatch(names[at]) else 2
 
     label = named[-1] if keeps_features else max(named, key=stage)
-    for at in free:
-        is_rival = at in named and stage(at) >= stage(label)
-        # A column of predictions is no rival for the label, but must not become its feature.
-        is_harmless = at not in named and at > label and _PREDICTION_HEADING.fullmatch(names[at])
-        if at != label and (
-            is_rival or (_share_labels(cells[at], cells[label]) and not is_harmless)
-        ):
-            first, second = sorted((at, label))
-            raise FormatError(
-                f"the label could be {quote(names[first])} or {quote(names[second])}; name its "
-                f"heading with --label, or say --columns {word},{first} or {word},{second}"
-            )
+    for at in named:
+        is_predicted = _PREDICTION_HEADING.fullmatch(names[label])
+        if at != label and (stage(at) >= stage(label) or is_predicted):
+            raise _two_labels(names, word, at, label)
     return label
 
 
-def _share_labels(column: Column, labels: Column) -> bool:
-    distinct = {cell for cell in column if cell != "O" and any(map(str.isalpha, cell))}
-    return 0 < len(distinct) <= 2 * len(distinct.intersection(labels))
+def _two_labels(names: list[str], word: int, *rivals: int) -> FormatError:
+    first, second = sorted(rivals)
+    return FormatError(
+        f"the label could be {quote(names[first])} or {quote(names[second])}; name its heading "
+        f"with --label, or say --columns {word},{first} or {word},{second}"
+    )
 
 
 def _last_label(
@@ -236,7 +258,7 @@ def _last_label(
     free = free.copy()
     while len(free) > 1:
         *earlier, last = (cells[at] for at in free)
-        if len(free) > 2 and _are_offsets(earlier[-1], last):
+        if len(free) > 2 and are_offsets(earlier[-1], last):
             roles[free.pop()] = roles[free.pop()] = Role.OFFSET
         elif role := _role_after_label(last, earlier, unknown):
             if role is Role.NESTED and Role.COUNTER not in roles.values():  # as GermEval has
@@ -254,11 +276,11 @@ def _role_after_label(column: Column, earlier: list[Column], unknown: str | None
     """Describe a last column that is no label: offsets, scores, a note or nested entities."""
     if not any(column):
         return Role.EMPTY
-    if _are_ranges(column):
+    if are_ranges(column):
         return Role.OFFSET
     if all(map(is_number, column)) and not all(cell.lstrip("-").isdigit() for cell in column):
         return Role.NUMBER
-    if any(_is_nested(column, each) for each in earlier):
+    if any(is_nested(column, each) for each in earlier):
         return Role.NESTED
     is_sparse = 2 * sum(cell in ("", "-", "_") for cell in column) > len(column)
     is_note = is_sparse or counts_up(column) or _uninformative(column) is Role.CONSTANT
@@ -268,22 +290,10 @@ def _role_after_label(column: Column, earlier: list[Column], unknown: str | None
     return None
 
 
-def _is_nested(inner: Column, outer: Column) -> bool:
-    """Whether `inner` tags some of the words of `outer`'s entities, and mostly in another way."""
-    if not (spell_chunks(set(outer)) and all(map(is_chunk_tag, set(inner)))):
-        return False
-    if any(tag[2:] in _PHRASE_TYPES for tag in set(outer)):  # Entities do lie within phrases.
-        return False
-    pairs = [pair for pair in zip(inner, outer, strict=True) if pair[0] != "O"]
-    n_outside, n_same = sum(b == "O" for _, b in pairs), sum(a == b for a, b in pairs)
-    is_sparser = len(pairs) < len(outer) - outer.count("O")
-    return is_sparser and n_outside <= 0.1 * len(pairs) and n_same <= 0.5 * len(pairs)
-
-
 def _uninformative(column: Column) -> Role | None:
     if len(column) > 1 and len(set(column)) == 1:
         return Role.CONSTANT
-    if _are_ranges(column):
+    if are_ranges(column):
         return Role.OFFSET
     # Flags, and the bit strings of word clusters, are features.
     is_measure = all(map(is_number, column)) and any(cell.strip("01") for cell in column)
@@ -297,11 +307,11 @@ def _refuse_unlikely_guess(cells: list[Column], columns: tuple[int, ...]) -> Non
     are_no_words = counts_up(words[1:]) or spell_chunks(set(words))
     if are_chunk_tags(words) and not is_chunk_tag(labels[0]):
         reason = f"the first column holds labels; name the word's first: --columns {label},{word}"
-    elif len(words) > 4 and counts_up(words) and _are_varied_words(labels):
+    elif len(words) > 4 and counts_up(words) and are_varied_words(labels):
         reason = f"these look like numbered words with no label; {insist}"
     elif len(words) > 4 and are_no_words and are_chunk_tags(labels[1:]):
         reason = f"the words are missing, or are token numbers; {insist}"
-    elif len(columns) > 2 and _are_unique_ids(labels):
+    elif len(columns) > 2 and (are_unique_ids(labels) or (len(labels) > 3 and counts_up(labels))):
         reason = (
             f"the last column looks like ids; take another, as in --columns {word},{columns[-2]}"
         )
@@ -321,44 +331,3 @@ def _refuse_entity_numbers(labels: Column, name: str, columns: tuple[int, ...]) 
             f"{quote(name)} holds numbers, which mark no entities; export names such as B-PER, "
             f"or train a tagger of numbers with --columns {','.join(map(str, columns))}"
         )
-
-
-def _are_unique_ids(column: Column) -> bool:
-    """Whether each value has a digit, and fills one run of several rows."""
-    runs = [name for name, _ in groupby(column)]
-    are_names = all(re.search("[0-9]", name) for name in runs)
-    return are_names and 1 < len(runs) == len(set(runs)) <= len(column) / 2
-
-
-def are_chunk_tags(column: Column) -> bool:
-    """Whether a column holds chunk tags, and not the letters of a word such as "bio"."""
-    return len(column) > 2 and all(map(is_chunk_tag, column)) and not all(map(str.islower, column))
-
-
-def _are_varied_words(column: Column) -> bool:
-    distinct = set(column)
-    is_varied = len(distinct) > max(min(len(column) / 2, 100), 2)
-    return is_varied and 2 * sum(map(str.isalpha, distinct)) > len(distinct)
-
-
-def _are_ranges(column: Column) -> bool:
-    return all(re.fullmatch("[0-9]+[-:][0-9]+", cell) for cell in column)
-
-
-def _are_offsets(starts: Column, ends: Column) -> bool:
-    spans = list(zip(_integers(starts), _integers(ends), strict=False))
-    n_following = sum(before[1] <= after[0] for before, after in pairwise(spans))
-    return 2 < len(starts) == sum(start < end for start, end in spans) <= 2 * n_following
-
-
-def counts_up(column: Column) -> bool:
-    """Whether numbers rise by one or restart at 0 or 1, but for a few deleted or spoilt rows."""
-    steps = list(pairwise(_integers(column)))
-    n_up = sum(after == before + 1 for before, after in steps)
-    n_restarts = sum(after <= min(before, 1) for before, after in steps)
-    rises = n_up > sum(after == before for before, after in steps)
-    return rises and len(steps) + 1 >= 0.9 * len(column) and n_up + n_restarts > 0.8 * len(steps)
-
-
-def _integers(column: Column) -> list[int]:
-    return [number for number in map(as_integer, column) if number is not None]

@@ -12,7 +12,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from outspace import limits
@@ -23,6 +23,7 @@ from outspace.formats.reading import Located, Reading, without_blank_words
 from outspace.formats.tables import checks
 from outspace.formats.tables.cells import MAX_TITLE_ROWS, Row, as_text
 from outspace.formats.tables.schema import Role, heading_role, infer_schema, is_header
+from outspace.spans import is_chunk_tag
 
 Values = tuple[int, Sequence[Any]]  # a row's line, and its cells as strings or lists
 
@@ -48,9 +49,9 @@ def layout_of_text(sample: Sequence[Row]) -> Layout | None:
     rows = [row for row in sample if len(row.filled) > 1 and not row.text.startswith("# ")]
     if not any(" " in cell or cell[:1] == "[" for row in rows for cell in row.cells):
         return None
-    top = max(rows[: MAX_TITLE_ROWS + 1], key=lambda row: len(row.filled))
+    top = max(rows[: MAX_TITLE_ROWS + 1], key=lambda row: (_count_headings(row), len(row.cells)))
     below = [(row.line, row.cells) for row in rows if row.line > top.line]
-    is_named = is_header(top.cells) or any(map(heading_role, top.cells))
+    is_named = is_header(top.cells) or _count_headings(top)
     if not any(map(parse_list, top.cells)) and (is_named or " " not in "".join(top.cells)):
         last_items = {item for _, cells in below for item in split_on_blanks(cells[-1])}
         if is_named or top.cells[-1] not in last_items:
@@ -64,7 +65,7 @@ def layout_of(names: Sequence[str], start: int, sample: Sequence[Values]) -> Lay
     columns = [[_cell(cells, at) for _, cells in sample] for at in range(width)]
     parsed = [[parse_list(cell) for cell in each if cell not in ("", None)] for each in columns]
     lists = [at for at, found in enumerate(parsed) if 2 * found.count(None) < len(found)]
-    lengths = [[len(_items(x, at in lists) or ()) for x in each] for at, each in enumerate(columns)]
+    lengths = [[_length(x, at in lists) for x in each] for at, each in enumerate(columns)]
     roles = dict(enumerate(map(heading_role, names)))
     labels = {at for at, role in roles.items() if role is Role.LABEL}
     # Where the words are named and are single, other cells of several items are only notes.
@@ -136,6 +137,10 @@ def _literal(text: str) -> Any:
         return ast.literal_eval(text)
 
 
+def _count_headings(row: Row) -> int:
+    return sum(heading_role(cell) is not None for cell in row.cells)
+
+
 def _cell(cells: Sequence[Any], at: int) -> Any:
     return cells[at] if at < len(cells) else ""
 
@@ -143,7 +148,17 @@ def _cell(cells: Sequence[Any], at: int) -> Any:
 def _items(cell: Any, is_list: bool) -> list[Any] | None:
     if is_list and cell not in ("", None):
         return parse_list(cell)
-    return split_on_blanks(as_text(cell))
+    text = as_text(cell)
+    if "," in text and all(map(is_chunk_tag, tags := re.split(", ?", text))):
+        return tags
+    return split_on_blanks(text)
+
+
+def _length(cell: Any, is_list: bool) -> int:
+    items = _items(cell, is_list) or []
+    if not is_list and checks.spell_chunks(items[:1]) and not any(map(is_chunk_tag, items[1:])):
+        return 1  # a label with a space in it, such as B-Place name
+    return len(items)
 
 
 def _list_at(row: Values, at: int, layout: Layout) -> list[Any]:
@@ -155,7 +170,8 @@ def _list_at(row: Values, at: int, layout: Layout) -> list[Any]:
 
 
 def _mostly_equal(first: list[int], second: list[int]) -> bool:
-    return sum(a == b > 0 for a, b in zip(first, second, strict=True)) > 0.6 * len(first)
+    pairs = [(a, b) for a, b in zip(first, second, strict=True) if a and b]
+    return sum(a == b for a, b in pairs) > 0.6 * len(pairs)
 
 
 def _records(
@@ -187,6 +203,8 @@ def _sentences(rows: Iterator[Values], layout: Layout, reading: Reading) -> Iter
     for row in chain(sample, rows):
         line = row[0]
         *inputs, labels = (_list_at(row, at, layout) for at in columns)
+        if _cell(row[1], columns[-1]) is None:
+            labels = [None] * len(inputs[0])
         if any(len(each) != len(labels) for each in inputs):
             reason = f"there are {len(inputs[0]):,} words but {len(labels):,} labels"
             raise FormatError(f"{reason}; each list needs an item for each word", line=line)
@@ -208,9 +226,8 @@ def _columns(sample: list[Values], layout: Layout, reading: Reading) -> tuple[in
     width = layout.parallel[-1] + 1
     tokens: list[list[str]] = []
     for row in sample:
-        lists = {at: list(map(as_text, _list_at(row, at, layout))) for at in layout.parallel}
-        for place in range(min(*map(len, lists.values()), checks.SAMPLE_ROWS)):
-            tokens.append([lists[at][place] if at in lists else "" for at in range(width)])
+        lists = (_list_at(row, at, layout) if at in layout.parallel else [] for at in range(width))
+        tokens += [list(map(as_text, x)) for x in islice(zip_longest(*lists), checks.SAMPLE_ROWS)]
         if len(tokens) >= checks.SAMPLE_ROWS:
             break
     names = [name if at in layout.parallel else "" for at, name in enumerate(layout.names[:width])]
