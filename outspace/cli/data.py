@@ -103,7 +103,7 @@ class Reader:
         files = [file for file in found if file.sentences]
         is_ignored = formats <= {*SINGLE_LABEL} or not any(file.reading.label for file in files)
         if self.label and files and is_ignored:
-            raise click.UsageError("--label names a field, a key or a heading; try --columns")
+            raise click.UsageError("--label is for CoNLL-U, JSON and headings; try --columns")
         if self.columns is None:
             _drop_uninformative_columns(files, n_needed)
             _say_what_was_taken(files)

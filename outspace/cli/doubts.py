@@ -86,7 +86,8 @@ def _doubtful_label(labels: list[Any], is_alone: bool) -> tuple[int, str] | None
     usual = {_folded(label): label for label, count in counts.items() if count > 1}
     for label in rare:
         if (meant := usual.get(_folded(label))) and (len(label) > 1 or meant == "O"):
-            return labels.index(label), f"the label {label!a} occurs only once; is {meant!a} meant?"
+            reason = f"the label {label!a} occurs only once; should it be {meant!a}?"
+            return labels.index(label), reason
     # Where few labels occur only once, it is unlikely to be chance that the very first does.
     if (first := labels[0]) in rare and counts.total() >= _ENOUGH_TOKENS * len(rare):
         others = counts.keys() - {first}
