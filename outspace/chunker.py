@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from outspace import spans
 from outspace._core.scoring import as_tuple
+from outspace.annotation.gold import GoldText, TextSentence, compared, with_texts
 from outspace.errors import blaming
 from outspace.frontends import strings, trees
 from outspace.frontends.base import check_many
@@ -17,7 +18,8 @@ from outspace.options import Options
 from outspace.prediction.constraints import Allowed
 from outspace.prediction.tasks import CHUNKING
 from outspace.search.labels import ChunkCoding
-from outspace.tokenization.rules import RuleTokenizer, tokenizer_of
+from outspace.spans import Scheme
+from outspace.tokenization.rules import tokenizer_of
 from outspace.training.data import Labelled
 
 if TYPE_CHECKING:
@@ -45,15 +47,24 @@ class Chunker(TextFrontEnd):
 
         A text is (text, [(start, end, label)]), or spaCy's (text, {"entities": [...]}).
         """
-        items = list(_checked(sentences))
-        if resume or not (items and strings.is_example(items[0])):
-            return super().train(items, dev, resume=resume)
-        examples = strings.examples_of(items)
-        splitting = strings.choose_splitting(examples, Options(**self._params))
-        with blaming("development data"):
-            dev = None if dev is None else _tokenized(dev, splitting, spans.Scheme())
-        super().train(strings.labelled(examples, splitting, spans.Scheme()), dev)
-        chosen: Any = {"tokenizer": splitting.name, "split_sentences": splitting.sentences}
+        items = strings.checked(with_texts(_checked(sentences)))
+        texts = [item for item in items if isinstance(item, GoldText) and not item.own_segments]
+        options, scheme = Options(**self._params), self._scheme if resume else Scheme()
+        if resume:
+            tokenizer = tokenizer_of(options if options.tokenizer else self._predictor.options)
+        else:
+            tokenizer = strings.choose_tokenizer(texts, options) if texts else tokenizer_of(options)
+        if dev is not None:
+            with blaming("development data"):
+                dev = strings.checked(with_texts(_checked(dev)), may_overlap=True)
+                dev = [
+                    list(x) if isinstance(x, TextSentence) else x
+                    for x in strings.for_scoring(dev, tokenizer, scheme)
+                ]
+        super().train(strings.for_training(items, tokenizer, scheme), dev, resume=resume)
+        if resume or not texts:
+            return self
+        chosen: Any = {"tokenizer": tokenizer.name, "split_sentences": tokenizer.sentences}
         self._adopt(replace(self._predictor, options=replace(self._predictor.options, **chosen)))
         return self
 
@@ -101,40 +112,47 @@ class Chunker(TextFrontEnd):
         return score
 
     def f1(self, gold: Sentences) -> float:
-        """The F1 of whole chunks against `gold`, as conlleval counts them."""
-        from outspace.metrics import chunk_scores
+        """Return the F1 of whole chunks against `gold`, as conlleval counts them.
 
-        return chunk_scores(*self._compare(gold)).overall.f1
+        Texts with spans are labelled as plain text, and compared in characters with every span.
+        """
+        from outspace.metrics import span_scores
+
+        sentences = self._scorable(gold)
+        return span_scores(map(compared, sentences, *super()._compare(sentences))).overall.f1
 
     def _score(self, gold: Sentences) -> float:
         return self.f1(gold)
 
     def _rows(self, sentence: Any) -> Sequence[Any]:
         if trees.is_tree(sentence):
-            return trees.rows(sentence, spans.Scheme())
+            return trees.rows(sentence, Scheme())
         return super()._rows(sentence)
 
-    def _labelled(self, sentences: Sentences, n_columns: int | None) -> Labelled:
-        trained = self._trained
-        splitting = tokenizer_of(trained.options if trained else Options(**self._params))
-        scheme = getattr(trained and trained.coding, "scheme", spans.Scheme())
-        return super()._labelled(_tokenized(sentences, splitting, scheme), n_columns)
-
-    def _compare(self, gold: Sentences) -> tuple[list[Sequence[Any]], list[list[Any]]]:
-        """Return the gold and predicted labels. Trees are encoded in the model's scheme."""
+    @property
+    def _scheme(self) -> Scheme:
         coding = self._predictor.coding
         assert isinstance(coding, ChunkCoding)
-        return super()._compare(
-            trees.rows(sentence, coding.scheme) if trees.is_tree(sentence) else sentence
-            for sentence in _checked(gold)
-        )
+        return coding.scheme
 
+    def _labelled(self, sentences: Sentences, n_columns: int | None) -> Labelled:
+        """Split any texts: to be learned if the model is untrained, and else to be judged."""
+        if self._trained is None:
+            items = strings.checked(with_texts(_checked(sentences)))
+            items = strings.for_training(items, tokenizer_of(Options(**self._params)), Scheme())
+        else:
+            items = strings.checked(_checked(sentences), may_overlap=True)
+            items = strings.for_scoring(items, tokenizer_of(self._trained.options), self._scheme)
+        return super()._labelled(items, n_columns)
 
-def _tokenized(sentences: Sentences, splitting: RuleTokenizer, scheme: spans.Scheme) -> list[Any]:
-    items = list(_checked(sentences))
-    if items and strings.is_example(items[0]):
-        return strings.labelled(strings.examples_of(items), splitting, scheme)
-    return items
+    def _compare(self, gold: Sentences) -> tuple[list[Sequence[Any]], list[list[Any]]]:
+        return super()._compare(self._scorable(gold))
+
+    def _scorable(self, gold: Sentences) -> list[Any]:
+        """Return gold texts and trees as sentences, in the model's tokens and scheme."""
+        items = strings.checked(with_texts(_checked(gold)), may_overlap=True)
+        items = [trees.rows(x, self._scheme) if trees.is_tree(x) else x for x in items]
+        return strings.for_scoring(items, tokenizer_of(self._predictor.options), self._scheme)
 
 
 def _checked(sentences: Sentences) -> Sentences:

@@ -129,12 +129,15 @@ def chunk_scores(gold: Gold, predicted: Predicted) -> ChunkScores:
     >>> chunk_scores([["B-NP", "I-NP", "B-VP"]], [["B-NP", "O", "B-VP"]]).overall
     Score(gold=2, predicted=2, correct=1)
     """
+    return span_scores(scorable_chunks(*pair) for pair in _aligned(gold, predicted))
+
+
+def span_scores(pairs: Iterable[tuple[set[Span], set[Span]]]) -> ChunkScores:
+    """Score each input's (gold, predicted) spans. They may count any unit, and may overlap."""
     in_gold: Counter[str] = Counter()
     in_prediction: Counter[str] = Counter()
     in_both: Counter[str] = Counter()
-    for truths, guesses in _aligned(gold, predicted):
-        true_spans = _scorable_chunks(["O" if label is None else label for label in truths], truths)
-        guessed_spans = _scorable_chunks(guesses, truths)
+    for true_spans, guessed_spans in pairs:
         in_gold.update(span.label for span in true_spans)
         in_prediction.update(span.label for span in guessed_spans)
         in_both.update(span.label for span in true_spans & guessed_spans)
@@ -151,8 +154,11 @@ def chunk_errors(gold: Sequence[str | None], predicted: Sequence[str]) -> list[C
     >>> [error.kind for error in chunk_errors(["B-X", "I-X", "B-Y"], ["B-X", "O", "O"])]
     ['boundary', 'missed']
     """
-    true = _scorable_chunks(["O" if label is None else label for label in gold], gold)
-    guessed = _scorable_chunks(predicted, gold)
+    return span_errors(*scorable_chunks(gold, predicted))
+
+
+def span_errors(true: set[Span], guessed: set[Span]) -> list[ChunkError]:
+    """List what `span_scores` counts as wrong in one input. Only gold spans may overlap."""
     guess_at = {at: span for span in guessed - true for at in range(span.start, span.end)}
     errors = []
     for span in true - guessed:
@@ -166,9 +172,15 @@ def chunk_errors(gold: Sequence[str | None], predicted: Sequence[str]) -> list[C
     return sorted(errors, key=lambda error: list(filter(None, error[1:])))
 
 
-def _scorable_chunks(labels: Sequence[str], gold: Sequence[str | None]) -> set[Span]:
-    spans = decode(labels)
-    return {span for span in spans if None not in gold[max(span.start - 1, 0) : span.end + 1]}
+def scorable_chunks(
+    gold: Sequence[str | None], predicted: Sequence[str]
+) -> tuple[set[Span], set[Span]]:
+    """Return the gold and predicted chunks that neither hold nor touch an unknown gold label."""
+
+    def chunks(labels: Iterable[str]) -> set[Span]:
+        return {x for x in decode(labels) if None not in gold[max(x.start - 1, 0) : x.end + 1]}
+
+    return chunks("O" if label is None else label for label in gold), chunks(predicted)
 
 
 def calibration_error(confidences: ArrayLike, correct: ArrayLike, n_bins: int = 10) -> float:

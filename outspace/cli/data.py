@@ -16,7 +16,7 @@ from outspace.cli import doubts, flags
 from outspace.errors import FormatError
 from outspace.formats import conllu
 from outspace.formats.corpus import FORMATS, SINGLE_LABEL, TABLES, Corpus, read
-from outspace.formats.reading import Reading, Text
+from outspace.formats.reading import Reading
 from outspace.formats.tables.schema import infer_schema
 from outspace.frontends.base import predictor_of, spec_of
 from outspace.prediction.tasks import GRID_LABELLING
@@ -33,23 +33,17 @@ class Data(NamedTuple):
     labels: list[Any] | None
     origins: list[tuple[Path, int]]  # each input's file, and its number there from 1
     lines: list[Sequence[int]]  # the line of each token of each input; an image has none
-    texts: list[Text] | None = None  # if every file marks spans of characters in text
 
     @property
     def files(self) -> list[Path]:
         masks = self.labels if self.kind == "images" else None
         return [*{path for path, _ in self.origins}, *(masks or ())]
 
-    def examples_for(self, model: Any) -> list[Any]:
-        """A chunker takes texts with spans as they are, and splits them in its own way."""
-        return self.texts if self.texts and spec_of(model).is_chunked else self.inputs
-
 
 class _File(NamedTuple):
     path: Path
     sentences: list[Any]
     lines: list[Sequence[int]]
-    texts: list[Text | None]
     reading: Reading
 
     @property
@@ -69,7 +63,9 @@ class Reader:
     masks: Path | None
     task: str | None = None  # what the data is to train, if the user has said
 
-    def read(self, paths: Sequence[Path], model: Any = None, usual_label: str = "upos") -> Data:
+    def read(
+        self, paths: Sequence[Path], model: Any = None, usual_label: str | None = None
+    ) -> Data:
         """Read the files. A trained `model` picks CoNLL-U's field, and must fit the data."""
         if self.masks is not None:
             data = _image_pairs(paths, self.masks)
@@ -83,7 +79,7 @@ class Reader:
             raise ValueError(f"the model reads {spec_of(model).data_kind}, not {data.kind}")
         return data
 
-    def _corpus(self, path: Path, usual_label: str) -> Corpus:
+    def _corpus(self, path: Path, usual_label: str | None) -> Corpus:
         if self.columns and len(set(self.columns)) < max(len(self.columns), 2):
             raise click.UsageError("--columns lists the word and then the label, such as 0,2")
         options: dict[str, Any] = {"unknown": self.unknown, "columns": self.columns}
@@ -97,9 +93,9 @@ class Reader:
         if "crfsuite" in formats and (len(formats) > 1 or self.columns not in (None, (0, 1))):
             raise ValueError("attribute files go with neither other formats nor other --columns")
         n_needed = getattr(model, "n_columns", None) or 1
-        has_tokenizer = model is not None and model.get_params().get("tokenizer")
-        splitting = tokenizer_of(predictor_of(model).options) if has_tokenizer else None
-        found = (self._file(x, path, n_needed, splitting) for x in corpora for path in x.files)
+        is_text = model is not None and spec_of(model).is_text
+        tokenizer = tokenizer_of(predictor_of(model).options) if is_text else None
+        found = (self._file(x, path, n_needed, tokenizer) for x in corpora for path in x.files)
         files = [file for file in found if file.sentences]
         is_ignored = formats <= {*SINGLE_LABEL} or not any(file.reading.label for file in files)
         if self.label and files and is_ignored:
@@ -113,7 +109,9 @@ class Reader:
                 raise FormatError(reason, file.path)
         data = _joined(files)
         if all(token[-1] is None for token in chain.from_iterable(data.inputs)):
-            field = f" in the field {corpora[0].label}; see --label" * ("conllu" in formats)
+            field = f" in the field {corpora[0].label or 'upos'}; see --label" * (
+                "conllu" in formats
+            )
             raise FormatError(f"there are no labelled tokens{field}", corpora[0].files[0])
         if model is None:
             doubts.check_variety(data.inputs, files[0].path)
@@ -127,9 +125,9 @@ class Reader:
         return data._replace(kind="attributes", inputs=inputs, labels=labels)
 
     def _file(
-        self, corpus: Corpus, path: Path, n_needed: int, splitting: RuleTokenizer | None
+        self, corpus: Corpus, path: Path, n_needed: int, tokenizer: RuleTokenizer | None
     ) -> _File:
-        reading = replace(corpus.reading(path), splitting=splitting)
+        reading = replace(corpus.reading(path), tokenizer=tokenizer)
         found = list(corpus.located(reading))
         taken = reading.columns or ()
         is_too_narrow = bool(taken) and len(taken) <= n_needed and corpus.columns is None
@@ -142,7 +140,7 @@ class Reader:
         is_table = corpus.format in TABLES and bool(taken)
         if sentences and self.columns is None and (is_table or corpus.format == "crfsuite"):
             doubts.check_file(sentences, lines, path, taken or (0, 1))
-        return _File(path, sentences, lines, [x.text for x in found], reading)
+        return _File(path, sentences, lines, reading)
 
 
 def _drop_uninformative_columns(files: list[_File], n_needed: int) -> None:
@@ -152,7 +150,7 @@ def _drop_uninformative_columns(files: list[_File], n_needed: int) -> None:
         tokens = [token for file in alike for each in file.sentences for token in each]
         dropped = infer_schema(tokens, ["word"], columns=tuple(range(width))).uninformative
         pick = itemgetter(*(at for at in range(width) if at not in dropped))
-        for _, sentences, _, _, reading in alike:
+        for _, sentences, _, reading in alike:
             if dropped and reading.columns and width - len(dropped) > n_needed:
                 reading.left_out |= {reading.columns[at]: dropped[at].value for at in dropped}
                 reading.columns = pick(reading.columns)
@@ -181,15 +179,12 @@ def _described(reading: Reading) -> str:
 
 
 def _joined(files: list[_File]) -> Data:
-    sources = [text for file in files for text in file.texts]
-    texts = {id(text): text for text in sources if text is not None}  # Sentences share theirs.
     return Data(
         "text",
         [sentence for file in files for sentence in file.sentences],
         None,
         [(file.path, number + 1) for file in files for number in range(len(file.sentences))],
         [lines for file in files for lines in file.lines],
-        None if None in sources else list(texts.values()),
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import click
 
 from outspace import metrics
 from outspace.annotation.document import Document
+from outspace.annotation.gold import compared
 from outspace.cli import flags, mistakes
 from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, say_json, say_table
 from outspace.cli.data import Data, Reader, with_reader
@@ -69,9 +71,9 @@ def evaluate(
         raise click.UsageError("--errors is for sentences")
     if classes and data.kind != "images":
         raise click.UsageError("--classes is for images")
-    data = _chained(models, data)
+    chained = _chained(models, data)
     predictor = predictor_of(models[-1])
-    examples = examples_for(models[-1], data.inputs, data.labels)
+    examples = examples_for(models[-1], chained.inputs, data.labels)
     predicted = predictor.flat_outputs(examples.predictable(predictor.options))
     report, scores = _score(models[-1], data, examples, predicted, confusions)
     if data.kind == "images":
@@ -90,7 +92,10 @@ def evaluate(
         if errors:
             mistakes.show(report)
     if plot is not None:
-        curve = diagnosis.trade_offs(predictor, examples) if predictor.spec.is_chunked else None
+        score = partial(_chunk_scores, data, examples)
+        curve = (
+            diagnosis.trade_offs(predictor, examples, score) if predictor.spec.is_chunked else None
+        )
         plots.save(plots.confusion_matrix(scores, curve), plot)
 
 
@@ -143,12 +148,18 @@ def _score(
         accuracy = unknown.accuracy if unknown.n_tokens else None
         report["unknown_words"] = {"tokens": unknown.n_tokens, "accuracy": accuracy}
     if is_chunked:
-        chunks = metrics.chunk_scores(gold, predicted)
+        chunks = _chunk_scores(data, examples, predicted)
         report["chunks"] = {**chunks.overall.as_dict(), "types": _as_dicts(chunks.per_type)}
     if predictor.options.method != "cascade":
         report["search"] = diagnosis.search_errors(predictor, examples)
         report["advice"] = _advice(predictor, examples)
     return report, scores
+
+
+def _chunk_scores(
+    data: Data, examples: Labelled, predicted: list[list[Any]]
+) -> metrics.ChunkScores:
+    return metrics.span_scores(map(compared, data.inputs, examples.gold, predicted))
 
 
 def _advice(predictor: Predictor, examples: Labelled) -> str:

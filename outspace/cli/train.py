@@ -77,9 +77,7 @@ def train(
         model = previous.set_params(**options)
         credit = "\n".join(filter(None, [previous.info()["credit"], credit]))
     if data.labels is None:
-        model.train(
-            data.examples_for(model), held_out and held_out.examples_for(model), resume=bool(resume)
-        )
+        model.train(data.inputs, held_out and held_out.inputs, resume=bool(resume))
     else:
         more = (held_out.inputs, held_out.labels) if held_out else ()
         model.fit(data.inputs, data.labels, *more, resume=bool(resume))

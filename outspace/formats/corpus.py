@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from outspace.errors import FormatError
 from outspace.formats import conllu
 from outspace.formats.lines import check_encoding, errors_in, open_binary, read_blocks
-from outspace.formats.reading import Located, Reading, Text
+from outspace.formats.reading import Located, Reading
+from outspace.spans import Text
 from outspace.support.paths import expanded
 
 Sentence = list[tuple[Any, ...]]
@@ -69,7 +70,7 @@ class Corpus:
     def texts(self) -> Iterator[Text]:
         """Yield each (text, [(start, end, label)]) of files that mark spans of characters.
 
-        The spans are in order and do not overlap. Other files raise FormatError.
+        The spans are in order, and count code points. Other files raise FormatError.
         """
         for path in self.files:
             last = None

@@ -9,10 +9,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from outspace.annotation.gold import GoldText
 from outspace.errors import FormatError
-from outspace.spans import Text as Text
 from outspace.spans import is_chunk_tag, split
-from outspace.tokenization.rules import RuleTokenizer
+from outspace.tokenization.base import Tokenizer
+
+
+class Place(NamedTuple):
+    """Where a record stands in its file."""
+
+    line: int
+    record: int | None = None  # its number from 1, if it is one of a list
+
+    def error(self, reason: str, path: Path | None = None) -> FormatError:
+        return FormatError(f"record {self.record}: " * bool(self.record) + reason, path, self.line)
+
+    def within(self, path: Path | None) -> str:
+        return f"{path}, line {self.line}" + f", record {self.record}" * bool(self.record)
 
 
 class Located(NamedTuple):
@@ -20,7 +33,7 @@ class Located(NamedTuple):
 
     tokens: list[tuple[Any, ...]]
     lines: Sequence[int]  # [T] from 1
-    text: Text | None = None  # Sentences that were cut from one text share the object.
+    text: GoldText | None = None  # Sentences that were cut from one text share the object.
 
 
 @dataclass
@@ -31,29 +44,27 @@ class Reading:
     label: str | None = None
     unknown: str | None = None
     columns: tuple[int, ...] | None = None  # those asked for, and then those taken
-    splitting: RuleTokenizer | None = None  # of a trained model, for texts with spans
+    tokenizer: Tokenizer | None = None  # of a trained model, for texts with spans
     encoding: str = "utf-8"
     left_out: dict[int, str] = field(default_factory=dict)  # what each other column holds
     remarks: list[str] = field(default_factory=list)  # choices that lose nothing
     _losses: Counter[str] = field(default_factory=Counter)
-    _first_lines: dict[str, int] = field(default_factory=dict)
+    _first_places: dict[str, Place] = field(default_factory=dict)
 
     def remark(self, text: str) -> None:
         if text not in self.remarks:
             self.remarks.append(text)
 
-    def lose(self, what: str, line: int, count: int = 1) -> None:
+    def lose(self, what: str, where: int | Place, count: int = 1) -> None:
         """Record that something in the file does not reach the sentences as it was written."""
         if count:
             self._losses[what] += count
-            self._first_lines.setdefault(what, line)
+            self._first_places.setdefault(what, Place(where) if isinstance(where, int) else where)
 
     def warn_of_losses(self) -> None:
         for what, count in self._losses.items():
             reason = f"{what} ({count:,} in all)" if count > 1 else what
-            warnings.warn(
-                str(FormatError(reason, self.path, self._first_lines[what])), stacklevel=2
-            )
+            warnings.warn(str(self._first_places[what].error(reason, self.path)), stacklevel=2)
 
 
 def without_blank_words(sentence: Located, reading: Reading) -> Iterator[Located]:

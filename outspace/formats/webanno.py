@@ -7,16 +7,13 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
 from outspace.errors import FormatError
 from outspace.formats.lines import quote
-from outspace.formats.reading import Located, Reading, without_blank_words
+from outspace.formats.reading import Located, Place, Reading, without_blank_words
+from outspace.formats.standoff.records import Mark, MarkedText
 from outspace.formats.tables.cells import Row, Splitter
-from outspace.formats.texts import checked_spans
+from outspace.formats.texts import gold_text, segments_at
 from outspace.spans import CharacterSpan
-from outspace.tokenization.alignment import align
-from outspace.tokenization.segments import Segments
 
 SIGNATURE = "#FORMAT=WebAnno"
 _WORD = 2
@@ -117,12 +114,12 @@ def _chunked(rows: list[Row], column: int, layer: str, reading: Reading) -> Loca
                     min(start + len(word), len(text)),
                     layer if value == "*" else _plain(value),
                 )
-    starts, ends = np.array(offsets).T
-    segments = Segments([text[a:b] for a, b in offsets], starts, ends, np.array([0, len(offsets)]))
-    kept = checked_spans(text, spans.values(), lines[0], reading)
-    aligned = align(text, segments, kept, "cut tokens")
-    owners = starts.searchsorted(aligned.starts, "right") - 1
-    return Located(list(aligned.sentences[0]), [lines[at] for at in owners])
+    marks = [Mark(*span) for span in spans.values()]
+    gold = gold_text(MarkedText(text, marks, Place(lines[0])), reading)
+    gold.own_segments = segments = segments_at(text, [offsets])
+    aligned = gold.aligned(segments, "widen spans" if reading.tokenizer else "cut tokens")
+    owners = segments.starts.searchsorted(aligned.starts, "right") - 1
+    return Located(gold.sentences(aligned)[0], [lines[at] for at in owners])
 
 
 def _plain(cell: str) -> str:

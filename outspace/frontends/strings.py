@@ -8,19 +8,100 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
+from outspace.annotation.gold import GoldText
 from outspace.errors import blaming
 from outspace.frontends.trees import is_tree
 from outspace.options import TOKENIZERS, Options
-from outspace.spans import CharacterSpan, Scheme, Text, trim
-from outspace.tokenization.alignment import Alignment, align
-from outspace.tokenization.rules import RuleTokenizer, rule_tokenizer
+from outspace.spans import CharacterSpan, Scheme, trim
+from outspace.tokenization.base import Tokenizer
+from outspace.tokenization.rules import ENGLISH, RuleTokenizer, rule_tokenizer
 
-_TOLERATED = 0.01  # of the spans may miss the tokens' edges, rather than force a finer splitting
+_TOLERATED = 0.01  # of the spans may miss the tokens' edges, rather than force a finer tokenizer
 _PROSE = 0.5  # Where spans cover more of the text than this, it is a record such as a citation.
 _MOST_LISTED = 5
 
 
-def is_example(item: Any) -> bool:
+def checked(items: Iterable[Any], may_overlap: bool = False) -> list[Any]:
+    """Make a GoldText of each (text, spans) pair, and leave sentences of tokens as they are."""
+    found = list(items)
+    for number, item in enumerate(found):
+        if _is_pair(item) and not isinstance(item, GoldText):
+            with blaming(f"example {number}"):
+                found[number] = _gold_text(item[0], item[1], may_overlap)
+            found[number].origin = f"example {number}"
+    return found
+
+
+def choose_tokenizer(texts: Sequence[GoldText], options: Options) -> RuleTokenizer:
+    """Return the coarsest tokenizer that fits 99% of the spans, unless the options name one."""
+    tolerated = _TOLERATED * sum(len(spans) for _, spans in texts)
+
+    def count(kind: str, tokenizer: Tokenizer) -> int:
+        aligned = (x.aligned(x.segments(tokenizer), "widen spans") for x in texts if x[1])
+        return sum(len(getattr(each, kind)) for each in aligned)
+
+    sentences = options.split_sentences
+    if sentences is None:
+        covered = sum(end - start for _, spans in texts for start, end, _ in spans)
+        is_prose = covered < _PROSE * sum(len(text) for text, _ in texts)
+        are_sentences = all(each.is_sentence for each in texts)
+        sentences = are_sentences or (is_prose and count("divided", ENGLISH) <= tolerated)
+    names = [options.tokenizer] if options.tokenizer else TOKENIZERS
+    *coarser, finest = (rule_tokenizer(name, sentences) for name in names)
+    return next((each for each in coarser if count("inexact", each) <= tolerated), finest)
+
+
+def for_training(items: Sequence[Any], tokenizer: Tokenizer, scheme: Scheme) -> list[Any]:
+    """Return labelled sentences. Raises ValueError if over 1% of the spans do not fit the tokens.
+
+    For the few that remain, tokens are cut and sentences joined, so no wrong edge is learned.
+    """
+    sentences: list[Any] = []
+    inexact, divided, n_spans = [], [], 0
+    for item in items:
+        if not isinstance(item, GoldText):
+            sentences.append(item)
+            continue
+        aligned = item.aligned(segments := item.segments(tokenizer), "widen spans", scheme)
+        if not item.own_segments:  # No tokenizer is to blame for the file's own tokens.
+            inexact += [(item, span) for span in aligned.inexact]
+            divided += [(item, span) for span in aligned.divided]
+            n_spans += len(item[1])
+        if aligned.inexact or aligned.divided:
+            aligned = item.aligned(segments, "cut tokens", scheme)
+        sentences += map(list, item.sentences(aligned))
+    for misfits, fault, remedy in (
+        (
+            inexact,
+            "miss the edges of tokens",
+            "choose another tokenizer, such as runs or characters",
+        ),
+        (divided, "cross the end of a sentence", "divide them, or else turn split_sentences off"),
+    ):
+        if len(misfits) > _TOLERATED * n_spans:
+            raise ValueError(f"spans {fault}: {_listed(misfits)}; {remedy}")
+        if misfits:
+            warnings.warn(
+                f"the model cannot give spans that {fault}: {_listed(misfits)}", stacklevel=1
+            )
+    return sentences
+
+
+def for_scoring(items: Sequence[Any], tokenizer: Tokenizer, scheme: Scheme) -> list[Any]:
+    """Return sentences with the very tokens that the model meets in plain text."""
+    sentences: list[Any] = []
+    for item in items:
+        if isinstance(item, GoldText):
+            aligned = item.aligned(item.segments(tokenizer), "widen spans", scheme)
+            if item[1] and not aligned.sentences:
+                raise ValueError(f"{item.origin}: the tokenizer finds no word in {item[0]!r:.60}")
+            sentences += item.sentences(aligned)
+        else:
+            sentences.append(item)
+    return sentences
+
+
+def _is_pair(item: Any) -> bool:
     """Tell a (text, spans) pair from a sentence of two tokens, or from a chunk tree."""
     match item:
         case [str(), Mapping() | list() | tuple()]:
@@ -28,57 +109,16 @@ def is_example(item: Any) -> bool:
     return False
 
 
-def examples_of(items: Iterable[Any]) -> list[Text]:
-    examples = []
-    for number, item in enumerate(items):
-        with blaming(f"example {number}"):
-            if not is_example(item):
-                raise TypeError(f"expected (text, spans) like the first, not {item!r:.60}")
-            examples.append(_example(*item))
-    return examples
-
-
-def choose_splitting(examples: Sequence[Text], options: Options) -> RuleTokenizer:
-    """Return the coarsest tokenizer that fits 99% of the spans, unless the options name one."""
-    tolerated = _TOLERATED * sum(len(spans) for _, spans in examples)
-    covered = sum(end - start for _, spans in examples for start, end, _ in spans)
-    is_prose = covered < _PROSE * sum(len(text) for text, _ in examples)
-    sentences = options.split_sentences
-    if sentences is None:
-        n_divided = sum(len(each.divided) for each in _aligned(examples, rule_tokenizer()))
-        sentences = is_prose and n_divided <= tolerated
-    for tokenizer in [options.tokenizer] if options.tokenizer else TOKENIZERS:
-        aligned = _aligned(examples, splitting := rule_tokenizer(tokenizer, sentences))
-        if sum(len(each.inexact) for each in aligned) <= tolerated:
-            return splitting
-    raise ValueError(f"{_misfits(examples, aligned)}; choose another tokenizer, or leave it out")
-
-
-def labelled(examples: Sequence[Text], splitting: RuleTokenizer, scheme: Scheme) -> list[Any]:
-    """Return the texts as labelled sentences, and warn of spans that were widened or divided."""
-    aligned = _aligned(examples, splitting, scheme)
-    if any(each.inexact or each.divided for each in aligned):
-        warnings.warn(f"{_misfits(examples, aligned)}; whole tokens are taken", stacklevel=1)
-    return [sentence for each in aligned for sentence in each.sentences]
-
-
-def _aligned(
-    examples: Sequence[Text], splitting: RuleTokenizer, scheme: Scheme | None = None
-) -> list[Alignment]:
-    segment = splitting.segment
-    return [align(text, segment(text), spans, "widen spans", scheme) for text, spans in examples]
-
-
-def _example(text: str, given: Any) -> Text:
+def _gold_text(text: str, given: Any, may_overlap: bool) -> GoldText:
     if isinstance(given, Mapping):
         if "entities" not in given:
             raise ValueError(f'expected the spans under "entities", not {list(given)!r:.60}')
         given = given["entities"]
     found = sorted(_span(text, each) for each in given)
     for one, other in pairwise(found):
-        if other[0] < one[1]:
+        if other[0] < one[1] and not may_overlap:
             raise ValueError(f"the spans {_quoted(text, one)} and {_quoted(text, other)} overlap")
-    return text, found
+    return GoldText((text, found))
 
 
 def _span(text: str, given: Any) -> CharacterSpan:
@@ -97,12 +137,7 @@ def _quoted(text: str, span: CharacterSpan) -> str:
     return f"{span} {text[span[0] : span[1]]!r:.40}"
 
 
-def _misfits(examples: Sequence[Text], aligned: list[Alignment]) -> str:
-    places = [
-        f"example {number}, {_quoted(examples[number][0], span)}"
-        for number, each in enumerate(aligned)
-        for span in sorted(each.inexact + each.divided)
-    ]
-    more = f"; and {len(places) - _MOST_LISTED:,} more" * (len(places) > _MOST_LISTED)
-    listed = "; ".join(places[:_MOST_LISTED])
-    return f"spans miss the edges of tokens or cross the end of a sentence: {listed}{more}"
+def _listed(misfits: list[tuple[GoldText, CharacterSpan]]) -> str:
+    places = (f"{gold.origin}, {_quoted(gold[0], span)}" for gold, span in misfits[:_MOST_LISTED])
+    more = f"; and {len(misfits) - _MOST_LISTED:,} more" * (len(misfits) > _MOST_LISTED)
+    return "; ".join(places) + more

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -75,13 +75,17 @@ def wider_search(predictor: Predictor, data: Labelled) -> Trial | None:
     return Trial(changes, int(before.sum()), int(after.sum()))
 
 
-def trade_offs(predictor: Predictor, data: Labelled) -> dict[float, metrics.Score]:
+def trade_offs(
+    predictor: Predictor,
+    data: Labelled,
+    scores_of: Callable[[list[list[Any]]], metrics.ChunkScores],
+) -> dict[float, metrics.Score]:
     """Score a chunker at several values of `eagerness`, for a precision-recall curve."""
     inputs, options = data.predictable(predictor.options), predictor.options
 
     def score(eagerness: float) -> metrics.Score:
         variant = replace(predictor, options=replace(options, eagerness=eagerness))
-        return metrics.chunk_scores(data.gold, variant.outputs(inputs)).overall
+        return scores_of(variant.outputs(inputs)).overall
 
     return {value: score(value) for value in sorted({*_EAGERNESS, options.eagerness})}
 

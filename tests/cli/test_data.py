@@ -6,6 +6,7 @@ import pytest
 from commands import fails, invoke, run
 
 import outspace
+from outspace.annotation.gold import with_texts
 from outspace.cli.data import Reader
 from outspace.formats import wordlists
 
@@ -104,11 +105,11 @@ def test_one_label_throughout_gets_a_warning():
     assert "every label is 'O'" in invoke("train", path, "--model", "m").stderr
 
 
-def test_texts_come_along_only_if_every_file_has_them():
+def test_sentences_keep_their_texts_beside_a_file_of_tokens():
     path = saved("a.jsonl", '{"text": "Go. See Ann.", "label": [[8, 11, "PER"]]}\n' * 2)
-    data = READER.read([path])
-    assert (len(data.inputs), data.texts) == (4, [("Go. See Ann.", [(8, 11, "PER")])] * 2)
-    assert READER.read([path, entities("{} {}".format)]).texts is None
+    found = list(with_texts(READER.read([path, entities("{} {}".format)]).inputs))
+    assert found[:2] == [("Go. See Ann.", [(8, 11, "PER")])] * 2
+    assert type(found[2]) is list
 
 
 @pytest.mark.parametrize(

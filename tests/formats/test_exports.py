@@ -59,7 +59,7 @@ def test_each_tool_gives_the_same_sentences(corpus, tool, way):
 
 def test_an_error_in_a_list_names_the_record(corpus):
     records = [RECORDS["doccano"], {"text": "a", "label": [[0, 9, "X"]]}]
-    with pytest.raises(FormatError, match=r"record 2: the span .* lies outside"):
+    with pytest.raises(FormatError, match=r"record 2: the span .* does not fit"):
         list(corpus(text=SAVED_AS["indented"](records)))
 
 
@@ -82,6 +82,25 @@ def test_offsets_in_utf16_units_are_known_by_the_spans_text(corpus):
     assert list(corpus({"text": "🦔 Ann", "label": [span]})) == [[("🦔", "O"), ("Ann", "B-PER")]]
 
 
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        ({"tokens": ["a", "b"], "tags": ["X"]}, "2 tokens but 1 tags"),
+        ({"tokens": ["a"], "ner_tags": [3]}, "holds numbers"),
+        ({"tokens": ["a"], "tags": ["3"]}, "holds numbers"),
+        ({**RECORDS["own"], "labels": ["O"] * 5}, "disagree"),
+        ({**RECORDS["own"], "spans": RECORDS["own"]["spans"][:1]}, "disagree"),
+        (
+            {**RECORDS["own"], "spans": [x | {"offsets": [0, 3]} for x in RECORDS["own"]["spans"]]},
+            "disagree",
+        ),
+    ],
+)
+def test_doubtful_tags_are_refused(corpus, record, cause):
+    with pytest.raises(FormatError, match=f"line 1: .*{cause}"):
+        list(corpus(record))
+
+
 def test_label_picks_a_key(corpus):
     assert next(iter(corpus(RECORDS["hugging-face"], label="pos_tags")))[0] == ("Ann", "X")
 
@@ -93,8 +112,6 @@ def test_label_picks_a_key(corpus):
         ({"text": TEXT, "label": [(3, 4, "X")]}, "holds no word", 1),
         ({**RECORDS["prodigy"], "answer": "reject"}, "rejected", 0),
         ({"data": {"text": TEXT}, "annotations": []}, "no annotation", 0),
-        ({"tokens": ["a"], "ner_tags": [3]}, "holds numbers", 1),
-        ({**RECORDS["own"], "labels": ["O"] * 5}, "disagree", 1),
         ({**RECORDS["own"], "rank": 2, "cost": 1}, "ranked below", 0),
     ],
 )
@@ -106,8 +123,7 @@ def test_nothing_is_lost_in_silence(corpus, record, loss, n_sentences):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ('{"tokens": ["a", "b"], "tags": ["X"]}', "2 tokens but 1 tags"),
-        ('{"text": "a", "label": [[0, 9, "X"]]}', "lies outside"),
+        ('{"text": "a", "label": [[0, 9, "X"]]}', "does not fit"),
         ('{"text": "a", "label": ["good"]}', "not a start, an end"),
         ('{"text": "ab", "spans": [{"start": 0, "end": 1, "label": "X", "text": "b"}]}', "point"),
         ('{"text": "\\ud800", "label": []}', "surrogate"),

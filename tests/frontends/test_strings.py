@@ -2,6 +2,7 @@
 
 import io
 import json
+import pickle
 import random
 import re
 
@@ -111,6 +112,52 @@ def test_files_of_spans_train_and_score_the_same_way(tmp_path):
     output = invoke("eval", path, "--model", tmp_path / "m.bin", "--errors", "--json").stdout
     (error,) = json.loads(output)["errors"]
     assert (error["line"], error["kind"], error["predicted"]["label"]) == (3, "spurious", "PAGE")
+
+
+def written(path, examples):
+    path.write_text("\n".join(json.dumps({"text": x, "label": spans}) for x, spans in examples))
+    return path
+
+
+@pytest.mark.filterwarnings("ignore:.*overlap")
+@pytest.mark.parametrize(
+    ("text", "spans"),
+    [
+        ("A Paris-based firm hired him.", [(2, 7, "GPE")]),
+        ("He flew to Lima today.", [(11, 13, "GPE")]),
+        ("The Bank of Canada shut.", [(0, 18, "ORG"), (12, 18, "GPE")]),
+        ("He met Ann. Lee left Oslo.", [(7, 15, "PERSON"), (21, 25, "GPE")]),
+    ],
+)
+def test_scores_compare_the_plain_texts_chunks_with_all_the_gold(tmp_path, text, spans):
+    model, path = outspace.load("en-ner"), written(tmp_path / "a.jsonl", [(text, spans)])
+    found = {chunk[:3] for chunk in outspace.pipeline(model)(text)}
+    expected = 2 * len(found & set(spans)) / (len(found) + len(spans))
+    assert expected < 1
+    corpus = outspace.read(path)
+    for gold in ([(text, spans)], corpus, corpus.texts(), list(corpus)[::-1]):
+        assert model.f1(gold) == expected
+    report = json.loads(invoke("eval", path, "--model", "en-ner", "--json", "--errors").stdout)
+    assert report["chunks"]["f1"] == expected
+    missed = {tuple(error["gold"]["offsets"]) for error in report["errors"] if error["gold"]}
+    assert missed == {span[:2] for span in set(spans) - found}
+
+
+def test_edges_inside_words_are_learned_or_refused(tmp_path):
+    examples = [spelt("Order SKU", (str(n), "NUM"), "x now. It is late.") for n in range(100, 110)]
+    corpus = outspace.read(path := written(tmp_path / "a.jsonl", examples))
+    for data in (corpus, list(corpus)[::2]):
+        model = outspace.Chunker(epochs=3).train(data)
+        assert [each.text for each in outspace.pipeline(model)("Order SKU205x now.")] == ["205"]
+    with pytest.raises(ValueError, match=r"miss the edges of tokens: .*a\.jsonl, line 1, .*'100'"):
+        outspace.load("en-ner").train(corpus, resume=True)
+    assert "miss the edges" in fails("train", path, "--resume", "en-ner", "--model", tmp_path / "m")
+
+
+def test_a_sentence_that_was_changed_counts_as_its_tokens(tmp_path):
+    (sentence,) = outspace.read(written(tmp_path / "a.jsonl", [("Ann left", [(0, 3, "X")])]))
+    sentence[0] = ("Ann", "B-Y")
+    assert "B-Y" in outspace.Chunker(epochs=1).train([pickle.loads(pickle.dumps(sentence))]).labels
 
 
 def test_further_training_keeps_the_splitting(saved):

@@ -1,0 +1,158 @@
+"""Read Label Studio's exports: JSON, with a task a record; JSON-MIN and CSV, with an annotation."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from outspace.errors import FormatError
+from outspace.formats.lines import quote
+from outspace.formats.reading import Place, Reading
+from outspace.formats.standoff.records import (
+    TEXT_KEYS,
+    Entry,
+    Mark,
+    MarkedText,
+    first,
+    holds_spans,
+    is_span,
+    mark_of,
+    named_key,
+    shown,
+)
+
+_BOOKKEEPING = {
+    "id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement",
+    "history",
+}  # fmt: skip
+_UNPARSED_SPANS = re.compile(r"""\s*\[\s*\{\s*["']*(start|end)\b""")
+
+
+class _Annotation(NamedTuple):
+    regions: list[tuple[str, Any]]  # the name of the control that drew each, and its value
+    is_ground_truth: bool
+
+
+class _Task(NamedTuple):
+    place: Place
+    id: object  # shared by the rows of one task
+    data: dict[str, Any]
+    annotations: list[_Annotation]
+
+
+def matches(record: dict[str, Any]) -> bool:
+    if "annotation_id" in record or isinstance(record.get("data"), dict):
+        return True
+    spans = (value[0] for value in record.values() if isinstance(value, list) and value)
+    return any(is_span(span) and isinstance(span, dict) and "labels" in span for span in spans)
+
+
+def read(entries: Sequence[Entry], reading: Reading) -> Iterator[MarkedText]:
+    tasks = list(_tasks(entries))
+    controls = {name for task in tasks for each in task.annotations for name, _ in each.regions}
+    control = named_key(reading, controls)
+    if control and control not in controls:
+        raise FormatError(f"--label names none of the controls, {quote(', '.join(controls))}")
+    for task in tasks:
+        reading.lose("left out a task that has no annotation", task.place, not task.annotations)
+    done = [(task, _agreed_marks(task, control)) for task in tasks if task.annotations]
+    key = _text_key(done) if done else ""
+    # Rows of one task repeat its id and its text. Joined exports may use an id twice.
+    rows: dict[object, list[tuple[_Task, list[Mark]]]] = {}
+    for task, marks in done:
+        if not isinstance(text := task.data.get(key), str):
+            raise task.place.error(f"this task has no text under {quote(key)}, as others do")
+        rows.setdefault((task.id, text), []).append((task, marks))
+    for (task, marks), *others in rows.values():
+        if others:
+            task.annotations.extend(each for other, _ in others for each in other.annotations)
+            marks = _agreed_marks(task, control)
+        yield MarkedText(task.data[key], marks, task.place)
+
+
+def _tasks(entries: Sequence[Entry]) -> Iterator[_Task]:
+    """Yield a task for each record. A row of JSON-MIN or CSV has one annotation, or none."""
+    controls = {key for _, record in entries for key, value in record.items() if holds_spans(value)}
+    for number, (place, record) in enumerate(entries):
+        if isinstance(data := record.get("data"), dict):
+            given = first(record, ("annotations", "completions"), list) or []
+            kept = [x for x in given if isinstance(x, dict) and not x.get("was_cancelled")]
+            yield _Task(place, number, data, [_annotation(each, place) for each in kept])
+            continue
+        for key, value in record.items():
+            is_damaged = isinstance(value, str) and _UNPARSED_SPANS.match(value)
+            if is_damaged or (key in controls and value and not holds_spans(value)):
+                raise place.error(f"under {quote(key)}, {shown(value)} is not a list of spans")
+        data = {k: v for k, v in record.items() if isinstance(v, str) and k not in _BOOKKEEPING}
+        task = _Task(place, str(record["id"]) if "id" in record else number, data, [])
+        if record.get("annotation_id", 0) not in (None, "") and not record.get("was_cancelled"):
+            lists = (x for x in record.items() if holds_spans(x[1]) and "predict" not in x[0])
+            regions = [(control, value) for control, values in lists for value in values]
+            task.annotations.append(_Annotation(regions, record.get("ground_truth") is True))
+        yield task
+
+
+def _annotation(given: dict[str, Any], place: Place) -> _Annotation:
+    results = first(given, ["result"], list) or []
+    spans = [each for each in results if isinstance(each, dict) and is_span(each.get("value"))]
+    if len({str(each["to_name"]) for each in spans if "to_name" in each}) > 1:
+        raise place.error("the spans lie in several texts of one task; export each text alone")
+    regions = [(str(each.get("from_name")), each["value"]) for each in spans]
+    return _Annotation(regions, bool(given.get("ground_truth")))
+
+
+def _agreed_marks(task: _Task, control: str | None) -> list[Mark]:
+    """Return the marks of the ground truth, or else those that all annotations share."""
+    counted = [each for each in task.annotations if each.is_ground_truth] or task.annotations
+    views = [
+        _marks([value for name, value in each.regions if control in (None, name)], task.place)
+        for each in counted
+    ]
+    if len(views) > 1 and len({frozenset(mark[:3] for mark in view) for view in views}) > 1:
+        raise task.place.error(
+            f"the {len(views)} annotations of this task differ; delete all but one, or mark one as "
+            "the ground truth and export as JSON"
+        )
+    return views[0]
+
+
+def _marks(values: list[Any], place: Place) -> list[Mark]:
+    """Read regions. Choices or a taxonomy label only a region that has no plain label."""
+    regions: dict[tuple[int, int], tuple[Mark, dict[str, Any]]] = {}
+    for value in values:
+        if not isinstance(value, dict):
+            mark = mark_of(value, place)
+            value = {"labels": [mark.label]}
+        else:
+            mark = mark_of(value | {"label": "?"}, place)
+        _, by_kind = regions.setdefault(mark[:2], (mark, {}))
+        for kind in ("labels", "label", "taxonomy", "choices"):
+            if given := value.get(kind):
+                by_kind.setdefault(kind, []).extend(given if isinstance(given, list) else [given])
+    marks = []
+    for mark, by_kind in regions.values():
+        labels = first(by_kind, ("labels", "label", "taxonomy", "choices"), list) or ()
+        names = ("/".join(map(str, each)) if isinstance(each, list) else each for each in labels)
+        named = [mark_of([*mark[:2], name], place).label for name in names]
+        marks += [Mark(*mark[:2], label, mark.covered) for label in named or [None]]
+    return marks
+
+
+def _text_key(done: list[tuple[_Task, list[Mark]]]) -> str:
+    """Return the key of the data that the spans quote, or else that is named like a text."""
+    scores: Counter[str] = Counter()
+    for task, marks in done:
+        for key, text in task.data.items():
+            if isinstance(text, str):
+                quotes = (m.covered for m in marks[:3] if m.covered)
+                fits = all(mark.end <= 2 * len(text) for mark in marks)
+                scores[key] += fits + sum(each in text for each in quotes)
+                scores[key] += any(m.covered == text[m.start : m.end] for m in marks[:3])
+    highest = max(scores.values(), default=0)
+    keys = [key for key, score in scores.items() if score == highest]
+    keys = [key for key in TEXT_KEYS if key in keys][:1] or keys
+    if len(keys) != 1:
+        raise done[0][0].place.error("cannot tell which key of the data is the text; call it text")
+    return keys[0]
