@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Sequence
 from functools import cache
 from typing import IO, Any
 
 from outspace.annotation.document import Chunk, Document
+from outspace.components.base import Component
+from outspace.components.chain import Chain, Part
 from outspace.components.runner import Annotator
-from outspace.frontends.base import FrontEnd, chain_of, front_end_around, predictor_of, spec_of
+from outspace.errors import ModelError
+from outspace.frontends.base import FrontEnd, front_end_around, predictor_of
 from outspace.frontends.text import TextFrontEnd
 from outspace.options import Path
-from outspace.storage import schema
-from outspace.storage.opening import open_predictor
+from outspace.prediction.predictor import Predictor
+from outspace.storage import contents, schema
+from outspace.storage.contents import Contents
+from outspace.storage.opening import open_model, write_model
+from outspace.tokenization.base import Tokenizer
 
 __all__ = ["Chunk", "Pipeline", "annotate", "load", "pipeline"]
 
@@ -20,44 +27,96 @@ ENGLISH_MODELS = ("en-pos", "en-upos", "en-chunk", "en-ner")
 
 
 class Pipeline:
-    """Splits text into sentences and tokens, and lets each model add a column for later ones."""
+    """Splits text into sentences and tokens, and lets each model add columns for later ones."""
 
+    # These also serve the pickles of releases that lacked them.
+    tokenizer: Tokenizer | None = None
+    credit = ""
     _annotator: Annotator | None = None
 
-    def __init__(self, models: Sequence[TextFrontEnd]) -> None:
-        self.models = list(models)
+    def __init__(
+        self,
+        models: Sequence[TextFrontEnd | Component],
+        tokenizer: Tokenizer | None = None,
+        credit: str = "",
+    ) -> None:
+        self.models, self.tokenizer, self.credit = list(models), tokenizer, credit
 
     def __call__(self, text: str) -> list[Chunk]:
         """Return the last model's chunks or, if it is a tagger, each token with its tag."""
-        last, annotator = self.models[-1], self._current()
-        segments = annotator.tokenizers[-1].segment(_checked(text))
+        annotator = annotator_of(self)
+        if not annotator.parts or not isinstance(last := annotator.parts[-1], Predictor):
+            raise TypeError("this pipeline ends in no tagger or chunker; call its annotate method")
+        words, starts, ends, _ = segments = annotator.tokenizers[-1].segment(_checked(text))
         document = annotator.in_a_row.apply(Document(text, segments))
         *_, column = document.columns
-        if spec_of(last).is_chunked:
+        if last.spec.is_chunked:
             return document.spans_in(column)
         labels = document.columns[column].tolist()
-        return list(
-            map(Chunk, segments.starts.tolist(), segments.ends.tolist(), labels, segments.words)
-        )
+        return list(map(Chunk, starts.tolist(), ends.tolist(), labels, words))
 
     def annotate(self, text: str) -> Document:
-        """Split the text, and add the tags, lemmas, phrases and entities that the models give."""
-        annotator = self._current()
+        """Split the text, and add all that the models give: tags, lemmas, trees and spans."""
+        annotator = annotator_of(self)
         return annotator.apply(Document(text, annotator.tokenizer.segment(_checked(text))))
 
-    def _current(self) -> Annotator:
-        """Return the annotator, which is made anew if `models` or their training has changed."""
-        predictors, annotator = list(map(predictor_of, self.models)), self._annotator
-        if annotator is None or annotator.parts != predictors:
-            self._annotator = annotator = Annotator(predictors)
-        return annotator
+    def with_search(self, **options: Any) -> Pipeline:
+        """Return a pipeline that shares these weights, and whose models search differently."""
+        models: list[Any] = self.models
+        changed = [m.with_search(**options) if hasattr(m, "with_search") else m for m in models]
+        return Pipeline(changed, self.tokenizer, self.credit)
+
+    def save(self, path: Path | IO[bytes], *, credit: str | None = None) -> None:
+        """Write one self-contained file. `credit` says whose data it was trained on."""
+        credit = self.credit if credit is None else str(credit)
+        write_model(path, contents.dump(Contents(self.tokenizer, _parts(self), credit)))
+
+    def info(self) -> dict[str, Any]:
+        """Describe the tokenizer and each component, as plain data."""
+        annotator, components = annotator_of(self), []
+        for model, component in zip(self.models, annotator.in_a_row.components, strict=True):
+            kind = {} if isinstance(model, FrontEnd) else {"kind": contents.kind_of(model)}
+            columns = {"reads": ["word", *component.reads], "writes": list(component.writes)}
+            components.append(kind | model.info() | columns)
+        tokenizer = contents.kind_of(annotator.tokenizer)
+        return {
+            "kind": "pipeline",
+            "tokenizer": tokenizer,
+            "components": components,
+            "credit": self.credit,
+        }
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_annotator"}
+        """Components travel in the lasting format, as front ends do."""
+        state = {k: v for k, v in vars(self).items() if k not in ("_annotator", "tokenizer")}
+        components = [model for model in self.models if isinstance(model, Component)]
+        if components or self.tokenizer:
+            state["models"] = [None if isinstance(m, Component) else m for m in self.models]
+            state["_contents"] = contents.dump(Contents(self.tokenizer, components))
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if saved := vars(self).pop("_contents", None):
+            found: Any = contents.parse(io.BytesIO(saved), {})
+            components, self.tokenizer = iter(found.parts), found.tokenizer
+            self.models = [next(components) if m is None else m for m in state["models"]]
+
+
+def annotator_of(pipeline: Pipeline) -> Annotator:
+    """Return a pipeline's annotator, made anew if its models or their training have changed."""
+    parts, annotator = _parts(pipeline), pipeline._annotator
+    if annotator is None or annotator.parts != parts:
+        pipeline._annotator = annotator = Annotator(parts, pipeline.tokenizer)
+    return annotator
+
+
+def _parts(pipeline: Pipeline) -> list[Part]:
+    return [predictor_of(m) if isinstance(m, FrontEnd) else m for m in pipeline.models]
 
 
 def load(model: Path | IO[bytes], **options: Any) -> Any:
-    """Return the front end that was saved, given a bundled name, a path or a binary file.
+    """Return the front end or pipeline that was saved, given a bundled name, a path or a binary file.
 
     A file holds no code, so pass again any `features`, `output_features` or `penalties` functions.
     `features` may also say where a backbone is now. Other options are those of `with_search`.
@@ -67,24 +126,46 @@ def load(model: Path | IO[bytes], **options: Any) -> Any:
     [('It', 'PRP'), ('works', 'VBZ')]
     """
     functions = {name: options.pop(name) for name in schema.FUNCTIONS if name in options}
-    front_end = front_end_around(open_predictor(model, functions))
-    return front_end.with_search(**options) if options else front_end
+    found = open_model(model, functions)
+    loaded = front_end_around(found) if isinstance(found, Predictor) else _pipeline_around(found)
+    return loaded.with_search(**options) if options else loaded
 
 
-def pipeline(*models: Path | TextFrontEnd) -> Pipeline:
-    """Chain taggers and chunkers, or their names or paths: by default en-pos and en-chunk.
+def _pipeline_around(found: Contents) -> Pipeline:
+    try:
+        Chain(found.parts).check_words_suffice()
+    except ValueError as error:
+        raise ModelError(f"the pipeline's models do not fit together: {error}") from None
+    models = [front_end_around(x) if isinstance(x, Predictor) else x for x in found.parts]
+    return Pipeline(models, found.tokenizer, found.credit)
+
+
+def pipeline(*models: Path | TextFrontEnd | Pipeline) -> Pipeline:
+    """Chain taggers, chunkers and pipelines, or their names or paths: by default en-pos, en-chunk.
 
     >>> pipeline()("The old dog is asleep.")[0]
     Chunk(start=0, end=11, label='NP', text='The old dog')
     """
-    loaded = [m if isinstance(m, FrontEnd) else load(m) for m in models or ("en-pos", "en-chunk")]
-    readers = []
-    for number, model in enumerate(loaded, 1):
-        if not isinstance(model, TextFrontEnd):
+    chained = joined_pipeline(models or ("en-pos", "en-chunk"))
+    annotator_of(chained).in_a_row.check_words_suffice()
+    return chained
+
+
+def joined_pipeline(models: Sequence[Path | TextFrontEnd | Pipeline]) -> Pipeline:
+    """Chain models, without asking whether plain words give them all that they read."""
+    whole = Pipeline([])
+    for number, given in enumerate(models, 1):
+        model = given if isinstance(given, FrontEnd | Pipeline) else load(given)
+        if isinstance(model, TextFrontEnd):
+            model = Pipeline([model])
+        if not isinstance(model, Pipeline):
             raise TypeError(f"model {number} is a {type(model).__name__}, which does not read text")
-        readers.append(model)
-    chain_of(readers).check_words_suffice()
-    return Pipeline(readers)
+        if whole.tokenizer and model.tokenizer not in (None, whole.tokenizer):
+            raise ValueError(f"model {number} has a tokenizer, and so has an earlier one")
+        whole.models += model.models
+        whole.tokenizer = whole.tokenizer or model.tokenizer
+        whole.credit = "\n".join(filter(None, [whole.credit, model.credit]))
+    return whole
 
 
 def annotate(text: str) -> Document:

@@ -27,7 +27,7 @@ class Chunk(NamedTuple):
 
 
 class Token(NamedTuple):
-    """A tag or lemma is None if no model gives it."""
+    """A syntactic word. What no model gives is None."""
 
     text: str
     start: int
@@ -35,6 +35,9 @@ class Token(NamedTuple):
     xpos: Any
     upos: Any
     lemma: str | None
+    feats: str | None = None
+    head: int | None = None  # an index into the document's tokens; None for a root
+    deprel: str | None = None
 
 
 class Sentence(NamedTuple):
@@ -66,8 +69,9 @@ class Document:
     "entity2". A model that splits the text its own way fills a document in `variants`.
     """
 
-    def __init__(self, text: str, segments: Segments) -> None:
+    def __init__(self, text: str, segments: Segments, indent: int = 0) -> None:
         self.text, self.segments = text, segments
+        self.indent = indent  # if the text is part of a file, the characters before it in its line
         # Each sentence as a model reads it.
         self.inputs: Sequence[Sequence[Any]] = self.by_sentence(tuple(segments.words))
         self.columns: dict[str, Labels] = {}
@@ -89,11 +93,14 @@ class Document:
     @cached_property
     def tokens(self) -> list[Token]:
         words, starts, ends, _ = self.segments
-        columns = (
-            self.columns[name].tolist() if name in self.columns else repeat(None, len(words))
-            for name in Token._fields[3:]
-        )
+        columns = map(self._values, Token._fields[3:])
         return _rows(Token, words, starts.tolist(), ends.tolist(), *columns)
+
+    @cached_property
+    def tags(self) -> dict[str, list[Any]]:
+        """The labels of each tagger that found its field of `Token` taken, such as "xpos2"."""
+        names = (name for name in self.columns if not name.startswith(("chunk", "entity", "_")))
+        return {name: self.columns[name].tolist() for name in names if name not in Token._fields}
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -151,6 +158,11 @@ class Document:
         from outspace.annotation import html
 
         return html.notebook(self.text, self.entities)
+
+    def _values(self, field: str) -> Iterable[Any]:
+        if field == "head" and self.heads is not None:
+            return [None if head < 0 else head for head in self.heads.tolist()]
+        return self.columns[field].tolist() if field in self.columns else repeat(None, len(self))
 
     def _spans(self, role: str, whole_phrases: bool = False) -> list[Chunk]:
         found = [

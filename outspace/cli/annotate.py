@@ -18,7 +18,6 @@ from outspace.cli.tag import FILES
 from outspace.formats.lines import read_verbatim
 from outspace.formats.streams import Batch, text_batches
 from outspace.formats.writers import ANNOTATION_OUTPUTS, write_annotations
-from outspace.frontends.base import predictor_of
 
 if TYPE_CHECKING:
     from outspace.components.runner import Annotator
@@ -47,7 +46,7 @@ def annotate(
     files = files or (STDIN,)
     destination.check(files, out_dir, overwrite, scheduler)
     try:
-        job = AnnotateJob(pipeline(*names).models, "text", output, encoding)
+        job = AnnotateJob([pipeline(*names)], "text", output, encoding)
     except TypeError as error:
         raise ValueError(str(error)) from None
     if out_dir is None:
@@ -64,9 +63,9 @@ class AnnotateJob(Job):
 
     @cached_property
     def _annotator(self) -> Annotator:
-        from outspace.components.runner import Annotator
+        from outspace.pipelines import annotator_of
 
-        return Annotator(list(map(predictor_of, self.models)))
+        return annotator_of(self.models[0])
 
     def tasks(self, paths: Sequence[Path]) -> Iterator[Task]:
         if self.format != "html":
@@ -81,7 +80,7 @@ class AnnotateJob(Job):
 
     def batches(self, stream: io.BufferedIOBase) -> Iterator[Batch]:
         parts = (text for _, text in read_verbatim(stream, self.encoding))
-        return text_batches(parts, self._annotator.tokenizer, self._annotator.needs_paragraphs)
+        return text_batches(parts, self._annotator.tokenizer, len(self._annotator.chains) > 1)
 
     def write(self, batch: Batch) -> bytes:
         self._annotator.apply(batch.document)

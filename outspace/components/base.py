@@ -19,6 +19,10 @@ class Component(ABC):
     def apply(self, document: Document) -> None:
         """Fill the columns. Several threads may call this at once, each with its own document."""
 
+    def info(self) -> dict[str, Any]:
+        """Return facts for `outspace info`, as plain data."""
+        return {}
+
     def labels(self, column: str) -> Collection[Any]:
         """Return all that it may write in a column, or nothing if that is no closed set."""
         return ()

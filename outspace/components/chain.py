@@ -29,6 +29,11 @@ class Chain:
                 name = "_" * (place in hidden) + part.writes
                 name += str(place + 1) * (name in self.columns)
                 part = ModelComponent(part, name, self.columns, own_first)
+            elif taken := sorted(self.columns.keys() & set(part.writes) - set(part.reads)):
+                raise ValueError(
+                    f"model {place + 1} would replace the {taken[0]} of an earlier one; "
+                    "put the pipeline first"
+                )
             self.append(part)
 
     def append(self, component: Component) -> None:

@@ -13,6 +13,7 @@ from functools import cache, lru_cache
 
 from outspace.annotation.document import Document, Labels
 from outspace.components.base import Component
+from outspace.support.state import State
 
 FILE = pathlib.Path(__file__).parent.parent / "models" / "en-lemmas.json.gz"
 _LONGEST_ENDING = 5
@@ -121,6 +122,13 @@ class EnglishLemmas(Component):
     """Writes lemmas by the bundled English rules."""
 
     reads, writes = ("xpos",), ("lemma",)
+
+    def state(self) -> State:
+        return State({})
+
+    @classmethod
+    def from_state(cls, state: State) -> EnglishLemmas:
+        return cls()
 
     def apply(self, document: Document) -> None:
         tags = document.columns["xpos"].tolist()

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from outspace.annotation.document import Document
 from outspace.components.agreement import Agreement, is_penn
 from outspace.components.chain import Chain, Part
 from outspace.components.lemmas import EnglishLemmas
 from outspace.components.model import ModelComponent
+from outspace.components.morphology import Morphology
+from outspace.formats.conllu import MORPHOLOGY
+from outspace.prediction.columns import SPAN_ROLES
 from outspace.prediction.predictor import Predictor
 from outspace.tokenization.base import Tokenizer
 from outspace.tokenization.rules import ENGLISH, tokenizer_of
@@ -18,22 +22,46 @@ class Annotator:
     """Without a `tokenizer`, the first part's splits the document. Others may have their own."""
 
     def __init__(self, parts: Sequence[Part], tokenizer: Tokenizer | None = None) -> None:
-        self.tokenizers = owns = [_tokenizer_for(part, tokenizer) for part in parts]
+        self.parts, self.tokenizers = parts, [_tokenizer_for(part, tokenizer) for part in parts]
+        self.tokenizer = tokenizer or self.tokenizers[0]
         self.in_a_row = Chain(parts)  # all on the same tokens, with nothing added
-        self.parts, self.tokenizer = parts, tokenizer or owns[0]
-        self._chain = _with_english(_chain_for(self.tokenizer, parts, owns))
-        self._others = {own: _chain_for(own, parts, owns) for own in owns if own != self.tokenizer}
 
-    @property
-    def needs_paragraphs(self) -> bool:
-        """Whether a stream may be cut only where every tokenizer ends a sentence."""
-        return bool(self._others)
+    @cached_property
+    def chains(self) -> dict[Tokenizer, Chain]:
+        """A chain for each tokenizer. Raises ValueError if a tagger's labels would be lost."""
+        chains = {own: self._chain_for(own) for own in (self.tokenizer, *self.tokenizers)}
+        _complete(chains[self.tokenizer])
+        for place, (part, own) in enumerate(zip(self.parts, self.tokenizers, strict=True)):
+            finds_spans = isinstance(part, Predictor) and part.writes in SPAN_ROLES
+            if not (
+                finds_spans
+                or own == self.tokenizer
+                or any(map(_reads_columns, self.parts[place + 1 :]))
+            ):
+                raise ValueError(
+                    f"model {place + 1} labels other tokens than the document's, which the first "
+                    "model splits its own way; put the tagger first"
+                )
+        return chains
 
-    def apply(self, document: Document) -> Document:
-        for tokenizer, chain in self._others.items():
-            variant = Document(document.text, tokenizer.segment(document.text))
-            document.variants.append(chain.apply(variant))
-        return self._chain.apply(document)
+    def apply(self, document: Document, by_line: bool = False) -> Document:
+        """Fill a document. If it was split `by_line`, other tokenizers do that too."""
+        for tokenizer, chain in self.chains.items():
+            if tokenizer is self.tokenizer:
+                chain.apply(document)
+                continue
+            text = document.text
+            segments = tokenizer.segment_lines(text) if by_line else tokenizer.segment(text)
+            document.variants.append(chain.apply(Document(text, segments, document.indent)))
+        return document
+
+    def _chain_for(self, tokenizer: Tokenizer) -> Chain:
+        """Chain the parts with this tokenizer, and all earlier ones if any reads their labels."""
+        places = [place for place, own in enumerate(self.tokenizers) if own == tokenizer]
+        mine = [self.parts[place] for place in places]
+        if not any(map(_reads_columns, mine)):
+            return Chain(mine)
+        return Chain(self.parts[: places[-1] + 1], hidden=set(range(places[-1])) - set(places))
 
 
 def _tokenizer_for(part: Part, usual: Tokenizer | None) -> Tokenizer:
@@ -43,21 +71,17 @@ def _tokenizer_for(part: Part, usual: Tokenizer | None) -> Tokenizer:
     return usual or ENGLISH
 
 
-def _chain_for(tokenizer: Tokenizer, parts: Sequence[Part], owns: Sequence[Tokenizer]) -> Chain:
-    """Chain the parts with this tokenizer, and the earlier ones too if any reads their labels."""
-    places = [place for place, own in enumerate(owns) if own == tokenizer]
-    mine = [parts[place] for place in places]
-    if all(isinstance(part, Predictor) and part.encoder.n_columns == 1 for part in mine):
-        return Chain(mine)
-    return Chain(parts[: places[-1] + 1], hidden=set(range(len(parts))) - set(places))
+def _reads_columns(part: Part) -> bool:
+    return isinstance(part, Predictor) and part.encoder.n_columns != 1
 
 
-def _with_english(chain: Chain) -> Chain:
-    """After a tagger of Penn tags, add lemmas and make the universal tags agree."""
+def _complete(chain: Chain) -> None:
+    """Add the components that follow from the taggers' labels."""
     models = {each.writes[0]: each for each in chain.components if isinstance(each, ModelComponent)}
+    if MORPHOLOGY in models:
+        chain.append(Morphology(chain.columns))
     if "xpos" in models and is_penn(chain.columns["xpos"]):
         if "upos" in models:
             chain.append(Agreement(models["upos"]))
         if "lemma" not in chain.columns:
             chain.append(EnglishLemmas())
-    return chain

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise, repeat
 
 import numpy as np
@@ -31,6 +32,23 @@ _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
 def field_for(role: str) -> str:
     """Return the field for the labels of a model with this role."""
     return role if role in LABEL_FIELDS else CHUNK_FIELD
+
+
+def tags_and_features(column: Labels) -> dict[str, Labels]:
+    """Divide a column of labels such as NOUN|Number=Plur into "upos" and "feats"."""
+    parts = [str(label).partition("|") for label in column.names]
+    return {
+        "upos": Labels(column.ids, [tag or None for tag, _, _ in parts]),
+        "feats": Labels(column.ids, [sorted_features(features) for _, _, features in parts]),
+    }
+
+
+@lru_cache(maxsize=1 << 14)
+def sorted_features(features: str | None) -> str | None:
+    """Sort features as CoNLL-U asks, ignoring case: Number comes before NumType."""
+    if features in (None, "", "_"):
+        return None
+    return "|".join(sorted(str(features).split("|"), key=str.lower))
 
 
 def parse(paragraph: Paragraph) -> Record:

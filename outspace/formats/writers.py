@@ -74,8 +74,7 @@ class Writer:
         misc = [conllu.spacing(document, batch.following)]
         for field, (ids, labels) in zip(self.fields, document.columns.values(), strict=True):
             if field == conllu.MORPHOLOGY:
-                tags, _, features = zip(*(str(x).partition("|") for x in labels), strict=True)
-                cells |= {"upos": Labels(ids, tags), "feats": Labels(ids, features)}
+                cells |= conllu.tags_and_features(Labels(ids, labels))
             elif field in conllu.LABEL_FIELDS:
                 cells[field] = Labels(ids, list(map(str, labels)))
             else:

@@ -15,9 +15,14 @@ from outspace.support.state import State
 from outspace.tokenization.base import Tokenizer
 
 # Each class has `state()` and `from_state(state)`. A file can name only these.
-TOKENIZERS: dict[str, str] = {}
+TOKENIZERS: dict[str, str] = {
+    "english": "tokenization.rules:RuleTokenizer",
+    "pattern": "tokenization.rules:PatternTokenizer",
+}
 TRUNKS: dict[str, str] = {}
-COMPONENTS: dict[str, str] = {}  # "kind": "package.module:Class"
+COMPONENTS: dict[str, str] = {
+    "english-lemmas": "components.lemmas:EnglishLemmas",
+}
 _MODEL = "model"  # the kind of a component that is one tagger or chunker
 
 
@@ -27,35 +32,50 @@ class Contents(NamedTuple):
     credit: str = ""
 
 
+def kind_of(item: Any) -> str:
+    """Return the name under which a tokenizer, trunk or component is saved."""
+    home = f"{type(item).__module__.removeprefix('outspace.')}:{type(item).__name__}"
+    for kind, path in (*TOKENIZERS.items(), *TRUNKS.items(), *COMPONENTS.items()):
+        if path == home:
+            return kind
+    raise ValueError(f"a model file cannot hold a {type(item).__name__}")
+
+
 def dump(contents: Contents) -> bytes:
     arrays: dict[str, Any] = {}
     trunks: list[Any] = []
 
-    def entry(item: Any, kinds: Mapping[str, str], folder: str) -> dict[str, Any]:
-        if isinstance(item, Predictor):
-            kind, state = _MODEL, State({}, models={"main": item})
-        else:
-            home = f"{type(item).__module__.removeprefix('outspace.')}:{type(item).__name__}"
-            kind, state = {path: kind for kind, path in kinds.items()}[home], item.state()
+    def entry(item: Any, folder: str) -> dict[str, Any]:
+        is_model = isinstance(item, Predictor)
+        state = State({}, models={"main": item}) if is_model else item.state()
         arrays.update({f"{folder}/{name}": array for name, array in state.arrays.items()})
         models = {}
         for name, model in state.models.items():
             models[name], own = schema.contents(model)
+            if models[name]["needs"]:
+                raise ValueError(
+                    "a pipeline's file cannot hold a model that calls Python functions"
+                )
             arrays.update({f"{folder}/models/{name}/{key}": array for key, array in own.items()})
         places = [place for place, trunk in enumerate(trunks) if trunk is state.trunk]
         if state.trunk is not None and not places:
             places = [len(trunks)]
             trunks.append(state.trunk)
         trunk = places[0] if places else None
-        return {"kind": kind, "settings": dict(state.settings), "models": models, "trunk": trunk}
+        return {
+            "kind": _MODEL if is_model else kind_of(item),
+            "settings": dict(state.settings),
+            "models": models,
+            "trunk": trunk,
+        }
 
     tokenizer, parts, credit = contents
     document = {
         "kind": "pipeline",
         "credit": credit,
-        "tokenizer": tokenizer and entry(tokenizer, TOKENIZERS, "tokenizer"),
-        "components": [entry(x, COMPONENTS, f"components/{n}") for n, x in enumerate(parts)],
-        "trunks": [entry(x, TRUNKS, f"trunks/{n}") for n, x in enumerate(trunks)],
+        "tokenizer": tokenizer and entry(tokenizer, "tokenizer"),
+        "components": [entry(x, f"components/{n}") for n, x in enumerate(parts)],
+        "trunks": [entry(x, f"trunks/{n}") for n, x in enumerate(trunks)],
     }
     return archive.pack(document, arrays)
 
@@ -65,6 +85,8 @@ def parse(file: IO[bytes], functions: Mapping[str, Any]) -> Predictor | Contents
     with archive.blaming_damage():
         document, arrays = archive.unpack(file)
         if document["kind"] == "pipeline":
+            if functions:
+                raise ModelError(f"it is a pipeline, which takes no {', '.join(functions)}")
             return _contents(document, arrays)
     return schema.predictor_from(document, arrays, functions)
 

@@ -1,10 +1,11 @@
-"""Find a model by its bundled name or its path."""
+"""Open a model by its bundled name or its path, and write one."""
 
 from __future__ import annotations
 
 import os
 import pathlib
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import IO, Any
 
 from outspace.errors import ModelError
@@ -31,6 +32,14 @@ def open_model(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Predict
     if not hasattr(model, "read"):
         raise TypeError(f"expected a model's name, path or binary file, not {type(model).__name__}")
     return _parse(model, functions, "the model")
+
+
+def write_model(path: Path | IO[bytes], data: bytes) -> None:
+    """Write to a path or a binary file. If that fails, an older file at the path stays whole."""
+    from outspace.support.atomic import replacing
+
+    with replacing(path) if isinstance(path, str | os.PathLike) else nullcontext(path) as file:
+        file.write(data)
 
 
 def _parse(file: IO[bytes], functions: Mapping[str, Any], name: str) -> Predictor | Contents:

@@ -18,6 +18,11 @@ _UP_TO_BLANK_LINE = re.compile(r".*(?:\n|\r(?!\n))[^\S\r\n]*(?:\n|\r\n?)", re.DO
 _UP_TO_SPACE = re.compile(r".*\s", re.DOTALL)
 
 
+def with_line_feeds(text: str) -> str:
+    """End every line in LF, the last too. Offsets stay as they are."""
+    return (text.replace("\r\n", " \n").replace("\r", "\n") + "\n").replace("\n\ufeff", "\n ")
+
+
 class Passage(NamedTuple):
     """Whole sentences of a longer text, with offsets that count from the passage's start."""
 
@@ -47,6 +52,10 @@ class Tokenizer(ABC):
             return self.split(text)
         parts = (text[at : at + size] for at in range(0, len(text), size))
         return Segments.joined(passage[:2] for passage in self.passages(parts))
+
+    def segment_lines(self, text: str) -> Segments:
+        """Take each line that has words for a sentence, however lines end."""
+        return self.split_lines(with_line_feeds(text)).compact()
 
     def passages(self, parts: Iterable[str], whole_paragraphs: bool = False) -> Iterator[Passage]:
         """Cut a stream as soon as what follows can change nothing, wherever its parts end.

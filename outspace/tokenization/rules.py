@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import pairwise
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from outspace._core.scoring import split_chunks
 from outspace.options import Options
+from outspace.support.state import State
 from outspace.tokenization.base import Tokenizer
 from outspace.tokenization.english import words
 from outspace.tokenization.english.breaks import breaks_in, plain_text
@@ -32,6 +33,14 @@ class RuleTokenizer(Tokenizer):
 
     name: str = "english"
     sentences: bool = True  # else only a blank line ends one
+
+    def state(self) -> State:
+        return State(asdict(self))
+
+    @classmethod
+    def from_state(cls, state: State) -> RuleTokenizer:
+        name, sentences = state.settings["name"], state.settings["sentences"]
+        return tokenizer_of(Options(tokenizer=name, split_sentences=sentences))
 
     def split(self, text: str, sentences: bool = True) -> Segments:
         plain = plain_text(text + "\n")
