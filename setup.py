@@ -46,6 +46,7 @@ if __name__ == "__main__":  # Cython's worker processes may import this file.
             [
                 extension("scoring.pyx", "-O2", "-ftree-vectorize"),
                 extension("searching.pyx", "-O2", "-ftree-vectorize"),
+                extension("strings.pyx", "-O2"),
                 extension("_shared.cpp", "-O0"),  # Cython's support for array arguments
             ],
             shared_utility_qualified_name="outspace._core._shared",

@@ -116,7 +116,7 @@ def _parts(pipeline: Pipeline) -> list[Part]:
 
 
 def load(model: Path | IO[bytes], **options: Any) -> Any:
-    """Return the front end or pipeline that was saved, given a bundled name, a path or a binary file.
+    """Return a saved front end or pipeline, given a bundled name, a path or a binary file.
 
     A file holds no code, so pass again any `features`, `output_features` or `penalties` functions.
     `features` may also say where a backbone is now. Other options are those of `with_search`.
@@ -141,7 +141,7 @@ def _pipeline_around(found: Contents) -> Pipeline:
 
 
 def pipeline(*models: Path | TextFrontEnd | Pipeline) -> Pipeline:
-    """Chain taggers, chunkers and pipelines, or their names or paths: by default en-pos, en-chunk.
+    """Chain models and pipelines, or their names or paths: by default en-pos and en-chunk.
 
     >>> pipeline()("The old dog is asleep.")[0]
     Chunk(start=0, end=11, label='NP', text='The old dog')

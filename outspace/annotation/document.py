@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace import spans
+from outspace.annotation.cells import cell_starts
 from outspace.annotation.phrases import noun_phrases
 from outspace.tokenization.segments import Segments
 
@@ -72,10 +73,12 @@ class Document:
     def __init__(self, text: str, segments: Segments, indent: int = 0) -> None:
         self.text, self.segments = text, segments
         self.indent = indent  # if the text is part of a file, the characters before it in its line
+        self.has_layout = bool(text)  # whether its tabs, bars and line ends can end a span
         # Each sentence as a model reads it.
         self.inputs: Sequence[Sequence[Any]] = self.by_sentence(tuple(segments.words))
         self.columns: dict[str, Labels] = {}
         self.heads: NDArray[np.int32] | None = None  # [T] an index of a word, or -1 for a root
+        self.cells: dict[str, list[int]] = {}  # where each starts, for a column labelled by cells
         self.variants: list[Document] = []
         self.allowed: dict[str, Sequence[Any]] = {}  # for a column, what each sentence permits
 
@@ -85,6 +88,10 @@ class Document:
         document = cls("", Segments.of(sentences, None))
         document.inputs = sentences
         return document
+
+    def cell_starts(self) -> list[int]:
+        """List the words within sentences that no span runs on to."""
+        return cell_starts(self.text, self.segments, self.indent) if self.has_layout else []
 
     def by_sentence(self, values: Sequence[Any]) -> list[Any]:
         """Divide a value for each word among the sentences."""
@@ -126,9 +133,10 @@ class Document:
 
     def spans_in(self, column: str, whole_phrases: bool = False) -> list[Chunk]:
         """Return the spans that a column of chunk tags marks."""
-        words, starts, ends, firsts = self.segments
+        words, starts, ends, sentence_starts = self.segments
+        firsts = self.cells.get(column) or sentence_starts.tolist()
         labels, found = self.columns[column].tolist(), []
-        for first, after in pairwise(firsts.tolist()):
+        for first, after in pairwise(firsts):
             if (own := labels[first:after]).count("O") == len(own):
                 continue
             marked = spans.decode(own)
@@ -174,7 +182,7 @@ class Document:
         return found[0] if len(found) == 1 else sorted(chain.from_iterable(found))
 
     def __getstate__(self) -> dict[str, Any]:
-        names = ("text", "segments", "columns", "heads", "variants")
+        names = ("text", "segments", "columns", "cells", "heads", "variants")
         return {name: getattr(self, name) for name in names}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

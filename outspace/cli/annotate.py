@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,8 @@ from outspace.cli import destination, flags
 from outspace.cli.base import Command, emit
 from outspace.cli.job import STDIN, Job, Task
 from outspace.cli.tag import FILES
-from outspace.formats.lines import read_verbatim
-from outspace.formats.streams import Batch, text_batches
+from outspace.formats.corpus import format_of
+from outspace.formats.streams import DOCUMENT_INPUTS, Batch, read_documents
 from outspace.formats.writers import ANNOTATION_OUTPUTS, write_annotations
 
 if TYPE_CHECKING:
@@ -26,6 +26,12 @@ if TYPE_CHECKING:
 @click.command(cls=Command)
 @click.argument("files", nargs=-1, type=FILES)
 @flags.models(default=["en-pos", "en-upos", "en-chunk", "en-ner"])
+@click.option(
+    "--input",
+    type=click.Choice(DOCUMENT_INPUTS),
+    help="text: running text; lines: a sentence a line; tokens: the same, split at spaces; conllu: "
+    "its words are annotated afresh.  [default: text, or conllu by the extension]",
+)
 @click.option("--output", type=click.Choice(ANNOTATION_OUTPUTS), default="jsonl", show_default=True)
 @flags.encoding
 @click.option("--threads", type=click.IntRange(1, 1024), default=1, help="Work on this many.")
@@ -33,6 +39,7 @@ if TYPE_CHECKING:
 def annotate(
     files: tuple[Path, ...],
     names: tuple[str, ...],
+    input: str | None,
     output: str,
     encoding: str,
     threads: int,
@@ -40,13 +47,13 @@ def annotate(
     overwrite: bool,
     scheduler: str | None,
 ) -> None:
-    """Find the sentences, tags, lemmas, phrases and entities in FILES, or standard input."""
+    """Find the sentences, tags, lemmas, trees and spans in FILES, or standard input."""
     from outspace.pipelines import pipeline
 
     files = files or (STDIN,)
     destination.check(files, out_dir, overwrite, scheduler)
     try:
-        job = AnnotateJob([pipeline(*names)], "text", output, encoding)
+        job = AnnotateJob([pipeline(*names)], input or _input_of(files), output, encoding)
     except TypeError as error:
         raise ValueError(str(error)) from None
     if out_dir is None:
@@ -58,10 +65,21 @@ def annotate(
         write_files(job, files, out_dir, threads, scheduler, names, overwrite)
 
 
+def _input_of(files: Sequence[Path]) -> str:
+    found = {"conllu" if format_of(path) == "conllu" else "text" for path in files}
+    if len(found) > 1:
+        raise click.UsageError("the files look like conllu and text; give --input")
+    return found.pop()
+
+
+@dataclass(frozen=True)
 class AnnotateJob(Job):
     """Writes all that a pipeline finds."""
 
-    @cached_property
+    def __post_init__(self) -> None:
+        assert self._annotator.chains  # for its errors
+
+    @property
     def _annotator(self) -> Annotator:
         from outspace.pipelines import annotator_of
 
@@ -79,10 +97,9 @@ class AnnotateJob(Job):
         yield html.FOOT.encode
 
     def batches(self, stream: io.BufferedIOBase) -> Iterator[Batch]:
-        parts = (text for _, text in read_verbatim(stream, self.encoding))
-        return text_batches(parts, self._annotator.tokenizer, len(self._annotator.chains) > 1)
+        tokenizer, *others = self._annotator.chains
+        return read_documents(stream, self.input, self.encoding, tokenizer, bool(others))
 
     def write(self, batch: Batch) -> bytes:
-        self._annotator.apply(batch.document)
-        errors = "replace" if self.format == "html" else "backslashreplace"
-        return write_annotations(batch, self.format).encode(errors=errors)
+        self._annotator.apply(batch.document, by_line=self.input != "text")
+        return write_annotations(batch, self.format, self.input)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import click
 
 from outspace.cli import doubts, flags
+from outspace.cli.base import warn
 from outspace.errors import FormatError
 from outspace.formats import conllu
 from outspace.formats.corpus import FORMATS, SINGLE_LABEL, TABLES, Corpus, read
@@ -163,7 +164,7 @@ def _say_what_was_taken(files: list[_File]) -> None:
         first, *others = alike
         if note:
             more = f" and {len(others):,} more" if others else ""
-            click.echo(f"Note: {first.path}{more}: {note}", err=True)
+            warn(f"{first.path}{more}: {note}", "Note")
 
 
 def _described(reading: Reading) -> str:

@@ -66,7 +66,9 @@ def evaluate(
         from outspace.cli import plots
     models = flags.load_chain(names, search, reader.encoding)
     data = reader.read(files, models[-1])
-    check_outputs([plot] if plot else [], [*data.files, *names, classes, *flags.files_of(search)])
+    check_outputs(
+        [plot] if plot else [], [*data.files, *names, classes, *flags.files_of(search)], "plot"
+    )
     if errors and data.kind != "text":
         raise click.UsageError("--errors is for sentences")
     if classes and data.kind != "images":

@@ -12,6 +12,7 @@ import click
 from outspace.cli import flags
 from outspace.cli.base import Command, say, say_json
 from outspace.cli.label import check_reads_images
+from outspace.cli.tagging import TagJob, load_models
 from outspace.formats.streams import INPUTS
 from outspace.frontends.base import spec_of
 
@@ -42,7 +43,7 @@ def explain(
 
     Without an argument, it explains each sentence of standard input.
     """
-    models = flags.load_chain(names, search, encoding)
+    models = load_models(names, search, encoding)
     model, allowed = models[-1], _allowed(allow, models[-1])
     if is_grid := not spec_of(model).structure.is_sequence:
         check_reads_images(model)
@@ -58,7 +59,6 @@ def explain(
 
 def _sentences(models: list[Any], words: Sequence[str], input: str, encoding: str) -> Iterator[Any]:
     from outspace.cli.job import STDIN, open_input
-    from outspace.cli.tagging import TagJob
 
     job = TagJob.for_reading(models, input, encoding)
     with io.BytesIO(os.fsencode(" ".join(words))) if words else open_input(STDIN) as stream:

@@ -124,13 +124,14 @@ def load_chain(names: Sequence[str], values: dict[str, Any], encoding: str) -> l
 
     A tag dictionary is for the first alone, and eagerness for the last.
     """
-    from outspace.pipelines import load
+    from outspace.pipelines import Pipeline, load
 
     search, models = chosen(values, encoding), []
     for_last = {name: search.pop(name) for name in search.keys() & {"eagerness"}}
     for number, model in enumerate(map(load, names), 1):
         search |= for_last if number == len(names) else {}
-        check_fit(model, search)
+        if not isinstance(model, Pipeline):
+            check_fit(model, search)
         models.append(model.with_search(**search) if search else model)
         search.pop("tag_dictionary", None)
     return models

@@ -32,8 +32,22 @@ def info(name: str | None, model: str | None, as_json: bool) -> None:
         raise click.UsageError("name one model, such as en-pos")
     facts = outspace.load(name or model or "").info()
     if as_json:
-        say_json({**facts, "gate": "inf" if facts["gate"] == float("inf") else facts["gate"]})
+        say_json(_finite(facts))
         return
+    (_say_pipeline if facts["kind"] == "pipeline" else _say_model)(facts)
+    if facts["credit"]:
+        say("\n".join(["\nCredit", *(f"  {shown(x)}" for x in facts["credit"].splitlines())]))
+
+
+def _say_pipeline(facts: dict[str, Any]) -> None:
+    say_table([("Kind", "pipeline"), ("Tokenizer", facts["tokenizer"])])
+    for number, component in enumerate(facts["components"], 1):
+        say(f"\nComponent {number}")
+        brief = {k: v for k, v in component.items() if k not in ("options", "training") and v}
+        say_table((f"  {name}", _brief(value)) for name, value in brief.items())
+
+
+def _say_model(facts: dict[str, Any]) -> None:
     levels = facts["training"].pop("levels", ())
     say_table(
         [
@@ -57,8 +71,15 @@ def info(name: str | None, model: str | None, as_json: bool) -> None:
         say("\nFiltering levels, on held-out data")
         rows = [[format(each[k], f) for k, (_, f) in _LEVEL_COLUMNS.items()] for each in levels]
         say_table([[heading for heading, _ in _LEVEL_COLUMNS.values()], *rows], numbers_from=0)
-    if facts["credit"]:
-        say("\n".join(["\nCredit", *(f"  {shown(x)}" for x in facts["credit"].splitlines())]))
+
+
+def _finite(value: Any) -> Any:
+    """Spell an infinite gate as JSON can."""
+    if isinstance(value, dict):
+        return {name: _finite(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_finite, value))
+    return "inf" if value == float("inf") else value
 
 
 def _brief(value: Any) -> str:

@@ -35,9 +35,11 @@ class Job(ABC):
     def tasks(self, paths: Sequence[Path]) -> Iterator[Task]:
         n_sentences = 0
         for path in paths:
+            n_words = 0
             with open_input(path) as stream, errors_in(name := name_of(path)):
                 for batch in self.batches(stream):
                     batch.n_before, batch.file = n_sentences, name if len(paths) > 1 else None
+                    batch.n_words_before, n_words = n_words, n_words + len(batch.document)
                     n_sentences += len(batch.document.segments.compact().sentence_starts) - 1
                     yield partial(self._write_naming, batch, name)
 

@@ -12,6 +12,7 @@ from outspace.cli import flags
 from outspace.cli.base import INPUT, Command, say_json, say_table
 from outspace.cli.data import Reader, with_reader
 from outspace.cli.tag import FILES, input_flag, input_of
+from outspace.cli.tagging import TagJob, load_models
 from outspace.cli.train import new_model, task_flag
 from outspace.formats.lines import errors_in
 
@@ -79,11 +80,10 @@ def unlabelled(
 ) -> None:
     """List the sentences of FILES, or standard input, that are most worth labelling."""
     from outspace.cli.job import STDIN, name_of, open_input
-    from outspace.cli.tagging import TagJob
     from outspace.review import worth_labelling
 
     files = files or (STDIN,)
-    models = flags.load_chain(names, {}, encoding)
+    models = load_models(names, {}, encoding)
     job = TagJob.for_reading(models, input or input_of(files), encoding)
     places: list[tuple[str, int]] = []
 

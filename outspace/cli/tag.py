@@ -11,9 +11,9 @@ import click
 
 from outspace import __version__
 from outspace.cli import destination, flags
-from outspace.cli.base import SETTINGS, Command, emit
+from outspace.cli.base import SETTINGS, Command, UserPath, emit
 from outspace.cli.job import STDIN
-from outspace.cli.tagging import TagJob
+from outspace.cli.tagging import TagJob, load_models
 from outspace.formats import conllu
 from outspace.formats.corpus import format_of
 from outspace.formats.streams import COLUMN_INPUTS, INPUTS
@@ -21,7 +21,7 @@ from outspace.formats.writers import OUTPUTS, Writer
 from outspace.frontends.base import predictor_of
 from outspace.prediction.columns import SPAN_ROLES
 
-FILES = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+FILES = UserPath(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 _OWN_OUTPUTS = {"conll": "conll", "conllu": "conllu", "crfsuite": "conll"}
 input_flag = click.option(
     "--input",
@@ -83,13 +83,15 @@ def tag(
         raise click.UsageError(message)
     destination.check(files, out_dir, overwrite, scheduler)
 
-    models = flags.load_chain(names, search, encoding)
+    models = load_models(names, search, encoding)
     roles = [predictor_of(model).writes for model in models]
     chunks = roles[-1] in SPAN_ROLES
     if output == "brackets" and not chunks:
         raise click.UsageError("--output brackets needs a chunker last, such as --model en-chunk")
     fields = tuple(name.lower() if name.lower() in conllu.LABEL_FIELDS else name for name in fields)
-    fields = fields or tuple(map(conllu.field_for, roles))
+    # Entities go in Chunk as well, unless the chain has phrases to put there.
+    usual = (role if role != "entity" or "chunk" in roles else "chunk" for role in roles)
+    fields = fields or tuple(map(conllu.field_for, usual))
     writer = Writer(output, input, fields, replace_last=keep_labels, chunks=chunks)
     job = TagJob(models, input, output, encoding, writer, keep_labels, unknown, confidence, nbest)
     if out_dir is None:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from outspace.annotation.document import Document
+from outspace.cli import flags
 from outspace.cli.job import CHAIN_HINT, Job, Task, name_of, open_input
 from outspace.components.chain import Chain
 from outspace.components.model import MissingColumn, Tokens
@@ -19,8 +20,16 @@ from outspace.formats.lines import Block, errors_in, read_blocks
 from outspace.formats.record import Record
 from outspace.formats.streams import COLUMN_INPUTS, Batch, line_batch, read_batches, tokenize_block
 from outspace.formats.writers import Writer, spelt_columns
-from outspace.frontends.base import chain_of, predictor_of, spec_of
+from outspace.frontends.base import FrontEnd, chain_of, predictor_of, spec_of
 from outspace.tokenization.rules import ENGLISH, RuleTokenizer, shared_tokenizer
+
+
+def load_models(names: Sequence[str], search: dict[str, Any], encoding: str) -> list[Any]:
+    """Load a chain of single models. A pipeline has more columns than these commands write."""
+    for name, model in zip(names, models := flags.load_chain(names, search, encoding), strict=True):
+        if not isinstance(model, FrontEnd):
+            raise ValueError(f"{name} is a whole pipeline; use `outspace annotate`")
+    return models
 
 
 @dataclass(frozen=True)
@@ -108,22 +117,19 @@ class TagJob(Job):
 
     def _with_scores(self, document: Document, records: list[Record]) -> Iterator[str]:
         """Write JSON Lines with the last model's confidences, or with its n best outputs."""
-        chain, last = self._chain, predictor_of(self.models[-1])
-        inputs = chain.last_inputs(document)
-        allowed = document.allowed.get([*chain.columns][-1])
-        ratings, columns = last.rated(inputs, allowed), spelt_columns(document)
-        for at, record in enumerate(records):
-            outputs: list[tuple[Any, dict[str, Any]]]
-            if self.nbest:
-                found = last.nbest(inputs[at], self.nbest, allowed[at] if allowed else None)
-                outputs = [(x, {"rank": n, "cost": cost}) for n, (x, cost) in enumerate(found, 1)]
-            else:
-                outputs = [((rated := next(ratings)).labels, {"confidences": rated.chosen})]
+        last, n = self._chain.up_to_last(document), self.nbest
+        found: Iterable[list[tuple[list[Any], dict[str, Any]]]]
+        if n:
+            ranked = (enumerate(each, 1) for each in last.nbest(document, n))
+            found = ([(x, {"rank": k, "cost": cost}) for k, (x, cost) in each] for each in ranked)
+        else:
+            found = ([(labels, {"confidences": p})] for labels, p in last.rated(document))
+        for record, outputs, *earlier in zip(records, found, *spelt_columns(document), strict=True):
             for labels, scores in (
                 outputs if record.words or self.input not in COLUMN_INPUTS else ()
             ):
-                spelt = [*(column[at] for column in columns), list(map(str, labels))]
-                yield jsonl.write(record, spelt, self.writer.chunks, **scores)
+                columns = [*earlier, list(map(str, labels))]
+                yield jsonl.write(record, columns, self.writer.chunks, **scores)
 
     def _given(self, batch: Batch) -> Document:
         """Return the document, with the input's further columns and the labels to keep."""

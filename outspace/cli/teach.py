@@ -69,7 +69,7 @@ def teach(
 
     If it is interrupted, run it again: finished shards are kept.
     """
-    check_outputs([output], [*text, *gold, values["vectors"], *flags.files_of(values)])
+    check_outputs([output], [*text, *gold, values["vectors"], *flags.files_of(values)], "model")
     sentences = None
     if gold:
         field = _GOLD_FIELDS.get(values["label"])

@@ -59,7 +59,7 @@ def train(
     **values: Any,
 ) -> None:
     """Train a model on labelled FILES or folders."""
-    check_outputs([output], [*files, *dev, resume, *flags.files_of(values)])
+    check_outputs([output], [*files, *dev, resume, *flags.files_of(values)], "model")
     options = flags.chosen(values, reader.encoding)
     previous = None if resume is None else outspace.load(resume)
     data = reader.read(files, previous)

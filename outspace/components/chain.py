@@ -57,10 +57,14 @@ class Chain:
             component.apply(document)
         return document
 
-    def last_inputs(self, document: Document) -> Sequence[Tokens]:
-        """Apply all but the last model, and return what that is to read of each sentence."""
+    def up_to_last(self, document: Document) -> ModelComponent:
+        """Apply all but the last model, and return that."""
         *earlier, last = self.components
         assert isinstance(last, ModelComponent)
         for component in earlier:
             component.apply(document)
-        return last.inputs(document)
+        return last
+
+    def last_inputs(self, document: Document) -> Sequence[Tokens]:
+        """Apply all but the last model, and return what that is to read of each sentence."""
+        return self.up_to_last(document).inputs(document)

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, pairwise, repeat
+from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
+from outspace.annotation.cells import BARS
 from outspace.annotation.document import Document, Labels
 from outspace.components.base import Component
+from outspace.prediction.columns import SPAN_ROLES
+from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
 
 Tokens = Sequence[Any]  # words, or tuples of a word and its own further cells
@@ -36,6 +42,11 @@ class ModelComponent(Component):
         self.predictor, self.writes, self._labels = predictor, (column,), predictor.coding.classes
         self._earlier, self._own_first = dict(earlier), own_first
         self._takes_words = not predictor.spec.is_text or predictor.encoder.n_columns == 1
+        # A model of whole records, such as addresses, has learned spans that cross lines.
+        self._heeds_cells = (
+            predictor.writes in SPAN_ROLES and predictor.options.split_sentences is not False
+        )
+        self._outside = next((label for label in ("O", "o") if label in self._labels), None)
         self._sources: dict[int, list[Source]] = {}  # by the number of a token's own cells
 
     @property
@@ -49,9 +60,44 @@ class ModelComponent(Component):
         return self._labels
 
     def apply(self, document: Document) -> None:
-        column = self.writes[0]
-        ids = self.predictor.numbers(self.inputs(document), document.allowed.get(column))
-        document.columns[column] = Labels(ids, self._labels)
+        inputs, allowed, _ = self._cells(document)
+        ids = self.predictor.numbers(inputs, allowed)
+        document.columns[self.writes[0]] = Labels(ids, self._labels)
+
+    def rated(self, document: Document) -> Iterator[tuple[list[Any], list[float]]]:
+        """Yield each sentence's labels, with the probability of each."""
+        inputs, allowed, counts = self._cells(document)
+        ratings = self.predictor.rated(inputs, allowed)
+        for own in (list(islice(ratings, count)) for count in counts):
+            yield [x for each in own for x in each.labels], [p for x in own for p in x.chosen]
+
+    def nbest(self, document: Document, n: int) -> Iterator[list[tuple[list[Any], float]]]:
+        """Yield each sentence's `n` cheapest outputs, with their costs."""
+        inputs, allowed, counts = self._cells(document)
+        given = zip(inputs, allowed or repeat(None), strict=False)
+        ranked = (self.predictor.nbest(tokens, n, permitted) for tokens, permitted in given)
+        for count in counts:
+            best = next(ranked)
+            for more in islice(ranked, count - 1):
+                sums = (
+                    (a + b, x + y) for at, (a, x) in enumerate(best, 1) for b, y in more[: n // at]
+                )
+                best = sorted(sums, key=itemgetter(1))[:n]
+            yield best
+
+    def _cells(
+        self, document: Document
+    ) -> tuple[Sequence[Tokens], Sequence[Allowed] | None, Iterable[int]]:
+        """Return the model's inputs, what each permits, and how many of them each sentence is."""
+        inputs, (words, _, _, firsts) = self.inputs(document), document.segments
+        starts = document.cell_starts() if self._heeds_cells else None
+        if not starts:
+            return inputs, document.allowed.get(self.writes[0]), repeat(1, len(inputs))
+        document.cells[self.writes[0]] = cells = sorted([*firsts.tolist(), *starts])
+        tokens, bounds = tuple(chain.from_iterable(inputs)), list(pairwise(cells))
+        allowed = [{0: self._outside} if a < b and words[a] in BARS else None for a, b in bounds]
+        counts = np.diff(np.searchsorted(starts, firsts)) + 1
+        return [tokens[first:after] for first, after in bounds], allowed, counts.tolist()
 
     def inputs(self, document: Document) -> Sequence[Tokens]:
         """Return each sentence with the cells that the model reads."""
@@ -63,7 +109,7 @@ class ModelComponent(Component):
     def _input(self, tokens: Tokens, *earlier: list[Any]) -> Tokens:
         if self.predictor.encoder.n_columns is None or not tokens:
             return joined(tokens, earlier) if earlier else tokens
-        own = list(zip(*map(_cells, tokens), strict=False))
+        own = list(zip(*map(_cells_of, tokens), strict=False))
         named = dict(zip(self._earlier, earlier, strict=True))
         sources = self._sources_for(len(own))
         cells = (own[each] if isinstance(each, int) else map(str, named[each]) for each in sources)
@@ -86,25 +132,21 @@ class ModelComponent(Component):
         for at, column in enumerate(self.predictor.reads, 1):
             if column is None or isinstance(sources[at], int):
                 continue
-            fitting = [name for name, x in self._earlier.items() if column.is_written_by(x)]
-            if sources[at] in fitting:
-                continue
-            if fitting or at < n_own:
+            fitting = [name for name, x in self._earlier.items() if column.fits(name, x)]
+            if not fitting and at >= n_own:
+                raise MissingColumn(
+                    f"model {n_earlier + 1} reads {column.role} labels of a kind that no model "
+                    "before it writes; chain it after the tagger of its training data"
+                )
+            if sources[at] not in fitting:
                 sources[at] = fitting[0] if fitting else at
-                continue
-            warnings.warn(
-                f"model {n_earlier + 1} reads {column.name} labels such as "
-                f"{', '.join(map(repr, list(column.shares)[:3]))}, which no model before it "
-                f"writes; it gets {sources[at]} instead",
-                stacklevel=1,
-            )
         return sources[:n_read]
 
 
 def joined(tokens: Tokens, columns: Sequence[Sequence[Any]]) -> list[tuple[Any, ...]]:
     """Return each token as a tuple, with its cell of each column appended."""
-    return [(*_cells(token), *added) for token, *added in zip(tokens, *columns, strict=True)]
+    return [(*_cells_of(token), *added) for token, *added in zip(tokens, *columns, strict=True)]
 
 
-def _cells(token: Any) -> Sequence[Any]:
+def _cells_of(token: Any) -> Sequence[Any]:
     return token if isinstance(token, tuple | list) else (token,)

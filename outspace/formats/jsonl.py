@@ -41,17 +41,28 @@ def write(
     return _line({name: value for name, value in fields.items() if value is not None})
 
 
-def write_annotations(document: Document, offset: int, file: str | None) -> str:
-    """Write each sentence with an object for each token and span. Offsets start at `offset`."""
+def write_annotations(document: Document, offset: int, n_before: int, file: str | None) -> str:
+    """Write each sentence with an object for each token and span.
+
+    Offsets count on from `offset`, and heads from `n_before` words.
+    """
 
     def spelt(row: Chunk | Token | Sentence) -> dict[str, Any]:
         fields = zip(row._fields, row, strict=True)
         return dict(fields, start=offset + row.start, end=offset + row.end)
 
-    lines = []
-    for sentence in document.sentences:
+    tokens, lines = list(map(spelt, document.tokens)), []
+    for name, tags in document.tags.items():
+        for token, tag in zip(tokens, tags, strict=True):
+            token[name] = tag
+    for token in tokens if document.heads is not None else ():
+        token["head"] = None if token["head"] is None else n_before + token["head"]
+    for sentence, own in zip(document.sentences, document.by_sentence(tokens), strict=True):
         fields: dict[str, Any] = {"file": file} if file else {}
-        fields |= {**spelt(sentence), "tokens": list(map(spelt, sentence.tokens))}
+        fields |= {**spelt(sentence), "tokens": own}
+        if document.heads is not None:
+            fields["first_token"] = n_before
+            n_before += len(own)
         for name in ("entities", "chunks", "noun_phrases"):
             found = getattr(document, name)
             first, after = (bisect_left(found, (at,)) for at in (sentence.start, sentence.end))

@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from outspace import limits
+from outspace.annotation.cells import indent_after
 from outspace.annotation.document import Document
+from outspace.errors import FormatError
 from outspace.formats import conll, conllu, crfsuite, lines
+from outspace.formats.conllu_rows import parse_rows, written_tokens
 from outspace.formats.lines import Block
 from outspace.formats.record import Record
 from outspace.formats.sentences import records_of
-from outspace.tokenization.base import Tokenizer
+from outspace.tokenization.base import Tokenizer, with_line_feeds
 from outspace.tokenization.english.words import spaced
 from outspace.tokenization.rules import ENGLISH
 from outspace.tokenization.segments import Segments
 
 COLUMN_INPUTS = ("conll", "conllu", "crfsuite")
 INPUTS = ("lines", "tokens", "text", *COLUMN_INPUTS)
+DOCUMENT_INPUTS = ("text", "lines", "tokens", "conllu")
 
 
 @dataclass
@@ -32,6 +39,7 @@ class Batch:
     offset: int = 0  # characters before it in its file
     following: str = ""  # the character after it, if any
     n_before: int = 0  # sentences with words before it
+    n_words_before: int = 0  # in its file
     file: str | None = None  # if the output is of several
 
     @cached_property
@@ -54,7 +62,7 @@ def read_batches(
     blocks = lines.read_blocks(stream, encoding)
     with lines.errors_in(path):
         if input == "text":
-            yield from text_batches((block.text for block in blocks), tokenizer)
+            yield from text_batches(_translated(lines.read_verbatim(stream, encoding)), tokenizer)
         elif input in ("lines", "tokens"):
             yield from (line_batch(x, tokenizer if input == "lines" else None) for x in blocks)
         else:
@@ -65,16 +73,43 @@ def read_batches(
                 yield Batch(Document.of_tokens([record.words for record in records]), records)
 
 
+def read_documents(
+    stream: io.BufferedIOBase,
+    input: str,
+    encoding: str,
+    tokenizer: Tokenizer,
+    whole_paragraphs: bool = False,
+) -> Iterator[Batch]:
+    """Yield documents whose offsets count the input's own characters. No sentence is empty.
+
+    The text of CoNLL-U is its sentences as their forms spell them, each on a line.
+    """
+    parts = lines.read_verbatim(stream, encoding)
+    if input == "text":
+        yield from text_batches((text for _, text in parts), tokenizer, whole_paragraphs)
+        return
+    batches: Iterable[Batch]
+    if input == "conllu":
+        batches = map(_treebank_batch, lines.paragraph_batches(lines.read_blocks(stream, encoding)))
+    else:
+        split = tokenizer if input == "lines" else None
+        batches = (_verbatim_batch(line, text, split) for line, text in _whole_lines(parts))
+    offset = 0
+    for batch in batches:
+        batch.offset, offset = offset, offset + len(batch.document.text)
+        yield batch
+
+
 def text_batches(
     parts: Iterable[str], tokenizer: Tokenizer, whole_paragraphs: bool = False
 ) -> Iterator[Batch]:
     """Split running text, whose parts may end anywhere."""
-    line, offset = 1, 0
+    line, offset, indent = 1, 0, 0
     for text, segments, following in tokenizer.passages(parts, whole_paragraphs):
-        yield Batch(
-            Document(text, segments), records_of(text, segments, line, offset), offset, following
-        )
+        records = records_of(text, segments, line, offset)
+        yield Batch(Document(text, segments, indent), records, offset, following)
         line, offset = line + text.count("\n"), offset + len(text)
+        indent = indent_after(text, indent)
 
 
 def line_batch(block: Block, tokenizer: Tokenizer | None) -> Batch:
@@ -86,8 +121,58 @@ def line_batch(block: Block, tokenizer: Tokenizer | None) -> Batch:
     if segments.sentence_starts[1] > limits.MAX_SITES:  # Only the first line can outgrow a read.
         raise lines.too_long(block.line)
     document = Document(block.text, segments)
+    document.has_layout = tokenizer is not None
     pairs = zip(block.numbered(), document.by_sentence(segments.words), strict=True)
     return Batch(document, (Record(number, words, line) for (number, line), words in pairs))
+
+
+def _verbatim_batch(line: int, text: str, tokenizer: Tokenizer | None) -> Batch:
+    plain = line_batch(Block(line, with_line_feeds(text)), tokenizer).document
+    document = Document(text, plain.segments.compact())
+    document.has_layout = plain.has_layout
+    return Batch(document, ())
+
+
+def _treebank_batch(paragraphs: list[lines.Paragraph]) -> Batch:
+    records = list(map(conllu.parse, paragraphs))
+    text, offsets, firsts = io.StringIO(), list[tuple[int, int]](), [0]
+    for paragraph in paragraphs:
+        tokens = written_tokens(parse_rows(paragraph), paragraph.line)
+        for token in tokens:
+            start = text.tell()
+            offsets += [(start, start + len(token.form))] * (token.stop - token.first)
+            text.write(token.form + ("\n" if token is tokens[-1] else " " * token.space_after))
+        firsts += [len(offsets)] * bool(tokens)
+    words = [word for record in records for word in record.words]
+    starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
+    document = Document(text.getvalue(), Segments(words, starts, ends, np.array(firsts, np.int64)))
+    document.has_layout = False
+    return Batch(document, records)
+
+
+def _whole_lines(parts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Regroup a stream's pieces so that each ends with a line, or with the stream."""
+    line, unfinished, length = 1, list[str](), 0
+    for line, text in parts:
+        if cut := max(text.rfind("\n"), text.rfind("\r")) + 1:
+            yield line, "".join([*unfinished, text[:cut]])
+            unfinished, length = [], 0
+        unfinished.append(text[cut:])
+        if (length := length + len(text) - cut) > limits.MAX_LINE_LENGTH:
+            reason = f"the line is longer than {limits.MAX_LINE_LENGTH:,} characters"
+            raise FormatError(reason, line=line)
+    if length:
+        yield line, "".join(unfinished)
+
+
+def _translated(parts: Iterable[tuple[int, str]]) -> Iterator[str]:
+    """End lines in LF, and drop the byte order marks that joined files have at their starts."""
+    last = "\n"
+    for _, part in parts:
+        text = last + part.replace("\r\n", "\n").replace("\r", "\n")
+        text = re.sub("\n\ufeff+", "\n", text)
+        last = text[-1]
+        yield text[1:]
 
 
 def tokenize_block(block: Block) -> Block:

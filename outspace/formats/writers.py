@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from outspace.annotation import html
 from outspace.annotation.document import Chunk, Document, Labels
 from outspace.errors import FormatError
-from outspace.formats import brackets, conll, conllu, jsonl, slash
+from outspace.formats import brackets, conll, conllu, conllu_writing, jsonl, slash
 from outspace.formats.record import Record
 from outspace.formats.streams import COLUMN_INPUTS, Batch
 
@@ -66,12 +67,15 @@ class Writer:
             return conll.rewrite(record, columns, replace_last=self.replace_last)
         if self.output == "conll":
             return conll.write(record.words, columns)
-        conllu.check(record.words, columns, self.fields)
-        return conllu.rewrite(record, columns, self.fields) if self.input == "conllu" else ""
+        for labels, field in zip(columns, self.fields, strict=True):
+            conllu_writing.check_labels(labels, field)
+        if self.input == "conllu":
+            return conllu_writing.rewrite(record, columns, self.fields)
+        conllu_writing.check_words(record.words)
+        return ""  # The whole batch is written at once.
 
     def _conllu(self, batch: Batch) -> str:
-        document, cells = batch.document, dict[str, Labels]()
-        misc = [conllu.spacing(document, batch.following)]
+        document, cells, misc = batch.document, dict[str, Labels](), []
         for field, (ids, labels) in zip(self.fields, document.columns.values(), strict=True):
             if field == conllu.MORPHOLOGY:
                 cells |= conllu.tags_and_features(Labels(ids, labels))
@@ -79,7 +83,7 @@ class Writer:
                 cells[field] = Labels(ids, list(map(str, labels)))
             else:
                 misc.append(Labels(ids, [f"{field}={label}" for label in labels]))
-        return conllu.write(document, cells, misc, self.id_prefix, batch.n_before)
+        return conllu_writing.write(batch, cells, misc, self.id_prefix).decode()
 
 
 def spelt_columns(document: Document) -> list[list[list[str]]]:
@@ -88,20 +92,39 @@ def spelt_columns(document: Document) -> list[list[list[str]]]:
     return [document.by_sentence(column.tolist()) for column in columns]
 
 
-def write_annotations(batch: Batch, output: str) -> str:
+def write_annotations(batch: Batch, output: str, input: str) -> bytes:
     """Write all that a document holds, as `annotate` does."""
     document = batch.document
     if output == "html":
-        return html.marked(document.text, document.entities)
+        return html.marked(document.text, document.entities).encode(errors="replace")
     if output == "jsonl":
-        return jsonl.write_annotations(document, batch.offset, batch.file)
-    cells = {name: each for name, each in document.columns.items() if name == "lemma"}
-    for name in document.columns.keys() & {"upos", "xpos"}:
-        ids, labels = document.columns[name]
-        cells[name] = Labels(ids, list(map(_unbroken, labels)))
-    misc = [_marks(document, "Chunk", document.chunks), _marks(document, "NER", document.entities)]
-    misc.append(conllu.spacing(document, batch.following))
-    return conllu.write(document, cells, misc, "", batch.n_before, batch.offset)
+        lines = jsonl.write_annotations(document, batch.offset, batch.n_words_before, batch.file)
+        return lines.encode(errors="backslashreplace")
+    cells = {}
+    for name, (ids, labels) in document.columns.items():
+        if name in ("upos", "xpos", "feats", "deprel"):
+            cells[name] = Labels(ids, _as_cells(name, tuple(labels)))
+        elif name == "lemma":
+            cells[name] = Labels(ids, labels)
+    misc = {}
+    for field, role in ((conllu.CHUNK_FIELD, "chunk"), (conllu.ENTITY_FIELD, "entity")):
+        if any(x.startswith(role) for each in (document, *document.variants) for x in each.columns):
+            spans = document.chunks if role == "chunk" else document.entities
+            misc[field] = _marks(document, field, spans)
+    for name, tags in document.tags.items():
+        field = name.replace("+", "_").capitalize()
+        misc[field] = Labels.of([f"{field}={_unbroken(tag)}" for tag in tags])
+    data = conllu_writing.write(batch, cells, list(misc.values()), ranges=True)
+    if input != "conllu":
+        return data
+    return conllu_writing.refill(batch.records, data.decode(), list(misc)).encode()
+
+
+@lru_cache(maxsize=32)
+def _as_cells(field: str, labels: tuple[Any, ...]) -> list[str | None]:
+    """Spell a table of labels for a field of CoNLL-U, which holds no whitespace."""
+    cells = [None if label is None else re.sub(r"\s", "_", str(label)) for label in labels]
+    return list(map(conllu.sorted_features, cells)) if field == "feats" else cells
 
 
 def _marks(document: Document, field: str, chunks: Sequence[Chunk]) -> Labels:

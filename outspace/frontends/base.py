@@ -121,7 +121,7 @@ class FrontEnd:
             "credit": predictor.credit,
         }
         if self._spec.is_text:
-            reads = [column and column.name for column in predictor.reads]
+            reads = [column and column.role for column in predictor.reads]
             reads += [None] * ((predictor.encoder.n_columns or 1) - 1 - len(reads))
             facts |= {"reads": ["word", *reads], "writes": predictor.writes}
         return facts

@@ -7,27 +7,30 @@ from typing import Any
 
 from outspace._core.scoring import as_tuple
 from outspace.annotation.document import Document
+from outspace.components.chain import Chain
 from outspace.components.model import joined
-from outspace.frontends.base import chain_of, predictor_of
 from outspace.frontends.text import TextFrontEnd
 from outspace.options import Path
-from outspace.pipelines import load, pipeline
+from outspace.pipelines import Pipeline, annotator_of, joined_pipeline
+from outspace.prediction.predictor import Predictor
 from outspace.support.cluster import shared
 from outspace.tokenization.base import Tokenizer
 from outspace.tokenization.rules import shared_tokenizer
 
 __all__ = ["tag_bag", "tag_column"]
 
+Model = Path | TextFrontEnd | Pipeline
 
-def tag_bag(bag: Any, *models: Path | TextFrontEnd, text: bool = False) -> Any:
+
+def tag_bag(bag: Any, *models: Model, text: bool = False) -> Any:
     """Return a lazy bag of what `tag` gives for each list of tokens, or with `text` each string.
 
-    The models are front ends, names or paths; by default en-pos. Each adds a column for the next.
+    The models are front ends, pipelines, names or paths; by default en-pos. Each adds its columns.
     """
     return bag.map_partitions(_tag_all, _shared_chain(models, text), text)
 
 
-def tag_column(column: Any, *models: Path | TextFrontEnd, text: bool = False) -> Any:
+def tag_column(column: Any, *models: Model, text: bool = False) -> Any:
     """Like `tag_bag`, for a Series of a Dask dataframe. A missing value gives None."""
     if getattr(column, "ndim", None) != 1:
         raise TypeError("expected one column of a Dask dataframe, such as frame['text']")
@@ -35,17 +38,24 @@ def tag_column(column: Any, *models: Path | TextFrontEnd, text: bool = False) ->
     return column.map_partitions(_tag_series, chain, text, meta=(column.name, object))
 
 
-def _shared_chain(models: Sequence[Path | TextFrontEnd], text: bool) -> Any:
-    loaded = [m if isinstance(m, TextFrontEnd) else load(m) for m in models or ["en-pos"]]
-    # Lists of tokens may bring further columns of their own, but text cannot.
-    return shared(pipeline(*loaded).models if text else loaded)
+def _shared_chain(models: Sequence[Model], text: bool) -> Any:
+    chained = joined_pipeline(models or ["en-pos"])
+    if text:  # Lists of tokens may bring further columns of their own, but text cannot.
+        annotator_of(chained).in_a_row.check_words_suffice()
+    return shared(chained)
 
 
-def _tag_all(items: Iterable[Any], models: Sequence[TextFrontEnd], text: bool) -> list[Any]:
-    tokenizer = shared_tokenizer([predictor_of(m).options for m in models]) if text else None
+def _tag_all(items: Iterable[Any], models: Pipeline, text: bool) -> list[Any]:
+    parts, tokenizer = annotator_of(models).parts, models.tokenizer if text else None
+    if text and not tokenizer:
+        tokenizer = shared_tokenizer([x.options for x in parts if isinstance(x, Predictor)])
     sentences = [_tokens(item, tokenizer) for item in items]
-    document = chain_of(models, own_first=True).apply(Document.of_tokens(sentences))
-    columns = (document.by_sentence(column.tolist()) for column in document.columns.values())
+    document = Chain(parts, own_first=True).apply(Document.of_tokens(sentences))
+    columns = [document.by_sentence(column.tolist()) for column in document.columns.values()]
+    if document.heads is not None:
+        firsts = document.segments.sentence_starts.tolist()
+        heads = zip(firsts, document.by_sentence(document.heads.tolist()), strict=False)
+        columns.append([[None if at < 0 else at - first for at in own] for first, own in heads])
     return list(map(joined, sentences, zip(*columns, strict=True)))
 
 
@@ -60,7 +70,7 @@ def _tokens(item: Any, tokenizer: Tokenizer | None) -> Any:
     return tokenizer.tokenize(item) if tokenizer else as_tuple(item)
 
 
-def _tag_series(series: Any, models: Sequence[TextFrontEnd], text: bool) -> Any:
+def _tag_series(series: Any, models: Pipeline, text: bool) -> Any:
     import pandas as pd
 
     present = series.notna().tolist()

@@ -22,6 +22,7 @@ from outspace.frontends.base import predictor_of
 from outspace.frontends.nltk_methods import Sentences, Tagged, Token
 from outspace.options import Path
 from outspace.prediction.constraints import Allowed
+from outspace.support.paths import expanded
 
 __all__ = [
     "CRFTagger",
@@ -134,7 +135,7 @@ class PerceptronTagger(Tagger):
         """Save in the folder `loc`. The name is NLTK's; the file is an ordinary outspace model."""
         if loc is None:
             raise TypeError("give loc, the folder to save the model in")
-        pathlib.Path(loc).mkdir(parents=True, exist_ok=True)
+        expanded(loc).mkdir(parents=True, exist_ok=True)
         self.save(_model_file(loc, lang))
 
     def load_from_json(self, lang: str = "eng", loc: Path | None = None) -> None:
@@ -266,4 +267,4 @@ def _require_english(lang: str) -> None:
 
 
 def _model_file(folder: Path, lang: str) -> pathlib.Path:
-    return pathlib.Path(folder, f"outspace_{lang}.bin")
+    return expanded(folder) / f"outspace_{lang}.bin"

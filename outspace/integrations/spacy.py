@@ -9,6 +9,7 @@ import io
 import pathlib
 import traceback
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -266,6 +267,8 @@ class _Chunker(_Component):
             spans = (doc.char_span(*chunk[:3], alignment_mode="expand") for chunk in found)
             return [span for span in spans if span and taken.isdisjoint(t.i for t in span)]
         sentences = _sentences(doc)
+        if predictor_of(chunker).options.split_sentences is not False:
+            sentences = _cells(doc, sentences)
         if "helper" in self._models and not doc.has_annotation("TAG", require_complete=True):
             tagger = self._models["helper"]
             document = Document.of_tokens(self._inputs(tagger, sentences))
@@ -394,6 +397,19 @@ def _sentences(doc: Doc) -> list[Sentence]:
         if not token.is_space:
             sentences[-1].append(token)
     return [sentence for sentence in sentences if sentence]
+
+
+def _cells(doc: Doc, sentences: list[Sentence]) -> list[Sentence]:
+    """Divide sentences at tabs, short lines and bars, and leave the bars out."""
+    from outspace.annotation.cells import BARS, cell_starts
+    from outspace.tokenization.segments import Segments
+
+    tokens = [token for sentence in sentences for token in sentence]
+    words, starts = [token.text for token in tokens], np.array([t.idx for t in tokens], np.int64)
+    firsts = np.cumsum([0, *map(len, sentences)])
+    segments = Segments(words, starts, starts + np.array(list(map(len, words)), np.int64), firsts)
+    bounds = pairwise(sorted([*firsts.tolist(), *cell_starts(doc.text, segments)]))
+    return [tokens[first:after] for first, after in bounds if words[first] not in BARS]
 
 
 def _is_universal(tagger: Any) -> bool:

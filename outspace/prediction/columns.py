@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
@@ -13,27 +15,47 @@ ROLES = ("xpos", "upos", "upos+feats", *SPAN_ROLES)
 _UNIVERSAL_TAGS = frozenset(
     "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
+_N_HASHES = 1 << 14
+_LEAST_SHARE = 0.5
 _MOST_VALUES = 500  # A column with more holds words or numbers, not another model's labels.
 
 
 class Column(NamedTuple):
-    """A column after the word. Tag sets have no agreed names, so it is known by its values."""
+    """A column after the word. Tag sets have no agreed names, so it is known by its values.
 
-    shares: Mapping[str, float]  # of the training tokens that had each value
+    It may hold lemmas or numbers, which must not leak. So it keeps only short hashes, each of which
+    countless values share, and none of a value that occurred once.
+    """
+
+    role: str
+    shares: Mapping[str, float]  # by hash, of the training tokens
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Column | None:
         counts = Counter(cells)
-        if len(counts) > _MOST_VALUES:
+        repeated = {value: n for value, n in counts.items() if n > 1}
+        if len(counts) > _MOST_VALUES or 2 * sum(repeated.values()) <= counts.total():
             return None
-        return cls({value: round(n / counts.total(), 6) for value, n in counts.most_common()})
+        return cls.of_shares({value: n / sum(repeated.values()) for value, n in repeated.items()})
 
-    @property
-    def name(self) -> str:
-        return role_of(list(self.shares))
+    @classmethod
+    def of_shares(cls, shares: Mapping[str, float]) -> Column:
+        hashed: dict[str, float] = {}
+        for value, share in shares.items():
+            hashed[_hash(value)] = hashed.get(_hash(value), 0) + share
+        return cls(role_of(shares), {key: min(round(hashed[key], 6), 1) for key in sorted(hashed)})
 
-    def is_written_by(self, labels: Collection[Any]) -> bool:
-        return sum(self.shares.get(str(label), 0) for label in labels) > 0.5
+    def fits(self, name: str, labels: Collection[Any]) -> bool:
+        """Tell whether a column with these labels, or else with this name, can stand for it."""
+        if not labels:
+            return name == self.role
+        return sum(self.shares.get(key, 0) for key in set(map(_hash, labels))) > _LEAST_SHARE
+
+
+def _hash(value: Any) -> str:
+    # Whoever tried all numbers would otherwise learn something of each.
+    folded = re.sub(r"\d{4,}", lambda digits: "0" * len(digits[0]), str(value))
+    return f"{zlib.crc32(folded.encode(errors='surrogatepass')) % _N_HASHES:04x}"
 
 
 def role_of(labels: Collection[Any], is_chunked: bool = False) -> str:

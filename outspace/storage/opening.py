@@ -13,6 +13,7 @@ from outspace.options import Path
 from outspace.prediction.predictor import Predictor
 from outspace.storage import contents
 from outspace.storage.contents import Contents
+from outspace.support.paths import expanded
 
 BUNDLED = ("en-pos", "en-upos", "en-chunk", "en-ner")
 _FOLDER = pathlib.Path(__file__).parent.parent / "models"
@@ -51,7 +52,7 @@ def _parse(file: IO[bytes], functions: Mapping[str, Any], name: str) -> Predicto
 
 def _open(model: Path) -> IO[bytes]:
     try:
-        return (_FOLDER / f"{model}.bin" if model in BUNDLED else pathlib.Path(model)).open("rb")
+        return (_FOLDER / f"{model}.bin" if model in BUNDLED else expanded(model)).open("rb")
     except FileNotFoundError:
         raise ModelError(
             f"cannot load {os.fspath(model)}: there is no such file, and the bundled models are "

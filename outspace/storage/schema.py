@@ -52,7 +52,7 @@ def contents(predictor: Predictor) -> tuple[dict[str, Any], Arrays]:
         "options": plain_options(predictor),
         "needs": _needs(predictor.options),
         "labels": predictor.coding.state(),
-        "reads": [column and column.shares for column in predictor.reads],
+        "reads": [column and list(column) for column in predictor.reads],
         "writes": predictor.writes,
         "encoder": encoder.format_name,
         "encoder_settings": settings,
@@ -189,10 +189,12 @@ def _predictor(document: dict[str, Any], arrays: Arrays) -> Predictor:
     return predictor
 
 
-def _column(shares: dict[str, float] | None) -> Column | None:
-    return (
-        Column({value: _within(share, 0, 1) for value, share in shares.items()}) if shares else None
-    )
+def _column(saved: Any) -> Column | None:
+    if not saved:
+        return None
+    role, shares = (None, saved) if isinstance(saved, dict) else saved  # Version 2 lists values.
+    shares = {key: _within(share, 0, 1) for key, share in shares.items()}
+    return Column.of_shares(shares) if role is None else Column(ROLES[ROLES.index(role)], shares)
 
 
 def _check_parts(model: Model, method: str) -> None:

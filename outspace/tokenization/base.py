@@ -20,7 +20,8 @@ _UP_TO_SPACE = re.compile(r".*\s", re.DOTALL)
 
 def with_line_feeds(text: str) -> str:
     """End every line in LF, the last too. Offsets stay as they are."""
-    return (text.replace("\r\n", " \n").replace("\r", "\n") + "\n").replace("\n\ufeff", "\n ")
+    lines = "\n" + text.replace("\r\n", " \n").replace("\r", "\n") + "\n"
+    return lines.replace("\n\ufeff", "\n ")[1:]  # Joined files have byte order marks inside.
 
 
 class Passage(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import pairwise
@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from outspace._core.scoring import split_chunks
-from outspace.options import Options
+from outspace.options import TOKENIZERS, Options
 from outspace.support.state import State
 from outspace.tokenization.base import Tokenizer
 from outspace.tokenization.english import words
@@ -80,7 +80,7 @@ class PatternTokenizer(RuleTokenizer):
     """Its name is "runs", "characters", or a regular expression that matches a token."""
 
     def tokenize(self, sentence: str) -> list[str]:
-        return [match[0] for match in _pattern(self.name).finditer(sentence) if match[0]]
+        return [sentence[start:end] for start, end in _finder(self.name)(sentence)]
 
     def _words(self, text: str, plain: str, bounds: Bounds, padded: bool) -> Segments:
         offsets, firsts = [], [0]
@@ -88,8 +88,7 @@ class PatternTokenizer(RuleTokenizer):
             if padded:
                 sentence = plain[start:end]
                 start, end = end - len(sentence.lstrip()), start + len(sentence.rstrip())
-            matches = _pattern(self.name).finditer(text[start:end])
-            offsets += [(start + each.start(), start + each.end()) for each in matches if each[0]]
+            offsets += [(start + a, start + b) for a, b in _finder(self.name)(text[start:end])]
             firsts.append(len(offsets))
         starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
         return Segments([text[a:b] for a, b in offsets], starts, ends, np.array(firsts)).compact()
@@ -145,9 +144,16 @@ def _english_words(plain: str) -> list[str]:
 
 
 @cache
-def _pattern(name: str) -> re.Pattern[str]:
+def _finder(name: str) -> Callable[[str], list[tuple[int, int]]]:
+    """Return a function that gives the offsets of a text's tokens."""
+    if name not in TOKENIZERS:
+        from outspace.tokenization.patterns import LinearPattern
+
+        return LinearPattern(name).spans
+    pattern = r"[^\s\ufeff]"
     if name == "runs":
         # Python takes no accent or vowel sign for a letter.
         marks = "".join(c for c in map(chr, range(0x1FFFF)) if unicodedata.category(c)[0] == "M")
-        return re.compile(rf"[^\W\d_](?:[^\W\d_]|[{marks}])*|\d+|[^\s\ufeff]")
-    return re.compile(r"[^\s\ufeff]" if name == "characters" else name)
+        pattern = rf"[^\W\d_](?:[^\W\d_]|[{marks}])*|\d+|{pattern}"
+    find = re.compile(pattern).finditer
+    return lambda text: [match.span() for match in find(text)]

@@ -20,7 +20,7 @@ PIECES = st.sampled_from(
 
 def test_one_call_gives_everything():
     doc = outspace.annotate(TEXT)
-    assert doc.tokens[4] == ("mice", 18, 22, "NNS", "NOUN", "mouse")
+    assert doc.tokens[4] == ("mice", 18, 22, "NNS", "NOUN", "mouse", None, None, None)
     assert [
         token.lemma for token in doc.sentences[1].tokens[:6]
     ] == "the dog 's owner do not".split()  # noqa: SIM905
@@ -92,7 +92,7 @@ def test_a_verb_that_looks_like_a_possessive_joins_nothing(text):
 
 def test_a_pipeline_gives_what_its_models_can():
     doc = outspace.pipeline("en-upos", "en-ner").annotate(TEXT)
-    assert doc.tokens[0] == ("Ada", 0, 3, None, "PROPN", None)
+    assert doc.tokens[0][:6] == ("Ada", 0, 3, None, "PROPN", None)
     assert doc.entities == outspace.annotate(TEXT).entities and doc.chunks == doc.noun_phrases == []
     with pytest.raises(TypeError, match="expected text as a str"):
         outspace.annotate(["a"])
@@ -101,7 +101,7 @@ def test_a_pipeline_gives_what_its_models_can():
 def test_tokens_and_spans_go_into_a_data_frame():
     pd = pytest.importorskip("pandas")
     doc = outspace.annotate(TEXT)
-    assert list(pd.DataFrame(doc.tokens)) == ["text", "start", "end", "xpos", "upos", "lemma"]
+    assert " ".join(pd.DataFrame(doc.tokens)) == "text start end xpos upos lemma feats head deprel"
     assert pd.DataFrame(doc.entities)["text"][0] == "Ada Byron"
 
 

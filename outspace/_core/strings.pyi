@@ -1,0 +1,38 @@
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Column = tuple[NDArray[np.int32], Sequence[str | None]]
+
+@final
+class Cells:
+    def __new__(cls, column: _Column | None, n_words: int) -> Cells: ...
+
+@final
+class ConlluLines:
+    def __new__(
+        cls,
+        text: str,
+        segments: tuple[list[str], NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]],
+        cells: Mapping[str, _Column],
+        heads: NDArray[np.int32] | None,
+        joined: NDArray[np.uint8],
+        before: Iterable[_Column],
+        after: Iterable[_Column],
+        offset: int | None,
+    ) -> ConlluLines: ...
+    def write(self, id_prefix: bytes, number: int) -> bytes: ...
+
+@final
+class Matcher:
+    def __new__(
+        cls,
+        program: Iterable[Sequence[int]],
+        n_choices: int,
+        classes: Mapping[str, bytes],
+        anchors: list[Callable[[str, int], Any]],
+        text: str,
+    ) -> Matcher: ...
+    def spans(self) -> list[tuple[int, int]]: ...

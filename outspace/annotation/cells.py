@@ -1,0 +1,83 @@
+"""Find the cells of tables and the lines of lists within sentences. No span crosses their ends."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+from outspace.tokenization.segments import Segments
+
+BARS = "|│｜"
+_LINE_ENDS = "\n\r\x0b\x0c\x85\u2028\u2029"
+_MARK = re.compile(f"[\t{BARS}{_LINE_ENDS}]")
+_UP_TO_LINE_END = re.compile(f".*[{_LINE_ENDS}]", re.DOTALL)
+_NARROWEST = 45  # characters. A line that would be wider with the next word may have been wrapped.
+_IN_NAMES = frozenset("and da de del der di du la le of the van von".split())  # noqa: SIM905
+_STOPS = re.compile(r"""[.?!…:;]["'”’)\]]*\Z""")
+
+
+def cell_starts(text: str, segments: Segments, indent: int = 0) -> list[int]:
+    r"""List the bars, and the words after a tab, a short line or a bar, that start no sentence.
+
+    `indent` characters of the first line came before the text.
+
+    >>> from outspace.tokenization.rules import segment
+    >>> cell_starts(text := "Ada Byron\nAlan Turing\tin New\nYork", segment(text))
+    [2, 4, 6]
+    """
+    words, starts, ends, sentence_starts = segments
+    if not _MARK.search(text):
+        return []
+    firsts: list[int] = sentence_starts.tolist()
+    marks = [mark.start() for mark in _MARK.finditer(text)]
+    nexts = dict.fromkeys(starts.searchsorted(marks).tolist())  # the words at or after them
+    found, sentence, lines = set(firsts), 0, dict[int, list[int]]()
+    for at in nexts:
+        if at < len(words) and words[at] in BARS:
+            found |= {at, at + 1}
+        elif at not in found:
+            while firsts[sentence + 1] <= at:
+                sentence += 1
+            gap = text[ends.item(at - 1) : starts.item(at)]
+            if _UP_TO_LINE_END.match(gap):
+                lines.setdefault(sentence, []).append(at)
+            elif "\t" in gap:
+                found.add(at)
+    for sentence, openings in lines.items():
+        bounds = [firsts[sentence], *openings, firsts[sentence + 1]]
+        end = ends.item(bounds[-1] - 1)
+        has_stop = bool(_STOPS.search(text, max(end - 8, 0), end))
+        for (first, at), after in zip(pairwise(bounds), bounds[2:], strict=False):
+            before = _column(text, starts.item(first), indent) if first == bounds[0] else 0
+            width = before + ends.item(at - 1) - starts.item(first) + 1 + len(words[at])
+            if width > _NARROWEST:
+                continue
+            has_room = ends.item(after - 1) - starts.item(at) > 1.5 * width + 10
+            if has_room or not _runs_on(words[first:at], words[at:after], before, has_stop):
+                found.add(at)
+    return sorted(found.difference(firsts))
+
+
+def indent_after(text: str, indent: int) -> int:
+    """Return the `indent` of the text that follows this one."""
+    return _column(text, len(text), indent)
+
+
+def _column(text: str, at: int, indent: int) -> int:
+    """Count the characters before `at` in its line, as far as that matters."""
+    start = max(at - _NARROWEST, 0)
+    line = _UP_TO_LINE_END.match(text, start, at)
+    return at - line.end() if line else at + indent
+
+
+def _runs_on(line: list[str], following: list[str], before: int, has_stop: bool) -> bool:
+    """Tell narrow prose from a list, whose items are names or lead to no stop."""
+    if line[-1] in _IN_NAMES:
+        return True
+    if has_stop:
+        return before > 8 or _is_prose(line) or following[0].islower()
+    return len(line) > 3 and _is_prose(line) and _is_prose(following)
+
+
+def _is_prose(words: list[str]) -> bool:
+    return any(word.islower() and word not in _IN_NAMES for word in words)
