@@ -1,14 +1,20 @@
 """A file that holds a whole pipeline."""
 
 import io
+import random
 
 import numpy as np
 import pytest
-from fuzz_models import original
+from fuzz_models import original, packed
+from fuzz_mutations import edit_json
 
+import outspace
 from outspace import ModelError
+from outspace.components.lemmas import EnglishLemmas
+from outspace.pipelines import Pipeline
 from outspace.storage import archive, contents, schema
 from outspace.support.state import State
+from outspace.tokenization.rules import rule_tokenizer
 
 
 class Part:
@@ -56,6 +62,28 @@ def test_an_impossible_entry_is_refused(file, key, value, message):
     document["components"][0][key] = value
     with pytest.raises(ModelError, match=message):
         contents.parse(io.BytesIO(archive.pack(document, arrays)), {})
+
+
+def test_a_forged_pipeline_is_refused_or_works():
+    models = [outspace.load(io.BytesIO(original(f"{x}-search"))) for x in ("tagger", "chunker")]
+    Pipeline([*models, EnglishLemmas()], rule_tokenizer(r"\w+")).save(file := io.BytesIO())
+    rng, outcomes = random.Random(0), []
+    for _ in range(300):
+        document, arrays = archive.unpack(file)
+        # The models have a fuzzer of their own, so only what surrounds them is edited.
+        held = [entry.pop("models") for entry in document["components"]]
+        entries = list(document["components"])
+        edit_json(rng, document, {})
+        for entry, own in zip(entries, held, strict=True):
+            entry.setdefault("models", own)
+        try:
+            loaded = outspace.load(io.BytesIO(packed(document, arrays)))
+        except ModelError:
+            outcomes.append("refused")
+        else:
+            assert loaded.info() and loaded.annotate("The dog left.").text
+            outcomes.append("loaded")
+    assert set(outcomes) == {"refused", "loaded"}
 
 
 def test_a_saved_role_is_not_guessed_again():
