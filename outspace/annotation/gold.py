@@ -10,10 +10,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from outspace import metrics
+from outspace.annotation.cells import BARS, cell_starts
 from outspace.spans import CharacterSpan, Scheme, Span, decode, without_overlaps
 from outspace.tokenization.alignment import Alignment, Policy, align
-from outspace.tokenization.base import Tokenizer
+from outspace.tokenization.rules import RuleTokenizer
 from outspace.tokenization.segments import Segments
 
 Stretch = tuple[int, int]
@@ -25,16 +28,23 @@ class GoldText(tuple[str, list[CharacterSpan]]):
     origin = ""  # for messages: its file and line, or its number
     record: int | None = None  # its number in a list of JSON
     unknown: Sequence[Stretch] = ()  # where nobody looked for spans; in order and apart
-    is_sentence = False  # It was split from a longer text, and is not to be split again.
+    # If it is one sentence of a longer text: the offsets at which its later cells start.
+    cell_starts: Sequence[int] | None = None
     own_segments: Segments | None = None  # if the file has only tokens, which the text joins
 
-    def segments(self, tokenizer: Tokenizer) -> Segments:
+    def segments(self, tokenizer: RuleTokenizer) -> Segments:
+        """Split the text into the inputs that a model of spans with this tokenizer would get."""
         if self.own_segments:
             return self.own_segments
-        text = self[0]
-        return (
-            tokenizer.split(text, sentences=False) if self.is_sentence else tokenizer.segment(text)
-        )
+        if self.cell_starts is None:
+            segments = tokenizer.segment(self[0])
+            cells = cell_starts(self[0], segments) if tokenizer.sentences else []
+        else:
+            segments = tokenizer.split(self[0], sentences=False)
+            cells = segments.starts.searchsorted(self.cell_starts).tolist()
+        if not (cells and tokenizer.sentences):
+            return segments
+        return segments._replace(sentence_starts=np.union1d(segments.sentence_starts, cells))
 
     def aligned(
         self, segments: Segments, policy: Policy, scheme: Scheme | None = None
@@ -63,6 +73,8 @@ class GoldText(tuple[str, list[CharacterSpan]]):
         spans = [(a - start, b - start, label) for a, b, label in self.spans_from(start, end)]
         part = GoldText((self[0][start:end], spans))
         vars(part).update(vars(self))
+        if self.cell_starts is not None:
+            part.cell_starts = [at - start for at in self.cell_starts if start < at < end]
         near = self.unknown[max(bisect_left(self.unknown, (start,)) - 1, 0) :]
         part.unknown = [(a - start, b - start) for a, b in near[: bisect_left(near, (end,))]]
         return part
@@ -129,6 +141,8 @@ def compared(
         return metrics.scorable_chunks(gold, predicted)
     source = sentence.source
     true = {Span(*span) for span in source.spans_from(*sentence.stretch)}
+    if len(sentence) == 1 and sentence[0][0] in BARS:  # A table's bar is never labelled.
+        return true, set()
     return true, {
         span
         for span in map(sentence.characters_of, decode(predicted))

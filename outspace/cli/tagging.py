@@ -124,12 +124,14 @@ class TagJob(Job):
             found = ([(x, {"rank": k, "cost": cost}) for k, (x, cost) in each] for each in ranked)
         else:
             found = ([(labels, {"confidences": p})] for labels, p in last.rated(document))
-        for record, outputs, *earlier in zip(records, found, *spelt_columns(document), strict=True):
+        found = list(found)  # The model finds the cells as it runs.
+        cells, spelt = jsonl.cells_by_sentence(document), spelt_columns(document)
+        for record, outputs, starts, *earlier in zip(records, found, cells, *spelt, strict=True):
             for labels, scores in (
                 outputs if record.words or self.input not in COLUMN_INPUTS else ()
             ):
                 columns = [*earlier, list(map(str, labels))]
-                yield jsonl.write(record, columns, self.writer.chunks, **scores)
+                yield jsonl.write(record, columns, self.writer.chunks, starts, **scores)
 
     def _given(self, batch: Batch) -> Document:
         """Return the document, with the input's further columns and the labels to keep."""

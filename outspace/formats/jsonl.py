@@ -18,6 +18,7 @@ def write(
     record: Record,
     columns: Sequence[Sequence[str]],
     chunks: bool = False,
+    cell_starts: Sequence[int] = (),
     *,
     confidences: Sequence[float] | None = None,
     rank: int | None = None,
@@ -31,6 +32,7 @@ def write(
         "text": record.text,
         "tokens": record.words,
         "offsets": offsets,
+        "cell_starts": cell_starts or None,
         "earlier_labels": columns[:-1] or None,
         "labels": columns[-1],
         "confidences": None if confidences is None else [round(float(p), 4) for p in confidences],
@@ -57,9 +59,12 @@ def write_annotations(document: Document, offset: int, n_before: int, file: str 
             token[name] = tag
     for token in tokens if document.heads is not None else ():
         token["head"] = None if token["head"] is None else n_before + token["head"]
-    for sentence, own in zip(document.sentences, document.by_sentence(tokens), strict=True):
+    sentences = document.sentences, document.by_sentence(tokens), cells_by_sentence(document)
+    for sentence, own, cell_starts in zip(*sentences, strict=True):
         fields: dict[str, Any] = {"file": file} if file else {}
         fields |= {**spelt(sentence), "tokens": own}
+        if cell_starts:
+            fields["cell_starts"] = cell_starts
         if document.heads is not None:
             fields["first_token"] = n_before
             n_before += len(own)
@@ -69,6 +74,16 @@ def write_annotations(document: Document, offset: int, n_before: int, file: str 
             fields[name] = list(map(spelt, found[first:after]))
         lines.append(_line(fields))
     return "".join(lines)
+
+
+def cells_by_sentence(document: Document) -> list[list[int]]:
+    """For each sentence, list the later words at which the models of spans began anew."""
+    firsts = document.segments.sentence_starts.tolist()
+    found: list[list[int]] = [[] for _ in firsts[1:]]
+    for at in sorted(set().union(*document.cells.values()).difference(firsts)):
+        number = bisect_left(firsts, at) - 1
+        found[number].append(at - firsts[number])
+    return found
 
 
 def _line(fields: dict[str, Any]) -> str:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from outspace.annotation.gold import GoldText
 from outspace.errors import FormatError
 from outspace.spans import is_chunk_tag, split
-from outspace.tokenization.base import Tokenizer
+from outspace.tokenization.rules import RuleTokenizer
 
 
 class Place(NamedTuple):
@@ -44,7 +44,7 @@ class Reading:
     label: str | None = None
     unknown: str | None = None
     columns: tuple[int, ...] | None = None  # those asked for, and then those taken
-    tokenizer: Tokenizer | None = None  # of a trained model, for texts with spans
+    tokenizer: RuleTokenizer | None = None  # of a trained model, for texts with spans
     encoding: str = "utf-8"
     left_out: dict[int, str] = field(default_factory=dict)  # what each other column holds
     remarks: list[str] = field(default_factory=list)  # choices that lose nothing

@@ -32,7 +32,7 @@ def sentences(
         if reading.tokenizer:
             aligned = gold.aligned(gold.segments(reading.tokenizer), "widen spans")
         else:
-            aligned = gold.aligned(marked.segments or gold.segments(ENGLISH), "cut tokens")
+            aligned = gold.aligned(marked.segments or ENGLISH.segment(marked.text), "cut tokens")
         if gold[1] and not aligned.sentences:
             raise marked.place.error(f"the tokenizer finds no word in {quote(marked.text)}")
         for sentence in gold.sentences(aligned):
@@ -63,8 +63,8 @@ def gold_text(marked: MarkedText, reading: Reading) -> GoldText:
         unknown = [(0, len(text))]
     if unknown:
         gold.unknown = _merged(unknown)
-    if marked.is_sentence:
-        gold.is_sentence = True
+    if marked.cell_starts is not None:
+        gold.cell_starts = marked.cell_starts
     return gold
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from outspace import limits
 from outspace.formats.lines import quote, too_long
 from outspace.formats.reading import Located, Place, Reading, without_blank_words
-from outspace.formats.standoff.records import Entry, checked, first, named_key
-from outspace.spans import decode
+from outspace.formats.standoff.records import Entry, cell_starts_of, checked, first, named_key
+from outspace.spans import decode, is_chunk_tag, split
 
 # The names that tools give to each part, the likeliest first.
 WORD_KEYS = ("tokens", "words", "token", "sentence")
@@ -56,7 +57,8 @@ def read(entries: Sequence[Entry], key: str, reading: Reading) -> Iterator[Locat
         elif record.get("answer") in ("reject", "ignore"):
             reading.lose("left out a text that was rejected or ignored", place)
         else:
-            yield from without_blank_words(_sentence(record, key, place), reading)
+            for cell in _cells(_sentence(record, key, place), record):
+                yield from without_blank_words(cell, reading)
 
 
 def _sentence(record: dict[str, Any], key: str, place: Place) -> Located:
@@ -77,6 +79,18 @@ def _sentence(record: dict[str, Any], key: str, place: Place) -> Located:
         raise place.error('"spans" and "labels" disagree; correct both, or delete "spans"')
     tokens = [(checked(word, place), label) for word, label in zip(words, labels, strict=True)]
     return Located(list(tokens), [place.line] * len(tokens))
+
+
+def _cells(sentence: Located, record: dict[str, Any]) -> Iterator[Located]:
+    """Divide our own output as the model read it, except inside a span that was since corrected."""
+    tokens, lines, _ = sentence
+    starts = (at for at in cell_starts_of(record, len(tokens)) if not _continues(tokens[at][-1]))
+    for start, end in pairwise([0, *starts, len(tokens)]):
+        yield Located(tokens[start:end], lines[start:end])
+
+
+def _continues(label: Any) -> bool:
+    return is_chunk_tag(label) and split(label)[0] in "IE"
 
 
 def _spans_disagree(record: dict[str, Any], labels: list[Any]) -> bool:

@@ -48,17 +48,20 @@ class Writer:
     def write(self, batch: Batch) -> str:
         """Raises FormatError, with the input's line, if the format cannot hold a word or label."""
         pieces = []
-        for record, *columns in zip(batch.records, *spelt_columns(batch.document), strict=True):
+        cells, labels = jsonl.cells_by_sentence(batch.document), spelt_columns(batch.document)
+        for record, cell_starts, *columns in zip(batch.records, cells, *labels, strict=True):
             if record.words or self.input not in COLUMN_INPUTS or self.output == self.input:
                 try:
-                    pieces.append(self._sentence(record, columns))
+                    pieces.append(self._sentence(record, columns, cell_starts))
                 except FormatError as error:
                     raise FormatError(error.reason, line=record.line) from None
         return self._conllu(batch) if self.output == "conllu" != self.input else "".join(pieces)
 
-    def _sentence(self, record: Record, columns: Sequence[Sequence[str]]) -> str:
+    def _sentence(
+        self, record: Record, columns: Sequence[Sequence[str]], cell_starts: list[int]
+    ) -> str:
         if self.output == "jsonl":
-            return jsonl.write(record, columns, self.chunks)
+            return jsonl.write(record, columns, self.chunks, cell_starts)
         if self.output == "slash":
             return slash.write(record.words, columns)
         if self.output == "brackets":

@@ -13,7 +13,6 @@ from outspace.errors import blaming
 from outspace.frontends.trees import is_tree
 from outspace.options import TOKENIZERS, Options
 from outspace.spans import CharacterSpan, Scheme, trim
-from outspace.tokenization.base import Tokenizer
 from outspace.tokenization.rules import ENGLISH, RuleTokenizer, rule_tokenizer
 
 _TOLERATED = 0.01  # of the spans may miss the tokens' edges, rather than force a finer tokenizer
@@ -36,7 +35,7 @@ def choose_tokenizer(texts: Sequence[GoldText], options: Options) -> RuleTokeniz
     """Return the coarsest tokenizer that fits 99% of the spans, unless the options name one."""
     tolerated = _TOLERATED * sum(len(spans) for _, spans in texts)
 
-    def count(kind: str, tokenizer: Tokenizer) -> int:
+    def count(kind: str, tokenizer: RuleTokenizer) -> int:
         aligned = (x.aligned(x.segments(tokenizer), "widen spans") for x in texts if x[1])
         return sum(len(getattr(each, kind)) for each in aligned)
 
@@ -44,14 +43,14 @@ def choose_tokenizer(texts: Sequence[GoldText], options: Options) -> RuleTokeniz
     if sentences is None:
         covered = sum(end - start for _, spans in texts for start, end, _ in spans)
         is_prose = covered < _PROSE * sum(len(text) for text, _ in texts)
-        are_sentences = all(each.is_sentence for each in texts)
-        sentences = are_sentences or (is_prose and count("divided", ENGLISH) <= tolerated)
+        are_sentences = all(each.cell_starts is not None for each in texts)
+        sentences = (is_prose or are_sentences) and count("divided", ENGLISH) <= tolerated
     names = [options.tokenizer] if options.tokenizer else TOKENIZERS
     *coarser, finest = (rule_tokenizer(name, sentences) for name in names)
     return next((each for each in coarser if count("inexact", each) <= tolerated), finest)
 
 
-def for_training(items: Sequence[Any], tokenizer: Tokenizer, scheme: Scheme) -> list[Any]:
+def for_training(items: Sequence[Any], tokenizer: RuleTokenizer, scheme: Scheme) -> list[Any]:
     """Return labelled sentences. Raises ValueError if over 1% of the spans do not fit the tokens.
 
     For the few that remain, tokens are cut and sentences joined, so no wrong edge is learned.
@@ -76,7 +75,11 @@ def for_training(items: Sequence[Any], tokenizer: Tokenizer, scheme: Scheme) -> 
             "miss the edges of tokens",
             "choose another tokenizer, such as runs or characters",
         ),
-        (divided, "cross the end of a sentence", "divide them, or else turn split_sentences off"),
+        (
+            divided,
+            "cross the end of a sentence or a cell",
+            "divide them, or else turn split_sentences off",
+        ),
     ):
         if len(misfits) > _TOLERATED * n_spans:
             raise ValueError(f"spans {fault}: {_listed(misfits)}; {remedy}")
@@ -87,7 +90,7 @@ def for_training(items: Sequence[Any], tokenizer: Tokenizer, scheme: Scheme) -> 
     return sentences
 
 
-def for_scoring(items: Sequence[Any], tokenizer: Tokenizer, scheme: Scheme) -> list[Any]:
+def for_scoring(items: Sequence[Any], tokenizer: RuleTokenizer, scheme: Scheme) -> list[Any]:
     """Return sentences with the very tokens that the model meets in plain text."""
     sentences: list[Any] = []
     for item in items:

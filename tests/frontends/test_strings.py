@@ -126,6 +126,7 @@ def written(path, examples):
         ("A Paris-based firm hired him.", [(2, 7, "GPE")]),
         ("He flew to Lima today.", [(11, 13, "GPE")]),
         ("The Bank of Canada shut.", [(0, 18, "ORG"), (12, 18, "GPE")]),
+        ("Ada Byron\nAlan Turing\nOslo | Rome", [(0, 21, "PERSON"), (22, 26, "GPE")]),
         ("He met Ann. Lee left Oslo.", [(7, 15, "PERSON"), (21, 25, "GPE")]),
     ],
 )
@@ -141,6 +142,14 @@ def test_scores_compare_the_plain_texts_chunks_with_all_the_gold(tmp_path, text,
     assert report["chunks"]["f1"] == expected
     missed = {tuple(error["gold"]["offsets"]) for error in report["errors"] if error["gold"]}
     assert missed == {span[:2] for span in set(spans) - found}
+
+
+def test_spans_that_cross_short_lines_are_learned_whole():
+    text, spans = spelt(
+        "To\n", ("Ann Lee\nHigh Street", "X"), "\nwith thanks for all of the flowers"
+    )
+    model = outspace.Chunker(epochs=3).train([(text, spans)] * 3)
+    assert [each[:3] for each in outspace.pipeline(model)(text)] == spans
 
 
 def test_edges_inside_words_are_learned_or_refused(tmp_path):

@@ -8,7 +8,15 @@ from typing import Any
 from outspace.formats import texts
 from outspace.formats.lines import quote
 from outspace.formats.reading import Located, Place, Reading
-from outspace.formats.standoff.records import Entry, MarkedText, checked, first, mark_of, shown
+from outspace.formats.standoff.records import (
+    Entry,
+    MarkedText,
+    cell_starts_of,
+    checked,
+    first,
+    mark_of,
+    shown,
+)
 
 _SPAN_LAYERS = ("entities", "chunks", "noun_phrases")
 _NAMES_IN_CONLLU = {"NER": "entities", "Chunk": "chunks"}
@@ -87,4 +95,9 @@ def _joined(group: list[Entry], layer: str) -> MarkedText:
     if edges != sorted(edges) or any(start == end for start, end in offsets):
         raise place.error("the offsets of the tokens do not fit the text")
     segments = texts.segments_at(text, [offsets])
-    return MarkedText(text, marks, place, segments=segments, is_sentence=True)
+    cell_starts = [
+        record["tokens"][at]["start"] - origin
+        for _, record in group
+        for at in cell_starts_of(record, len(record["tokens"]))
+    ]
+    return MarkedText(text, marks, place, segments=segments, cell_starts=cell_starts)

@@ -38,7 +38,8 @@ class MarkedText(NamedTuple):
     place: Place
     is_complete: bool = True  # else the labels outside the marks are unknown
     segments: Segments | None = None  # if the file has tokens too
-    is_sentence: bool = False  # It was split from a longer text, and must not be split again.
+    # If it is one sentence of a longer text: the offsets at which its later cells start.
+    cell_starts: list[int] | None = None
 
 
 def first(record: Mapping[str, Any], keys: Sequence[str], kind: Any) -> Any:
@@ -53,6 +54,12 @@ def named_key(reading: Reading, keys: Container[str]) -> str | None:
     """Return the key that `label` names. A field of CoNLL-U, a model's default, may be absent."""
     label = reading.label
     return label if label and (label in keys or label not in conllu.FIELDS) else None
+
+
+def cell_starts_of(record: Mapping[str, Any], n_tokens: int) -> list[int]:
+    """Return the tokens at which our own output says that a model of spans began anew."""
+    given = first(record, ["cell_starts"], list) or ()
+    return sorted({at for at in given if type(at) is int and 0 < at < n_tokens})
 
 
 def is_span(value: Any) -> bool:
