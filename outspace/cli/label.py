@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import click
 
-from outspace.cli import flags
+from outspace.cli import flags, receipts
 from outspace.cli.base import (
     INPUT,
     INPUT_FILE,
@@ -33,6 +34,7 @@ classes_flag = click.option(
 @click.option("--out-dir", type=OUTPUT_FOLDER, default=".", help="[default: the current folder]")
 @classes_flag
 @click.option("--blocks", is_flag=True, help="Keep the borders of patches, not the image's edges.")
+@click.option("--overwrite", is_flag=True, help="Replace files even if you made or changed them.")
 @flags.encoding
 @flags.options(_SEARCH)
 def label(
@@ -41,6 +43,7 @@ def label(
     out_dir: Path,
     classes: Path | None,
     blocks: bool,
+    overwrite: bool,
     encoding: str,
     **search: Any,
 ) -> None:
@@ -53,13 +56,29 @@ def label(
     files = images_in(paths)
     mask_paths, overlays = (outputs_for(files, out_dir, f".{x}.png") for x in ("mask", "overlay"))
     check_outputs(mask_paths + overlays, [*files, name, classes])
-    for file, mask, overlay in zip(files, mask_paths, overlays, strict=True):
-        pixels = images.read_image(file)
-        cells = images.class_indices(model.predict([file])[0])
-        found = patches.expand(cells, *pixels.shape[:2]) if blocks else masks.refined(cells, pixels)
-        images.write_mask(mask, found)
-        images.write_overlay(overlay, pixels, found, names)
-        say(f"{mask}\n{overlay}")
+    settings = receipts.digest_of([blocks, names], [model])
+
+    def write(file: Path, mask: Path, overlay: Path) -> receipts.Trouble | None:
+        @cache
+        def labelled() -> tuple[Any, Any]:
+            pixels, cells = images.read_image(file), images.class_indices(model.predict([file])[0])
+            if blocks:
+                return pixels, patches.expand(cells, *pixels.shape[:2])
+            return pixels, masks.refined(cells, pixels)
+
+        # Where a corrected mask is kept, a new overlay would contradict it.
+        trouble = receipts.write_once(
+            file, mask, settings, lambda: [images.mask_png(labelled()[1])], overwrite
+        ) or receipts.write_once(
+            file, overlay, settings, lambda: [images.overlay_png(*labelled(), names)], overwrite
+        )
+        if trouble is None:
+            say(f"{mask}\n{overlay}")
+        return trouble
+
+    troubles = list(map(write, files, mask_paths, overlays))
+    receipts.tidy(mask_paths + overlays)
+    receipts.report(troubles, len(files))
 
 
 def class_names(path: Path | None, encoding: str, highest: int) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import colorsys
+import io
 import os
 import sys
 import warnings
@@ -103,8 +104,8 @@ def read_pair(image: Path, mask: Path) -> tuple[NDArray[Any], NDArray[np.int32]]
     return pixels, labels
 
 
-def write_mask(path: Path, labels: ArrayLike) -> None:
-    """Write [H, W] class indices as an indexed PNG, or as 16-bit grey if any is above 255."""
+def mask_png(labels: ArrayLike) -> bytes:
+    """Encode [H, W] class indices as an indexed PNG, or as 16-bit grey if any is above 255."""
     _require_pillow()
     from PIL import Image
 
@@ -114,13 +115,17 @@ def write_mask(path: Path, labels: ArrayLike) -> None:
         image.putpalette(_colours(_PALETTE_SIZE).tobytes())
     else:
         image = Image.fromarray(indices)
-    _save(image, path)
+    return _png(image)
 
 
-def write_overlay(
-    path: Path, image: ArrayLike, labels: ArrayLike, names: Sequence[str] = ()
-) -> None:
-    """Write a PNG of `image` tinted by its [H, W] `labels`, with a legend on the right.
+def write_mask(path: Path, labels: ArrayLike) -> None:
+    contents = mask_png(labels)
+    with replacing(path) as file:
+        file.write(contents)
+
+
+def overlay_png(image: ArrayLike, labels: ArrayLike, names: Sequence[str] = ()) -> bytes:
+    """Encode a PNG of `image` tinted by its [H, W] `labels`, with a legend on the right.
 
     The legend lists the classes that occur, as ``names[index]`` or else by number.
     """
@@ -143,7 +148,7 @@ def write_overlay(
         grey = as_rgb(pixels[rows]).mean(axis=2, keepdims=True)
         tinted = 0.45 * 255 * grey + 0.55 * colours[indices[rows]]
         canvas.paste(Image.fromarray(tinted.astype(np.uint8)), (0, rows.start))
-    _save(canvas, path)
+    return _png(canvas)
 
 
 def pixels_of(image: ArrayLike | Image) -> NDArray[Any]:
@@ -236,9 +241,9 @@ def _load(path: Path) -> Image:
     return image
 
 
-def _save(image: Image, path: Path) -> None:
-    with replacing(path) as file:
-        image.save(file, format="PNG")
+def _png(image: Image) -> bytes:
+    image.save(contents := io.BytesIO(), format="PNG")
+    return contents.getvalue()
 
 
 def _as_uint16(pixels: NDArray[Any], path: Path | None) -> NDArray[np.uint16]:

@@ -249,6 +249,15 @@ def test_images_are_learnt_scored_and_labelled(folder):
     run("label", "photos", "--model", "m", "--out-dir", "blocks", "--blocks")
     assert (images.read_mask("blocks/a 0.PNG.mask.png") == np.kron(cells, np.ones((8, 8)))).all()
     assert Image.open("out/a 0.PNG.overlay.png").width > 24
+
+    label = ["label", "photos", "--model", "m", "--out-dir", "blocks"]
+    images.write_mask(corrected := "blocks/a 0.PNG.mask.png", np.ones((24, 24), int))
+    assert "changed after outspace wrote it" in invoke(*label, "--blocks").stderr
+    assert "a 0.PNG.mask.png, as it was changed" in fails(*label)
+    assert images.read_mask(corrected).all()
+    assert report("eval", "photos", "--masks", "blocks", "--model", "m")["tokens"] == 6 * 9
+    run(*label, "--overwrite")
+    assert not images.read_mask(corrected).all()
     assert report("eval", "photos", "--masks", "out", "--model", "m")["accuracy"] == 1
     assert report("explain", "photos/a 0.PNG", "--model", "m")["labels"] == cells.tolist()
 

@@ -156,7 +156,7 @@ def test_without_pillow_the_extra_is_named(monkeypatch):
 def test_the_legend_shows_the_mask_colours_of_the_classes_present(tmp_path):
     labels = np.tile(np.repeat([0, 2], 15), (20, 1))
     images.write_mask(tmp_path / "mask.png", labels)
-    images.write_overlay(tmp_path / "overlay.png", PIXELS, labels, ["sky", "tree"])
+    (tmp_path / "overlay.png").write_bytes(images.overlay_png(PIXELS, labels, ["sky", "tree"]))
     with Image.open(tmp_path / "mask.png") as mask:
         palette = np.reshape(mask.getpalette(), (-1, 3))
     legend = images.read_image(tmp_path / "overlay.png")[:, 30:]
@@ -170,7 +170,7 @@ def test_strips_change_nothing(saved, tmp_path, monkeypatch, shape):
     path, labels = saved(pixels), pixels.reshape(*shape[:2], -1)[:, :, 0] % 3
 
     def results():
-        images.write_overlay(tmp_path / "overlay.png", path, labels)
+        (tmp_path / "overlay.png").write_bytes(images.overlay_png(path, labels))
         return patches.describe(path, (2, 2)).features, images.read_image(tmp_path / "overlay.png")
 
     whole = results()
