@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from outspace.annotation import html
 from outspace.cli import destination, flags
 from outspace.cli.base import Command, emit
 from outspace.cli.job import STDIN, Job, Task
@@ -89,6 +88,8 @@ class AnnotateJob(Job):
         if self.format != "html":
             yield from super().tasks(paths)
             return
+        from outspace.annotation import html
+
         yield html.HEAD.encode
         for path in paths:
             yield html.OPENING.encode

@@ -15,7 +15,7 @@ from outspace.cli.job import CHAIN_HINT, Job, Task, name_of, open_input
 from outspace.components.chain import Chain
 from outspace.components.model import MissingColumn, Tokens
 from outspace.errors import FormatError
-from outspace.formats import conll, conllu, jsonl, slash
+from outspace.formats import conllu, jsonl, slash
 from outspace.formats.lines import Block, errors_in, read_blocks
 from outspace.formats.record import Record
 from outspace.formats.streams import COLUMN_INPUTS, Batch, line_batch, read_batches, tokenize_block
@@ -155,6 +155,8 @@ class TagJob(Job):
 
     def _known(self, record: Record, number: int) -> dict[int, Any]:
         """Return the labels in the input that model `number` must keep."""
+        from outspace.formats import conll
+
         labels: Sequence[str | None]
         if self.input == "conllu":
             labels = conllu.known_labels(record, self.writer.fields[number])

@@ -89,10 +89,11 @@ class ModelComponent(Component):
         self, document: Document
     ) -> tuple[Sequence[Tokens], Sequence[Allowed] | None, Iterable[int]]:
         """Return the model's inputs, what each permits, and how many of them each sentence is."""
-        inputs, (words, _, _, firsts) = self.inputs(document), document.segments
+        inputs = self.inputs(document)
         starts = document.cell_starts() if self._heeds_cells else None
         if not starts:
             return inputs, document.allowed.get(self.writes[0]), repeat(1, len(inputs))
+        words, _, _, firsts = document.segments
         document.cells[self.writes[0]] = cells = sorted([*firsts.tolist(), *starts])
         tokens, bounds = tuple(chain.from_iterable(inputs)), list(pairwise(cells))
         allowed = [{0: self._outside} if a < b and words[a] in BARS else None for a, b in bounds]

@@ -15,7 +15,7 @@ from outspace import limits
 from outspace.annotation.cells import indent_after
 from outspace.annotation.document import Document
 from outspace.errors import FormatError
-from outspace.formats import conll, conllu, crfsuite, lines
+from outspace.formats import conllu, lines
 from outspace.formats.conllu_rows import parse_rows, written_tokens
 from outspace.formats.lines import Block
 from outspace.formats.record import Record
@@ -66,6 +66,8 @@ def read_batches(
         elif input in ("lines", "tokens"):
             yield from (line_batch(x, tokenizer if input == "lines" else None) for x in blocks)
         else:
+            from outspace.formats import conll, crfsuite  # They would slow the start of the others.
+
             parsers = {"conll": conll.Parser(), "conllu": conllu, "crfsuite": crfsuite.Parser()}
             is_last = conll.ends_sentence if input == "conll" else lines.is_blank
             for paragraphs in lines.paragraph_batches(blocks, is_last):

@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from outspace.annotation import html
 from outspace.annotation.document import Chunk, Document, Labels
 from outspace.errors import FormatError
-from outspace.formats import brackets, conll, conllu, conllu_writing, jsonl, slash
+from outspace.formats import brackets, conllu, conllu_writing, jsonl, slash
 from outspace.formats.record import Record
 from outspace.formats.streams import COLUMN_INPUTS, Batch
 
@@ -66,9 +65,11 @@ class Writer:
             return slash.write(record.words, columns)
         if self.output == "brackets":
             return brackets.write(record.words, columns)
-        if self.output == self.input == "conll":
-            return conll.rewrite(record, columns, replace_last=self.replace_last)
         if self.output == "conll":
+            from outspace.formats import conll
+
+            if self.input == "conll":
+                return conll.rewrite(record, columns, replace_last=self.replace_last)
             return conll.write(record.words, columns)
         for labels, field in zip(columns, self.fields, strict=True):
             conllu_writing.check_labels(labels, field)
@@ -99,6 +100,8 @@ def write_annotations(batch: Batch, output: str, input: str) -> bytes:
     """Write all that a document holds, as `annotate` does."""
     document = batch.document
     if output == "html":
+        from outspace.annotation import html  # Its table of entities would slow every start.
+
         return html.marked(document.text, document.entities).encode(errors="replace")
     if output == "jsonl":
         lines = jsonl.write_annotations(document, batch.offset, batch.n_words_before, batch.file)
