@@ -17,6 +17,8 @@ from outspace.prediction.tasks import GRID_LABELLING
 from outspace.training.data import Labelled
 from outspace.vision import embeddings, images, masks, patches
 
+_VOID_MARKS = {255, 65_535, -100}  # of 8-bit masks, of 16-bit ones, and of PyTorch's losses
+
 
 class GridLabeler(Estimator):
     """Labels each cell of a grid. Positions are (row, column), and outputs [rows, cols] arrays.
@@ -77,21 +79,40 @@ class GridLabeler(Estimator):
         options, data = Options(**self._params), Labelled(inputs, [], [], [])
         describer = self._describer(options)
         pairs = zip(inputs, outputs, strict=True)
+        values = set(self.labels if self._trained else ())
         progress = Progress(pairs, "images", len(inputs), leave=False, disable=None, delay=1)
         for index, (item, mask) in enumerate(progress):
             files = "".join(f", {os.fspath(each)}" for each in (item, mask) if _is_path(each))
             with blaming(f"{'image' if options.grid else 'grid'} {index}{files}"):
-                encodable, labels = _cells(item, mask, options, describer)
+                encodable, labels, whole = _cells(item, mask, options, describer)
+            if whole.dtype.kind in "iu":
+                values.update(np.unique(whole).tolist())
             data.outputs.append(labels)
             data.encodable.append(encodable)
             data.gold.append([None if x == options.void else x for x in labels.ravel().tolist()])
+        if options.void is None:
+            _check_no_void(values)
         return data
+
+
+def _check_no_void(values: set[Any]) -> None:
+    """Refuse a usual mark of unlabelled pixels that lies far from two or more other classes."""
+    numbers = {value for value in values if isinstance(value, int)}
+    for mark in sorted(numbers & _VOID_MARKS):
+        others = np.array(sorted(numbers - {mark}))
+        # Grey levels such as 0, 128 and 255 are evenly spaced, and all are classes.
+        if len(others) > 1 and abs(others - mark).min() > 2 * np.diff(others).max():
+            raise ValueError(
+                f"the masks have the value {mark}, far from the classes {others[0]} to "
+                f"{others[-1]}. If it marks unlabelled pixels, set void={mark} (--void {mark}); "
+                "if it is a class, set void to a value that no mask has, such as -1"
+            )
 
 
 def _cells(
     item: Any, mask: Any, options: Options, describer: patches.Describer
-) -> tuple[Any, NDArray[Any]]:
-    """An input ready for its encoder, and the label of each of its cells."""
+) -> tuple[Any, NDArray[Any], NDArray[Any]]:
+    """Return an input ready for its encoder, the label of each cell, and the whole mask."""
     grid, has_function = options.grid, callable(options.features)
     if grid is None:
         labels = _mask(mask)
@@ -99,15 +120,12 @@ def _cells(
             raise TypeError("to label image files, give a grid of patches, such as grid=(10, 10)")
         if labels.ndim != 2 or not (has_function or labels.shape == np.shape(item)[:2]):
             raise ValueError(f"its shape is {np.shape(item)}, but its labels' is {labels.shape}")
-        return item, labels
+        return item, labels, labels
     if isinstance(item, patches.Patches) and np.shape(mask) == grid:
-        return patches.describe(item, grid), np.asarray(mask)
-    pixels, labels = _image_and_mask(item, mask, grid)
-    if labels.shape != grid:
-        labels = patches.patch_labels(labels, grid, options.void)
-    if has_function:
-        return item, labels
-    return patches.describe(pixels, grid, describer), labels
+        return patches.describe(item, grid), np.asarray(mask), np.asarray(mask)
+    pixels, whole = _image_and_mask(item, mask, grid)
+    labels = whole if whole.shape == grid else patches.patch_labels(whole, grid, options.void)
+    return item if has_function else patches.describe(pixels, grid, describer), labels, whole
 
 
 def _image_and_mask(item: Any, mask: Any, grid: patches.Grid) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from outspace.features.numeric import name_key
 from outspace.frontends.estimator import Estimator
 from outspace.prediction import weights
 from outspace.prediction.constraints import Allowed
@@ -64,7 +65,9 @@ class SequenceLabeler(Estimator):
         super()._train(data, dev, resume)
         encoder = self._predictor.encoder
         seen: frozenset[str] = getattr(getattr(encoder, "inner", encoder), "seen", frozenset())
-        self._feature_names = seen | self._feature_names if resume else seen
+        names = seen | self._feature_names if resume else seen
+        weighted = set(self._predictor.model.features.tolist())  # A pickle holds the names as text.
+        self._feature_names = frozenset(name for name in names if name_key(name) in weighted)
 
     def _pair_up(self, inputs: list[Any], outputs: list[Any]) -> Labelled:
         gold: list[Any] = []

@@ -7,3 +7,5 @@ MAX_ORDER = 8
 MAX_TREE_DEPTH = 10_000
 MAX_IMAGE_PIXELS = 64_000_000
 MAX_MODEL_BYTES = 2_000_000_000  # unpacked
+# The most that a model file can ask for. Only the caller can ask for more.
+MAX_LOADED = {"beam_width": 256, "top_k": 64, "epochs": 200}

@@ -249,8 +249,9 @@ class Options:
     def backbone(self) -> str | None:
         """The Hugging Face model or the folder that `features` names."""
         name = os.fspath(self.features) if isinstance(self.features, str | os.PathLike) else ""
-        is_folder = os.path.isfile(os.path.join(name, "config.json"))  # noqa: PTH113, PTH118
-        return name.removeprefix("hf:") if name.startswith("hf:") or (name and is_folder) else None
+        place = os.path.expanduser(name.removeprefix("hf:"))  # noqa: PTH111
+        is_folder = os.path.isfile(os.path.join(place, "config.json"))  # noqa: PTH113, PTH118
+        return place if name.startswith("hf:") or (name and is_folder) else None
 
     def _check_functions(self) -> None:
         for name in having("code"):

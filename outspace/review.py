@@ -82,6 +82,8 @@ def likely_mislabelled(
         raise ValueError("checking labels takes at least two labelled inputs")
     # A tag dictionary would vouch for the labels it was made from.
     options, suspects = replace(Options(**model.get_params()), tag_dictionary=None), list[Suspect]()
+    if model.__sklearn_is_fitted__() and predictor_of(model).model.is_capped:
+        options = replace(options, max_steps=None)  # A file chose them.
     if options.method == "cascade":  # It cannot say how unlikely a label is that it has pruned.
         options = replace(options, method="search")
     for fold in range(min(folds, len(usable))):

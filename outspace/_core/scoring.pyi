@@ -47,6 +47,7 @@ class WeightTable:
 @final
 class Weights(WeightTable):
     decay: float
+    rates: Sequence[float]
     def __new__(cls, n_labels: int, index: KeyIndex | None = None) -> Weights: ...
     def __len__(self) -> int: ...
     @property
@@ -146,7 +147,10 @@ TRANSFORMS: tuple[str, ...]
 class Word: ...
 
 def fold(word: str) -> str: ...
-def view(token: str, transform: str, size: int = 0) -> str: ...
+def view(token: str, transform: str, size: int = 0, folds_digits: bool = False) -> str: ...
+def has_long_number(token: str) -> bool: ...
+
+LONG_NUMBER: int
 
 _Lexicon: TypeAlias = Callable[[list[str]], list[str]]
 _Token = TypeVar("_Token")
@@ -216,7 +220,12 @@ _Template: TypeAlias = tuple[int, Sequence[tuple[int, int, str, int]]]
 @final
 class Templates:
     def __new__(
-        cls, n_columns: int, sites: Sequence[_Template], edges: Iterable[_Template], n_late: int = 0
+        cls,
+        n_columns: int,
+        sites: Sequence[_Template],
+        edges: Iterable[_Template],
+        n_late: int = 0,
+        folded: Sequence[int] = (),
     ) -> Templates: ...
 
 @final

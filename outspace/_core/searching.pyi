@@ -87,6 +87,7 @@ class Sweep:
 @disjoint_base
 class Search:
     max_steps: int
+    is_capped: bool
     time_limit: float
     def __init__(self, frontier: Frontier, max_steps: int, time_limit: float = ...) -> None: ...
     @property

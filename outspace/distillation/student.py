@@ -10,7 +10,7 @@ import numpy as np
 
 from outspace import metrics
 from outspace.features import presets
-from outspace.features.numeric import name_key
+from outspace.features.identifiers import listed_words
 from outspace.features.text import TextEncoder
 from outspace.network import fitting
 from outspace.network.floats import FloatNetwork
@@ -33,7 +33,7 @@ _REFINER_OFFSETS = (-2, -1, 0, 1, 2)
 _BLOCKS = 1_000
 _MOST_FOR_COST, _MOST_FOR_REPORT = 150_000, 100_000  # words
 _GOLD_SHARE, _GOLD_REPEATS = 0.15, (2, 4)
-_USES_TO_KNOW = 3  # in the text; one is enough in the gold data
+_USES_TO_KNOW = 3  # in the text; one in the gold data counts as two
 
 
 class Split(NamedTuple):
@@ -96,9 +96,9 @@ def train(
     encoder = TextEncoder.build(options, [], 1, finished)
     trained = train_on(spec, options, coding, Encoding(encoder, list(unseen.inputs)), unseen)
     uses = np.bincount(text.tokens[text.sites(split.network)], minlength=len(text.words))
-    uses[text.tokens[text.sites(split.gold)]] = _USES_TO_KNOW
-    known = (name_key(text.words[at]) for at in np.flatnonzero(uses >= _USES_TO_KNOW))
-    return replace(trained, vocabulary=np.unique(np.fromiter(known, np.uint32)))
+    uses += 2 * np.bincount(text.tokens[text.sites(split.gold)], minlength=len(uses))
+    known = listed_words(zip(text.words, uses.tolist(), strict=True), _USES_TO_KNOW)
+    return replace(trained, vocabulary=known)
 
 
 def evaluate(student: Predictor, data: Labelled) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -75,6 +75,15 @@ class Encoder(ABC):
     @abstractmethod
     def encode(self, inputs: Sequence[Any], first: int = 0) -> Sites:
         """Raise ValueError or TypeError for a malformed input, counting them from `first`."""
+
+    def encode_for_training(
+        self, inputs: Sequence[Any], words: Collection[str]
+    ) -> tuple[Encoder, Sites]:
+        """Encode so that no weight reveals a long number, and return the encoder to keep.
+
+        `words` are those of the inputs, if they are text.
+        """
+        return self, self.encode(inputs)
 
     @abstractmethod
     def names(self, item: Any) -> tuple[list[str], list[str]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +36,11 @@ class FunctionEncoder(Encoder):
 
     def encode(self, inputs: Sequence[Any], first: int = 0) -> Sites:
         return self.inner.encode(inputs, first)
+
+    def encode_for_training(
+        self, inputs: Sequence[Any], words: Collection[str]
+    ) -> tuple[Encoder, Sites]:
+        return self, self.inner.encode_for_training(inputs, words)[1]
 
     def names(self, item: Any) -> tuple[list[str], list[str]]:
         return self.inner.names(item)

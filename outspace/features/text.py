@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import pathlib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import Any
 
@@ -13,13 +12,14 @@ import numpy as np
 
 from outspace._core.scoring import Layout, Mask, Packed, Templates, TextInput, view
 from outspace.errors import FormatError
-from outspace.features import presets, templates
+from outspace.features import identifiers, presets, templates
 from outspace.features.encoder import Encoder, Loader, Sites
 from outspace.features.lexicons import Lexicons
 from outspace.features.templates import Template
 from outspace.network.layers import Network
 from outspace.options import Options
 from outspace.support.arrays import Arrays
+from outspace.support.paths import expanded
 
 _LINE_END = re.compile(r"\r\n?|\n")
 # In version 1, neither `word` nor CRF++'s macro could tell an opening quote from a closing one.
@@ -30,7 +30,8 @@ class TextEncoder(Encoder):
     """Tokens have `n_columns`; gazetteers and clusters add one each after those.
 
     A `network` reads the words. With one, there need be no templates at all. `views` is the
-    format version whose views of a word the weights were learned with.
+    format version whose views of a word the weights were learned with. In the `folded` columns,
+    templates read the digits of a long number as zeros.
     """
 
     format_name = "text"
@@ -42,8 +43,9 @@ class TextEncoder(Encoder):
         lexicons: Lexicons | None = None,
         network: Network | None = None,
         views: int = 2,
+        folded: Sequence[int] = (),
     ) -> None:
-        self.views = views
+        self.views, self.folded = views, tuple(folded)
         self._n_columns, self.lexicons, self.network = n_columns, lexicons or Lexicons(), network
         width = n_columns + len(self.lexicons.given)
         parsed = templates.parse(lines, width) if lines or network is None else []
@@ -54,7 +56,7 @@ class TextEncoder(Encoder):
         )
         self._sites, self._n_late = early + late, len(late)
         sites, edges = ([(t.seed, t.parts) for t in group] for group in (self._sites, self._edges))
-        self._compiled = Templates(width, sites, edges, self._n_late)
+        self._compiled = Templates(width, sites, edges, self._n_late, self.folded)
 
     def _seen(self, part: templates.TemplatePart) -> templates.TemplatePart:
         return part._replace(view=_TRANSFORMS[self.views].get(part.view, part.view))
@@ -105,13 +107,15 @@ class TextEncoder(Encoder):
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> TextEncoder:
         if type(meta["columns"]) is not int or meta["columns"] < 1:
             raise ValueError("tokens have an impossible number of columns")
-        views = meta.get("views", 1)
+        views, folded = meta.get("views", 1), meta.get("folded", ())
+        if not all(type(column) is int and 0 <= column < meta["columns"] for column in folded):
+            raise ValueError("digits are folded in a column that tokens lack")
         network = Network.from_state(meta["network"], arrays) if "network" in meta else None
-        return cls(meta["templates"], meta["columns"], Lexicons.of(meta), network, views)
+        return cls(meta["templates"], meta["columns"], Lexicons.of(meta), network, views, folded)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         meta = {"columns": self.n_columns, "templates": self.lines, "views": self.views}
-        meta |= self.lexicons.state()
+        meta |= {"folded": list(self.folded), **self.lexicons.state()}
         if self.network is None:
             return meta, {}
         settings, arrays = self.network.state()
@@ -134,10 +138,24 @@ class TextEncoder(Encoder):
         scores = source.all_scores()
         return Sites(shapes, starts, keys.ravel(), None, edges[:, None, :], self._n_late, scores)
 
+    def encode_for_training(
+        self, inputs: Sequence[Any], words: Collection[str]
+    ) -> tuple[Encoder, Sites]:
+        encoder = self
+        if self.lines and not self.folded:  # It is new, or was saved before digits were folded.
+            folded = identifiers.columns_to_fold(inputs, self.n_columns)
+            parts = self.lines, self.n_columns, self.lexicons, self.network, self.views
+            encoder = TextEncoder(*parts, folded)
+        return encoder, encoder.encode(inputs)
+
     def names(self, item: Any) -> tuple[list[str], list[str]]:
         rows = self._rows(item)
         sites, edges = (
-            [_name(template, rows, site) for site in range(len(rows)) for template in group]
+            [
+                _name(template, rows, site, self.folded)
+                for site in range(len(rows))
+                for template in group
+            ]
             for group in (self._sites, self._edges)
         )
         return sites, edges
@@ -157,12 +175,12 @@ def count_columns(sentences: list[Any]) -> int | None:
     return None if token is None else len(token) if isinstance(token, tuple) else 1
 
 
-def _name(template: Template, rows: list[tuple[str, ...]], site: int) -> str:
+def _name(template: Template, rows: list[tuple[str, ...]], site: int, folded: Sequence[int]) -> str:
     def seen(part: templates.TemplatePart) -> str:
         position = site + part.offset
         if not 0 <= position < len(rows):
             return "<start>" if position < 0 else "<end>"
-        return view(rows[position][part.column], part.view, part.size)
+        return view(rows[position][part.column], part.view, part.size, part.column in folded)
 
     return " + ".join(f"{part}={seen(part)}" for part in template.parts) or template.text
 
@@ -172,9 +190,9 @@ def _template_lines(features: Any, n_columns: int) -> list[str]:
     path = None
     if isinstance(features, str) and features in presets.PRESETS:
         return presets.preset(features, n_columns)
-    if isinstance(features, str | os.PathLike) and os.path.isfile(features):  # noqa: PTH113
+    if isinstance(features, str | os.PathLike) and os.path.isfile(expanded(features)):  # noqa: PTH113
         # The language is ASCII, so only a comment can be in another encoding.
-        path, text = features, pathlib.Path(features).read_text("utf-8", "backslashreplace")
+        path, text = features, expanded(features).read_text("utf-8", "backslashreplace")
         lines = text.split("\n")
     elif isinstance(features, str) and "[" in features:
         lines = _LINE_END.split(features)

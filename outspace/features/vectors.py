@@ -12,7 +12,7 @@ which lets a linear model bend, and resolves what clipping flattens.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace.errors import blaming
-from outspace.features import numeric
+from outspace.features import identifiers, numeric
 from outspace.features.encoder import Encoder, Sites
 from outspace.features.entries import Entries, flatten
 from outspace.support.arrays import Arrays, stored
@@ -121,11 +121,25 @@ class VectorEncoder(Encoder):
         }
 
     def encode(self, inputs: Sequence[Any], first: int = 0) -> Sites:
-        sequences = _flatten_all(inputs, first)
+        return self._encode(_flatten_all(inputs, first), first)
+
+    def encode_for_training(
+        self, inputs: Sequence[Any], words: Collection[str]
+    ) -> tuple[Encoder, Sites]:
+        sequences = _flatten_all(inputs)
+        named = (each.sources for each in sequences if isinstance(each.sources, list))
+        private = list(map(numeric.name_key, identifiers.private_names(named, words)))
+        return self, self._encode(sequences, 0, private)
+
+    def _encode(self, sequences: list[Entries], first: int, omitted: Sequence[int] = ()) -> Sites:
         _check_widths(sequences, self.width, first)
         shapes = np.array([(1, len(each.counts)) for each in sequences], np.int32).reshape(-1, 2)
         n_sites = int(shapes[:, 1].sum())
-        sites, keys, values = self._terms(_concatenate(sequences), n_sites)
+        raw = _concatenate(sequences)
+        if omitted:
+            kept = ~np.isin(raw.keys, omitted)
+            raw = _Terms(raw.sites[kept], raw.keys[kept], raw.values[kept])
+        sites, keys, values = self._terms(raw, n_sites)
         order = np.argsort(sites, kind="stable")
         starts = np.zeros(n_sites + 1, dtype=np.int64)
         np.cumsum(np.bincount(sites, minlength=n_sites), out=starts[1:])

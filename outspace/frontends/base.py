@@ -50,7 +50,7 @@ class FrontEnd:
         Options(**{**self._params, **options})  # for its errors
         search = {name: value for name, value in options.items() if name in SEARCH_OPTIONS}
         if search and self._trained is not None:
-            predictor = replace(self._trained, options=replace(self._trained.options, **search))
+            predictor = self._trained.with_search(search)
             predictor.check()
             self._adopt(predictor)
         self._params = {**self._params, **options}
@@ -151,7 +151,7 @@ class FrontEnd:
         state = dict(vars(self))
         if self._trained is not None:
             options = vars(self._trained.options)
-            state["_trained"] = schema.dump(self._trained), options
+            state["_trained"] = schema.dump(self._trained), options, self._trained.model.is_capped
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -260,12 +260,13 @@ def examples_for(model: FrontEnd, data: Iterable[Any], y: Iterable[Any] | None) 
     return model._examples(data, y)
 
 
-def _unpickled(contents: bytes, options: dict[str, Any]) -> Predictor:
+def _unpickled(contents: bytes, options: dict[str, Any], is_capped: bool = False) -> Predictor:
     """Load a pickled model, with its options as they were given, for `resume` to compare."""
     given = {name: options[name] for name in schema.FUNCTIONS}
     functions = {n: f for n, f in given.items() if callable(f) or (f and n != "features")}
     predictor = schema.parse(io.BytesIO(contents), functions)
-    return replace(predictor, options=Options(**options))
+    model = replace(predictor.model, is_capped=is_capped)
+    return replace(predictor, model=model, options=Options(**options))
 
 
 def check_many(items: Any, noun: str) -> None:

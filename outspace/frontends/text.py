@@ -121,7 +121,7 @@ class TextFrontEnd(FrontEnd, NltkMethods):
         return search_errors(self._predictor, self._labelled(gold, self._n_columns_wanted))
 
     def knows(self, word: str) -> bool:
-        """Whether the training data had this word, as written."""
+        """Whether the training data had this word more than once. No long number is known."""
         vocabulary, key = self._predictor.vocabulary, np.uint32(name_key(word))
         return key in vocabulary[vocabulary.searchsorted(key) :][:1]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.scoring import BOUNDARY_KEYS, word_keys
+from outspace._core.scoring import BOUNDARY_KEYS, has_long_number, word_keys
 from outspace.network.affine import Places
 from outspace.network.floats import Batch, FloatNetwork
 from outspace.network.text import Numbers, Targets, Text, ranges
@@ -73,6 +73,7 @@ class Batcher:
         n_words, n_labels = len(self._text.words), int(self._targets.labels.max()) + 1
         sites = self._text.sites(np.unique(sentences))
         is_common = np.bincount(self._text.tokens[sites], minlength=n_words) >= _CLEAR_USES // 10
+        is_common &= [not has_long_number(word) for word in self._text.words]  # They are private.
         common, sites = np.flatnonzero(is_common), sites[is_common[self._text.tokens[sites]]]
         cells = (is_common.cumsum() - 1)[self._text.tokens[sites]] * n_labels
         cells += self._targets.labels[sites, 0]

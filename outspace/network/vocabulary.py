@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.scoring import BOUNDARY_KEYS, word_keys
+from outspace._core.scoring import BOUNDARY_KEYS, has_long_number, word_keys
 from outspace.network.text import Text
 
 Keys = NDArray[np.uint32]
@@ -37,7 +37,10 @@ def choose(text: Text, most_words: int, source: VectorSource = ()) -> Vocabulary
     common = _commonest(forms, uses, _FEWEST_USES, most_words)
     with_vectors, vectors = _vectors_for(common, most_words - len(common), source)
     shapes = word_keys([case(word) for word in text.words for case in (str.upper, str.title)])[:, 1]
-    affixes, n_words = np.unique(np.append(views[:, 1:WRITTEN], shapes), return_counts=True)
+    # A form shows digits as zeros, but an affix would give away some of a long number.
+    public = views[[not has_long_number(word) for word in text.words], 2:WRITTEN]
+    candidates = np.concatenate([views[:, 1], public.ravel(), shapes])
+    affixes, n_words = np.unique(candidates, return_counts=True)
     shared = _commonest(affixes, n_words, _FEWEST_WORDS, most_words // _WORDS_PER_AFFIX)
     others = np.concatenate([np.array(BOUNDARY_KEYS, np.uint32), common, shared])
     return Vocabulary(np.append(with_vectors, np.setdiff1d(others, with_vectors)), vectors)

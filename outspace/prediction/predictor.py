@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -56,7 +56,7 @@ class Predictor:
     encoder: Encoder
     coding: PlainCoding
     options: Options
-    # The sorted hashes of the training words.
+    # The sorted hashes of the words that training saw more than once.
     vocabulary: NDArray[np.uint32] = field(default_factory=lambda: np.empty(0, np.uint32))
     reads: tuple[Column | None, ...] = ()  # after the word; None or missing if not recorded
     credit: str = ""
@@ -75,6 +75,13 @@ class Predictor:
         """Raise ValueError now if the options or parts would fail on the first input."""
         assert self._constraints
         self._idle.append(self._new_worker())
+
+    def with_search(self, changes: dict[str, Any]) -> Predictor:
+        """Change options of search. A caller who chooses the steps lifts a loaded model's cap."""
+        options, model = replace(self.options, **changes), self.model
+        if ("beam_width" if options.max_steps is None else "max_steps") in changes:
+            model = replace(model, is_capped=False)
+        return replace(self, model=model, options=options)
 
     def run(
         self,

@@ -119,6 +119,11 @@ class Engine:
         }
 
     def search(self, guide: Scorer, judge: Scorer | None = None) -> Search:
+        search = self._search(guide, judge)
+        search.is_capped = self.model.is_capped
+        return search
+
+    def _search(self, guide: Scorer, judge: Scorer | None) -> Search:
         options = self.options
         frontier = Frontier(self.space, guide, None if judge is guide else judge)
         usual = STEP_FOR_EACH_SITE if options.search == "uphill" else UNLIMITED

@@ -92,6 +92,7 @@ class Model:
     span_power: float = 1.0
     output_weights: Mapping[str, float] = field(default_factory=dict)
     report: Mapping[str, Any] = field(default_factory=dict)  # what training measured
+    is_capped: bool = False  # Its budget came from a file, so an input's length bounds the steps.
 
     @property
     def parts(self) -> dict[str, LinearModel]:

@@ -246,6 +246,8 @@ def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
     if not isinstance(options.get("base"), str | None):
         raise ValueError("its base is no name")
     lexicons = {name: each for name, each in encoder.options.items() if name in having("lexicon")}
+    for name, most in limits.MAX_LOADED.items():
+        options[name] = options[name] and min(options[name], most)
     return Options(**options | lexicons)
 
 
@@ -284,6 +286,7 @@ def _model(
         span_power=_within(document["span_power"], 1e-3, 1e3),
         output_weights={n: _within(w, -1e30, 1e30) for n, w in document["output_weights"].items()},
         report=dict(document["report"]),
+        is_capped=True,
     )
 
 

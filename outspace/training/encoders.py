@@ -45,5 +45,6 @@ def extend(previous: Predictor, data: Labelled, coding: PlainCoding) -> Encoding
             n_columns = count_columns(data.inputs) or 1
             lines = previous.spec.templates(n_columns, coding)
         network = encoder.network.open_to(len(coding.names))
-        encoder = TextEncoder(lines, n_columns, encoder.lexicons, network, encoder.views)
+        reading = encoder.views, encoder.folded
+        encoder = TextEncoder(lines, n_columns, encoder.lexicons, network, *reading)
     return Encoding(encoder, list(encoder.prepared(data.encodable)))

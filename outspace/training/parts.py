@@ -48,6 +48,18 @@ def dequantize(part: LinearModel, features: Keys, cliques: Cliques, n_labels: in
     return _from_rows(cliques, n_labels, sites, contexts, part.context_keys)
 
 
+def with_new_labels(part: LinearModel, first: int, source: FloatRows) -> LinearModel:
+    """Copy a model in training, with the feature weights of `source` for labels from `first`."""
+    sites, contexts = float_weights(part)
+    tables = sites.arrays(), source
+    features = np.concatenate([np.arange(len(counts)).repeat(counts) for counts, _, _ in tables])
+    labels, values = np.append(tables[0][1], source[1]), np.append(tables[0][2], source[2])
+    kept = np.flatnonzero(np.append(tables[0][1] < first, source[1] >= first))
+    kept = kept[features[kept].argsort(kind="stable")]
+    rows = np.bincount(features[kept]).astype(np.uint16), labels[kept], values[kept]
+    return _from_rows(part.cliques, sites.n_labels, rows, contexts.arrays(), contexts.index.keys())
+
+
 def _from_rows(
     cliques: Cliques, n_labels: int, sites: FloatRows, contexts: FloatRows, keys: Keys
 ) -> LinearModel:

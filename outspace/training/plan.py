@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -39,6 +40,7 @@ class TrainingSet:
     gold: NDArray[np.int32]
     n_train: int
     labelled: Labelled  # as the user's functions take them
+    rates: Sequence[float] = ()  # of learning, for each label; empty unless some are frozen
 
 
 class TrainingPlan:
@@ -77,6 +79,7 @@ class TrainingPlan:
             features=features.keys(),
             sweep=spec.sweep if may_sweep and options.sweep is None else 0,
             output_weights={} if previous is None else previous.output_weights,
+            is_capped=previous is not None and previous.is_capped,
         )
 
 

@@ -21,7 +21,7 @@ from outspace.training.plan import TrainingPlan, TrainingSet
 from outspace.training.stages import Stage
 from outspace.training.trainer import Trainer
 
-_CHOSEN = ("shortlist", "gate", "sweep", "temperature", "reach", "span_power", "report")
+_CHOSEN = ("shortlist", *tuning.TUNED, "report")
 
 
 def train(data: TrainingSet, options: Options, previous: Model | None = None) -> Model:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -11,7 +13,7 @@ import numpy as np
 
 from outspace.errors import blaming
 from outspace.features.encoder import Encoder
-from outspace.features.numeric import name_key
+from outspace.features.identifiers import listed_words
 from outspace.network.layers import Network
 from outspace.options import Options, having
 from outspace.prediction.columns import Column
@@ -19,7 +21,7 @@ from outspace.prediction.constraints import check_dictionary, word_of
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.tasks import TaskSpec
 from outspace.search.labels import PlainCoding
-from outspace.training import adaptation, encoders, pieces, schedule
+from outspace.training import absent_types, adaptation, encoders, pieces, schedule
 from outspace.training.data import Labelled
 from outspace.training.parts import finished
 from outspace.training.plan import TrainingSet
@@ -49,8 +51,13 @@ def train(
     if options.tokenizer is None:
         old = previous.options
         options = replace(options, tokenizer=old.tokenizer, split_sentences=old.split_sentences)
+    if absent := absent_types.find(previous, data.gold):
+        data = absent_types.filled_in(data, previous, absent)
+        with blaming("development data"):
+            dev = dev and absent_types.filled_in(dev, previous, absent)
     encoding = encoders.extend(previous, data, coding)
-    trained = train_on(spec, options, coding, encoding, data, dev, previous)
+    rates = absent_types.learning_rates(coding, previous, absent)
+    trained = train_on(spec, options, coding, encoding, data, dev, previous, rates)
     vocabulary = np.union1d(previous.vocabulary, trained.vocabulary)
     return replace(trained, vocabulary=vocabulary, credit=previous.credit)
 
@@ -63,6 +70,7 @@ def train_on(
     data: Labelled,
     dev: Labelled | None = None,
     previous: Predictor | None = None,
+    rates: Sequence[float] = (),
 ) -> Predictor:
     """Train with a coding and an encoder that are already fitted."""
     encoder, items, scores = encoding
@@ -72,7 +80,8 @@ def train_on(
         with blaming("development data"):  # Alone, so that errors count its inputs from 0.
             dev.numbered(coding, encoder.encode(more))
         everything, items = data.followed_by(dev), [*items, *more]
-    sites = encoder.encode(items)
+    uses = Counter(map(word_of, chain.from_iterable(data.inputs)) if spec.is_text else ())
+    encoder, sites = encoder.encode_for_training(items, uses)
     if scores is not None and sites.network is not None:
         for own, unbiased in zip(sites.network, scores, strict=True):
             own[: len(unbiased)] = unbiased
@@ -82,13 +91,15 @@ def train_on(
     n_train = len(data.inputs)
     if spec.structure.is_sequence and not (callable(options.loss) or options.judge_whole_outputs):
         sites, n_train = pieces.cut(sites, gold, coding.grammar, n_train)
-    task = TrainingSet(spec, coding, sites, gold, n_train, everything)
+    task = TrainingSet(spec, coding, sites, gold, n_train, everything, rates)
     model = schedule.train(task, options, previous.model if previous else None)
-    trained = Predictor(spec, finished(model, encoder.n_summed), encoder, coding, options)
+    # The prior of new labels is so large that sums in 16 bits would round old weights too far.
+    model = finished(model, 1 if rates else encoder.n_summed)
+    trained = Predictor(spec, model, encoder, coding, options)
     if not spec.is_text:
         return trained
     tokens = list(chain.from_iterable(data.inputs))
-    keys = np.unique(np.fromiter(map(name_key, set(map(word_of, tokens))), np.uint32))
+    keys = listed_words(uses.items())
     return replace(trained, vocabulary=keys, reads=_columns_read(encoder, tokens))
 
 

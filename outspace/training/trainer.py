@@ -13,7 +13,7 @@ from outspace.search.callbacks import WholeOutput, finite, presenter
 from outspace.search.engine import Engine, frame
 from outspace.search.labels import ChunkCoding
 from outspace.search.model import LinearModel, Model
-from outspace.training import parts
+from outspace.training import absent_types, parts
 from outspace.training.holdout import Indices
 from outspace.training.plan import TrainingPlan
 from outspace.training.stages import Stage, StageContext
@@ -45,7 +45,7 @@ class Trainer:
         plan, part = self.plan, self._initial(stage)
         part.linear.label_rate = plan.label_rate
         for weights in parts.float_weights(part):
-            weights.decay = _DECAY
+            weights.decay, weights.rates = _DECAY, plan.data.rates
         whole = WholeOutput(self.model, plan.options, self._source, self._present)
         engine = self.engine(gate=plan.gate)
         self._stage = stage
@@ -57,7 +57,9 @@ class Trainer:
         self._stage.before_epoch(self._learner, self._context, epoch)
         source.load(plan.early_examples if self._stage.is_early else plan.examples)
         source.dropout = plan.dropout
-        self._learner.epoch(self._rng.permutation(self.inputs))
+        # New labels have a prior to overcome, even in the few epochs that an option may allow.
+        repeats = absent_types.FEWEST_INPUTS // len(self.inputs) if plan.data.rates else 0
+        self._learner.epoch(self._rng.permutation(self.inputs.repeat(max(1, repeats))))
         source.dropout = 0
         source.load(plan.examples)
 
@@ -94,11 +96,27 @@ class Trainer:
         old = (
             old or previous.classifier or (previous.filters[-1].part if previous.filters else None)
         )
-        if old is None and sites.n_late:
-            if sites.network is not None:  # It still proposes the likely labels.
-                return parts.blank(stage.cliques, n_labels)
+        if old is not None or not sites.n_late:
+            part = parts.dequantize(
+                old or previous.cost, previous.features, stage.cliques, n_labels
+            )
+        elif sites.network is not None:  # It still proposes the likely labels.
+            part = parts.blank(stage.cliques, n_labels)
+        else:
             raise ValueError("a cascade of one level with cost: templates cannot change its method")
-        return parts.dequantize(old or previous.cost, previous.features, stage.cliques, n_labels)
+        if not self.plan.data.rates:
+            return part
+        return parts.with_new_labels(part, previous.n_labels, self._first_weights_of_new_labels())
+
+    def _first_weights_of_new_labels(self) -> parts.FloatRows:
+        """Start from the stage before, since a later one learns only where that is in doubt."""
+        if self._last is not None:
+            return parts.float_weights(self._last)[0].arrays()
+        model, data = self.model, self.plan.data
+        is_bias = model.features == data.sites.keys[0]  # It is every site's first feature.
+        counts, labels = is_bias * np.uint16(model.n_labels), np.arange(model.n_labels, dtype="u2")
+        prior = absent_types.prior(data.n_train) * model.margin
+        return counts, labels, np.full(len(labels), prior, np.float32)
 
     def _loss(self) -> Scorer:
         function, data, source = self.plan.options.loss, self.plan.data, self._source

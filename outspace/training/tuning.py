@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from outspace.search.model import Model
 from outspace.training import calibration
 from outspace.training.holdout import Indices
 from outspace.training.plan import WIDE_GATE
@@ -15,11 +16,16 @@ from outspace.training.trainer import Trainer
 _GATES = (0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, math.inf)
 _SWEEPS = (0, 2, 4, 8, 16, 32)
 _FEWEST_ERRORS = 200  # With fewer, chance would choose.
+_FEWEST_TO_RETUNE = 1_000  # held-out sites; with fewer, a model trained further keeps its settings
+TUNED = ("gate", "sweep", "temperature", "reach", "span_power")
 
 
 def tune(trainer: Trainer, held_out: Indices) -> None:
     plan = trainer.plan
-    n_sites = plan.sizes[held_out].sum()
+    n_sites, old = plan.sizes[held_out].sum(), plan.previous
+    if old is not None and n_sites < _FEWEST_TO_RETUNE and _is_alike(trainer.model, old):
+        trainer.model = replace(trainer.model, **{name: getattr(old, name) for name in TUNED})
+        return
     if plan.options.method != "cascade":
         errors = trainer.engine().classifier_errors(held_out)
         trainer.model = replace(trainer.model, report={**trainer.model.report, **errors})
@@ -28,6 +34,11 @@ def tune(trainer: Trainer, held_out: Indices) -> None:
     starts, data = plan.examples.site_starts, plan.data
     gold = {index: data.gold[starts[index] : starts[index + 1]] for index in sample.tolist()}
     trainer.model = calibration.calibrate(trainer.engine(), data.coding, gold)
+
+
+def _is_alike(new: Model, old: Model) -> bool:
+    """Tell whether settings tuned for `old` mean the same for `new`."""
+    return new.margin == old.margin and new.parts.keys() == old.parts.keys()
 
 
 def _choose_search(trainer: Trainer, held_out: Indices, has_many_errors: bool) -> None:

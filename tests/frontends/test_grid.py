@@ -72,7 +72,7 @@ def test_void_counts_in_neither_training_nor_scores(labeler):
     for mask in masks:
         mask[:, :15] = VOID  # All of the first patches, and most of the second.
     assert GridLabeler(grid=GRID, void=VOID, epochs=1).fit(IMAGES, masks).classes_ == [0, 1, 2]
-    assert GridLabeler(grid=GRID, epochs=1).fit(IMAGES, masks).classes_ == [0, 1, 2, VOID]
+    assert VOID in GridLabeler(grid=GRID, epochs=1, void=-1).fit(IMAGES, masks).classes_
     (cells,) = labeler.predict(IMAGES[:1])
     mask = np.stack([[VOID, VOID], cells[:, 1], (cells[:, 2] + 1) % 3], 1).repeat(8, 0).repeat(8, 1)
     mask[:, :15] = VOID

@@ -26,6 +26,7 @@ cdef struct Column:
     vector[Template] local
     int first_offset
     int last_offset
+    bint folds_digits
 
 
 @cython.final

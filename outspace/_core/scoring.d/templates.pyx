@@ -4,16 +4,19 @@ cimport cython
 
 @cython.final
 cdef class Templates:
-    def __cinit__(self, int n_columns, sites, edges, int n_late=0):
+    def __cinit__(self, int n_columns, sites, edges, int n_late=0, folded=()):
         """A template is (seed, parts), and a part is (column, offset, transform, size).
 
         The weights that are summed for every site have none for the last `n_late` of `sites`.
+        In the `folded` columns, the digits of a long number are read as zeros.
         """
         cdef Template compiled
         cdef Column* column
         if not 0 < n_columns <= 1000:
             raise ValueError("tokens have an impossible number of columns")
         self.columns.resize(n_columns)
+        for number in range(n_columns):
+            self.columns[number].folds_digits = number in folded
         for number, (seed, parts) in enumerate(sites):
             compiled = self.compile(seed, parts)
             self.sites.push_back(compiled)

@@ -191,6 +191,8 @@ cdef class TextInput(Input):
             read = self.reader.add_type(text)
         if not self.templates.columns[column].atoms.empty():
             self.word.read(text)
+            if self.templates.columns[column].folds_digits:
+                self.word.fold_digits()
         self.atoms.resize(at + self.templates.most_atoms)
         for atom in self.templates.columns[column].atoms:
             self.atoms[at] = hash_view(self.word.view(atom.transform, atom.size), 0)

@@ -1,5 +1,6 @@
 cimport cython
 from libc.stdint cimport uint16_t, uint32_t
+from libcpp.vector cimport vector
 
 cdef enum:
     DENSE = 0xFFFF
@@ -28,6 +29,7 @@ cdef class Weights(WeightTable):
     # AdaGrad by rows: a step is divided by the root of 1 + decay * the row's squared steps so far.
     cdef public float decay
     cdef Table[float] wear
+    cdef public vector[float] rates  # [K] multiply each label's steps; if empty, all are 1
 
     cdef int add(self, Row* row, label_t label, float step, float clock) except -1 nogil
     cdef int make_room(self, Row* row) except -1 nogil

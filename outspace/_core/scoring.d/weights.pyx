@@ -90,8 +90,10 @@ cdef class Weights(WeightTable):
         return mean
 
     def shrink(self, float share, float clock):
-        """Take `share` off every weight: a step of L2 regularization."""
+        """Take `share` off every weight: a step of L2 regularization, unless labels have `rates`."""
         cdef size_t at
+        if not self.rates.empty():
+            return
         self.timed_entries.resize(self.entries.size())
         self.timed_dense.resize(self.dense.size())
         for at in range(self.entries.size()):
@@ -155,6 +157,9 @@ cdef class Weights(WeightTable):
         return total
 
     cdef int update(self, uint32_t key, label_t label, float step, float clock) except -1 nogil:
+        cdef float rate = self.rates[label] if <size_t>label < self.rates.size() else 1
+        if not rate:
+            return 0
         cdef int id = <int>key if self.index is None else self.index.add(key)
         if id < 0:
             return 0
@@ -165,7 +170,8 @@ cdef class Weights(WeightTable):
             self.timed_entries.resize(self.entries.size())
             self.timed_dense.resize(self.dense.size())
         self.wear[id] += step * step
-        return self.add(&self.rows[id], label, step / sqrtf(1 + self.decay * self.wear[id]), clock)
+        step = rate * step / sqrtf(1 + self.decay * self.wear[id])
+        return self.add(&self.rows[id], label, step, clock)
 
     cdef int add(self, Row* row, label_t label, float step, float clock) except -1 nogil:
         cdef size_t at

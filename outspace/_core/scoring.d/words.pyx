@@ -23,6 +23,9 @@ TRANSFORMS = ("word", "lower", "norm", "prefix", "suffix", "shape", "quoted", "c
 
 cdef enum:
     MAX_SHAPE = 12
+    FEWEST_DIGITS = 5
+
+LONG_NUMBER = FEWEST_DIGITS  # digits in one token, side by side or not; part of the model format
 
 cdef enum:
     UNMET, STAYS, CHANGES
@@ -66,12 +69,30 @@ cdef inline uint32_t hash_view(Characters view, uint64_t kind) noexcept nogil:
     return to_key(state)
 
 
-def view(str token not None, str transform, size_t size=0):
+def view(str token not None, str transform, size_t size=0, bint folds_digits=False):
     """What a template sees of `token`."""
     cdef Word word = Word()
     word.read(text_of(token))
+    if folds_digits:
+        word.fold_digits()
     cdef Characters seen = word.view(TRANSFORMS.index(transform), size)
     return PyUnicode_FromKindAndData(4, seen.data, seen.length) if seen.length else ""
+
+
+def has_long_number(str token not None):
+    """Whether the token has so many digits that it could identify someone."""
+    return is_long_number(text_of(token))
+
+
+cdef bint is_long_number(Text text) noexcept nogil:
+    cdef size_t at, n_digits = 0
+    for at in range(text.length):
+        n_digits += is_digit(PyUnicode_READ(text.kind, text.data, at))
+    return n_digits >= FEWEST_DIGITS
+
+
+cdef inline bint is_digit(uint32_t character) noexcept nogil:
+    return c"0" <= character <= c"9" if character < 128 else Py_UNICODE_ISDECIMAL(character)
 
 
 cdef Text text_of(str string) noexcept:
@@ -117,7 +138,7 @@ cdef class Word:
     cdef int read(self, Text text) except -1 nogil:
         cdef size_t at, length = 0
         cdef uint32_t character
-        self.text = text
+        self.text, self.has_zeros = text, False
         self.plain.resize(text.length)
         self.lower.resize(text.length)
         self.scratch.resize(text.length)
@@ -134,6 +155,13 @@ cdef class Word:
         self.plain.resize(length)
         self.lower.resize(length)
         return 0
+
+    cdef void fold_digits(self) noexcept nogil:
+        cdef size_t at
+        self.has_zeros = is_long_number(self.text)
+        for at in range(self.plain.size() if self.has_zeros else 0):
+            if is_digit(self.plain[at]):
+                self.plain[at] = self.lower[at] = c"0"
 
     cdef int read_folded(self, Text text) except -1 nogil:
         cdef size_t at
@@ -174,7 +202,8 @@ cdef class Word:
         cdef uint32_t character
         if transform == CELL:
             for at in range(self.text.length):
-                self.scratch[at] = PyUnicode_READ(self.text.kind, self.text.data, at)
+                character = PyUnicode_READ(self.text.kind, self.text.data, at)
+                self.scratch[at] = c"0" if self.has_zeros and is_digit(character) else character
             return Characters(self.scratch.data(), self.text.length)
         if transform == QUOTED and self.directed_quote():
             self.scratch[0] = self.directed_quote()

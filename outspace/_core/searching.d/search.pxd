@@ -25,6 +25,7 @@ cdef class Search:
     cdef Sweep sweep  # or None
     cdef bint has_leapt
     cdef public int max_steps  # expansions, or STEP_FOR_EACH_SITE
+    cdef public bint is_capped  # whether the input's length bounds the expansions too
     cdef public double time_limit  # seconds for each input; infinity for none
     cdef double deadline
     cdef vector[Node] expanded  # the first is where the search began

@@ -7,6 +7,10 @@ from libcpp.algorithm cimport pop_heap, push_heap
 cdef double NOISE = 1e-9
 STEP_FOR_EACH_SITE = -1
 
+cdef enum:  # of a capped search
+    BASE_STEPS = 500
+    STEPS_PER_SITE = 10
+
 
 cdef class Search:
     def __init__(self, Frontier frontier not None, int max_steps, double time_limit=INFINITY):
@@ -62,7 +66,9 @@ cdef class Search:
         return self.frontier.space.start(labels) if self.has_leapt else 0
 
     cdef int n_steps(self) noexcept nogil:
-        return self.frontier.space.source.n_sites if self.max_steps < 0 else self.max_steps
+        cdef int n_sites = self.frontier.space.source.n_sites
+        cdef int steps = n_sites if self.max_steps < 0 else self.max_steps
+        return min(steps, BASE_STEPS + STEPS_PER_SITE * n_sites) if self.is_capped else steps
 
     cdef int begin(self) except -1 nogil:
         self.frontier.begin()
