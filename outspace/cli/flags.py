@@ -12,6 +12,7 @@ import click
 
 from outspace.cli.base import INPUT_FILE
 from outspace.options import DEFAULTS, SEARCH_OPTIONS, Options, having
+from outspace.support.paths import expanded
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -111,7 +112,7 @@ def chosen(values: dict[str, Any], encoding: str) -> dict[str, Any]:
 def files_of(values: dict[str, Any]) -> list[Path]:
     """The files that the flags may name."""
     named = [*values.get("gazetteers", ()), *map(values.get, ("clusters", "tag_dictionary"))]
-    return [Path(path) for path in [*named, *map(values.get, ("features", "base"))] if path]
+    return [expanded(path) for path in [*named, *map(values.get, ("features", "base"))] if path]
 
 
 def check_fit(front_end: Any, names: Iterable[str]) -> None:

@@ -151,7 +151,7 @@ def _with_functions(
 
 def _with_backbone_at(predictor: Predictor, place: Path) -> Predictor:
     encoder: Any = predictor.encoder
-    encoder = replace(encoder, name=os.fspath(place).removeprefix("hf:"))
+    encoder = replace(encoder, name=Options(features=place).backbone or os.fspath(place))
     return replace(
         predictor, encoder=encoder, options=replace(predictor.options, **encoder.options)
     )
