@@ -90,7 +90,7 @@ cdef class Weights(WeightTable):
         return mean
 
     def shrink(self, float share, float clock):
-        """Take `share` off every weight: a step of L2 regularization, unless labels have `rates`."""
+        """Take `share` off every weight, as L2 regularization; unless labels have `rates`."""
         cdef size_t at
         if not self.rates.empty():
             return
