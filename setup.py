@@ -1,7 +1,7 @@
 """Build the compiled core. Everything else is in pyproject.toml.
 
 Cython adds some 10,000 lines of C++ to every module, so the core's many files are included into
-two, which also lets the compiler inline calls between them. Each has a core to itself.
+a few, which also lets the compiler inline calls between them.
 """
 
 import os
@@ -47,6 +47,7 @@ if __name__ == "__main__":  # Cython's worker processes may import this file.
                 extension("scoring.pyx", "-O2", "-ftree-vectorize"),
                 extension("searching.pyx", "-O2", "-ftree-vectorize"),
                 extension("strings.pyx", "-O2"),
+                extension("lexical.pyx", "-O2"),
                 extension("_shared.cpp", "-O0"),  # Cython's support for array arguments
             ],
             shared_utility_qualified_name="outspace._core._shared",

@@ -17,10 +17,12 @@ from collections import Counter
 from pathlib import Path
 
 import fuzz_files
+import fuzz_lexical
 import fuzz_models
 import fuzz_text
 
 TARGETS = {
+    "lexical": fuzz_lexical.pipeline_file,
     "models": fuzz_models.model_file,
     "readers": fuzz_text.reader,
     "tables": fuzz_files.table,

@@ -13,7 +13,7 @@ import click
 from outspace import metrics
 from outspace.annotation.document import Document
 from outspace.annotation.gold import compared
-from outspace.cli import flags, mistakes
+from outspace.cli import evaluate_pipeline, flags, mistakes
 from outspace.cli.base import INPUT, OUTPUT_FILE, Command, check_outputs, say, say_json, say_table
 from outspace.cli.data import Data, Reader, with_reader
 from outspace.cli.job import CHAIN_HINT
@@ -22,6 +22,7 @@ from outspace.components.model import MissingColumn, joined
 from outspace.formats.tables.checks import spell_chunks
 from outspace.frontends.base import chain_of, examples_for, predictor_of, spec_of
 from outspace.metrics import Score, TokenScores
+from outspace.pipelines import Pipeline, pipeline
 from outspace.prediction.predictor import Predictor
 from outspace.training import diagnosis
 from outspace.training.data import Labelled
@@ -59,12 +60,16 @@ def evaluate(
     reader: Reader,
     **search: Any,
 ) -> None:
-    """Score a model against labelled FILES or folders."""
+    """Score a model against labelled FILES or folders, or a pipeline against a treebank."""
     if plot is not None:
         if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise click.UsageError("--plot needs a name that ends in .png, .svg or .pdf")
         from outspace.cli import plots
     models = flags.load_chain(names, search, reader.encoding)
+    if any(isinstance(model, Pipeline) for model in models):
+        evaluate_pipeline.refuse_other_flags(click.get_current_context(), list(search))
+        evaluate_pipeline.report(pipeline(*models), files, reader.encoding, as_json)
+        return
     data = reader.read(files, models[-1])
     check_outputs(
         [plot] if plot else [], [*data.files, *names, classes, *flags.files_of(search)], "plot"

@@ -18,10 +18,12 @@ from outspace.tokenization.base import Tokenizer
 TOKENIZERS: dict[str, str] = {
     "english": "tokenization.rules:RuleTokenizer",
     "pattern": "tokenization.rules:PatternTokenizer",
+    "learned": "tokenization.learned:LearnedTokenizer",
 }
 TRUNKS: dict[str, str] = {}
 COMPONENTS: dict[str, str] = {
     "english-lemmas": "components.lemmas:EnglishLemmas",
+    "lemmatizer": "components.lemmatizer:LearnedLemmatizer",
 }
 _MODEL = "model"  # the kind of a component that is one tagger or chunker
 

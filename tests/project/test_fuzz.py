@@ -7,6 +7,7 @@ import pytest
 @pytest.mark.parametrize(
     ("target", "n_cases", "expected"),
     [
+        ("lexical", 100, {"refused", "loaded"}),
         ("models", 120, {"refused", "trained"}),
         ("readers", 1500, {"refused", "read"}),
         ("tables", 200, {"refused", "read"}),

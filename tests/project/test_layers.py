@@ -17,7 +17,7 @@ LAYERS = """
     tokenization network explanation
     annotation
     formats
-    features
+    features treebank_metrics
     search vision
     prediction
     components

@@ -1,0 +1,16 @@
+from outspace._core.scoring cimport (
+    ABSENT,
+    KeyIndex,
+    Packed,
+    PyUnicode_READ,
+    Term,
+    Text,
+    WeightTable,
+    find,
+    label_t,
+    mix,
+    prefetch_key,
+    steps_of,
+    text_of,
+    to_key,
+)

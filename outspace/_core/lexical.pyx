@@ -1,0 +1,5 @@
+"""What a treebank teaches about spelling: where tokens and sentences end, and words' lemmas."""
+include "lexical.d/chooser.pyx"
+include "lexical.d/letters.pyx"
+include "lexical.d/segmenter.pyx"
+include "lexical.d/lemmas.pyx"
