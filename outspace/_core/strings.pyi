@@ -1,5 +1,5 @@
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, final
+from collections.abc import Iterable, Mapping, Sequence
+from typing import final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,15 +24,3 @@ class ConlluLines:
         offset: int | None,
     ) -> ConlluLines: ...
     def write(self, id_prefix: bytes, number: int) -> bytes: ...
-
-@final
-class Matcher:
-    def __new__(
-        cls,
-        program: Iterable[Sequence[int]],
-        n_choices: int,
-        classes: Mapping[str, bytes],
-        anchors: list[Callable[[str, int], Any]],
-        text: str,
-    ) -> Matcher: ...
-    def spans(self) -> list[tuple[int, int]]: ...

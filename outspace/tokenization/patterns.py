@@ -1,138 +1,145 @@
-"""Match a user's regular expression in linear time, so that no model file can hang its user.
+r"""Match a user's regular expression with a time limit, so that no model file can hang its user.
 
-Python parses the pattern and judges single characters. The core runs the rest as a program.
+Patterns mean what they do in `re`, which has no such limit. The `regex` package has one, but its
+`\w`, `\s` and letter cases differ. So `re` parses the pattern, and it is spelt out for `regex`.
 """
 
 from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Sequence
+import time
+from functools import cache
 from importlib import import_module
 from typing import Any
 
-from outspace._core.strings import Matcher
+import regex
 
-_parser, _compiler = (
-    import_module(f"re._{new}" if sys.version_info >= (3, 11) else f"sre_{old}")
-    for new, old in (("parser", "parse"), ("compiler", "compile"))
-)
-_MOST_STEPS = 5_000  # in a program, with counted repeats spelt out
-(
-    _CHARACTER,  # the number of a class
-    _ANCHOR,  # the number of an anchor, such as \b
-    _CHOOSE,  # where to go first, where to go if that fails, and the choice's number
-    _REPEAT,  # the choice that starts its loop
-    _JUMP,  # where to
-    _LOOK,  # where to go on, how far to step back first, and whether the next steps must fail
-    _ATOMIC,  # where to go on
-    _MATCH,
-) = range(8)
-Flags = Sequence[tuple[int, int]]  # those that each enclosing group turns on and off
+_parser = import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
+_LONGEST = 100_000  # characters of a spelling, with the least count of each repeat written out
+_SECONDS_A_CHARACTER = 1e-5  # Usual patterns need a twentieth of that.
+_GRACE = 0.5  # seconds; a run of texts may overrun by twice as much
+_CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s\x1c-\x1f", "WORD": r"\p{L}\p{N}_"}
+_ASCII_CATEGORIES = {"DIGIT": "0-9", "SPACE": r"\t-\r ", "WORD": "0-9A-Za-z_"}
+_REPEATS = {"MAX_REPEAT": "", "MIN_REPEAT": "?", "POSSESSIVE_REPEAT": "+"}
 
 
-class _Classes(dict[str, bytes]):
-    """For a character, whether it passes each test."""
+class TimedPattern:
+    r"""Raises ValueError for a pattern that is huge, or far too slow on a text.
 
-    def __init__(self) -> None:
-        self.tests: list[Callable[[str], Any]] = []
-
-    def __missing__(self, character: str) -> bytes:
-        self[character] = row = bytes(bool(test(character)) for test in self.tests)
-        return row
-
-
-class LinearPattern:
-    r"""Raises ValueError for a pattern that refers back to a group, or is huge.
-
-    >>> LinearPattern(r"(\w+)+!|\S").spans("a" * 50 + " b!")[-2:]
+    >>> TimedPattern(r"(\w+)+!|\S").spans("a" * 50 + " b!")[-2:]
     [(49, 50), (51, 53)]
     """
 
     def __init__(self, pattern: str) -> None:
         parsed = _parser.parse(pattern)
-        self._state, self._classes = parsed.state, _Classes()
-        self._program: list[list[int]] = []
-        self._anchors: list[Callable[[str, int], Any]] = []
-        self._n_choices = self._n_parts = 0
-        self._add_all(parsed, ())
-        self._step(_MATCH)
+        try:
+            self._find = regex.compile(_spelt(parsed, parsed.state.flags), regex.V1).finditer
+        except (regex.error, RecursionError) as error:
+            raise ValueError(f"the tokenizer's pattern cannot be used: {error}") from None
+        self._overrun = 0.0  # seconds, which quick texts pay back
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Return the (start, end) of each match that is not empty."""
-        return Matcher(self._program, self._n_choices, self._classes, self._anchors, text).spans()
+        allowed = _SECONDS_A_CHARACTER * (len(text) + 1)
+        # One overrun may be the garbage collector's, or another thread's, so it is forgiven.
+        while self._overrun < 2 * _GRACE:
+            started = time.thread_time()
+            try:
+                matches = list(self._find(text, concurrent=False, timeout=allowed + _GRACE))
+            except (TimeoutError, MemoryError):
+                self._overrun += _GRACE
+                continue
+            excess = min(time.thread_time() - started - allowed, _GRACE)
+            self._overrun = max(0, self._overrun + excess)
+            return [match.span() for match in matches if match[0]]
+        self._overrun = 0
+        raise ValueError(
+            f"the tokenizer's pattern takes too long on {text!r:.40}; it may nest repeats, as "
+            r"(\w+)+ does"
+        )
 
-    def _step(self, code: int, first: int = 0, second: int = 0, third: int = 0) -> list[int]:
-        self._program.append(step := [code, first, second, third])
-        return step
 
-    def _choice(self) -> list[int]:
-        """Add a choice of the next step, or else of one that the caller fills in."""
-        self._n_choices += 1
-        return self._step(_CHOOSE, len(self._program) + 1, 0, self._n_choices - 1)
+def _spelt(nodes: Any, flags: int) -> str:
+    spelling = ""
+    for kind, value in nodes:
+        spelling += _spelt_node(str(kind), value, flags)
+        _check_length(len(spelling))
+    return spelling
 
-    def _add_all(self, nodes: Any, flags: Flags) -> None:
-        self._n_parts += 1 + len(nodes)
-        if self._n_parts > _MOST_STEPS:
-            raise ValueError("the tokenizer's pattern is too long, or counts too many repeats")
-        for node in nodes:
-            self._add(node, flags)
 
-    def _add(self, node: tuple[Any, Any], flags: Flags) -> None:
-        kind, value = str(node[0]), node[1]
-        if kind in ("LITERAL", "NOT_LITERAL", "IN", "ANY", "FAILURE"):
-            self._step(_CHARACTER, len(self._classes.tests))
-            self._classes.tests.append(self._compiled(node, flags).match)
-        elif kind == "AT":
-            self._step(_ANCHOR, len(self._anchors))
-            self._anchors.append(self._compiled(node, flags).match)
-        elif kind == "SUBPATTERN":
-            self._add_all(value[3], [*flags, value[1:3]])
-        elif kind == "BRANCH":
-            self._add_branches(value[1], flags)
-        elif kind in ("MAX_REPEAT", "MIN_REPEAT"):
-            self._add_repeat(value, flags, is_lazy=kind == "MIN_REPEAT")
-        elif kind in ("ASSERT", "ASSERT_NOT"):
-            back = value[1].getwidth()[0] if value[0] < 0 else 0
-            self._add_inner(self._step(_LOOK, 0, back, kind == "ASSERT_NOT"), value[1], flags)
-        elif kind in ("ATOMIC_GROUP", "POSSESSIVE_REPEAT"):
-            nodes = value if kind == "ATOMIC_GROUP" else [(_parser.MAX_REPEAT, value)]
-            self._add_inner(self._step(_ATOMIC), nodes, flags)
+def _spelt_node(kind: str, value: Any, flags: int) -> str:
+    match kind, value:
+        case "LITERAL", _ if not flags & re.IGNORECASE:
+            return re.escape(chr(value))
+        case "LITERAL" | "NOT_LITERAL", _:
+            return _spelt_set(
+                [("NEGATE", None)] * (kind != "LITERAL") + [("LITERAL", value)], flags
+            )
+        case "IN", _:
+            return _spelt_set(value, flags)
+        case "ANY", _:
+            return "(?s:.)" if flags & re.DOTALL else "."
+        case "AT", _:
+            return _spelt_anchor(str(value), flags)
+        case "BRANCH", (_, branches):
+            return f"(?:{'|'.join(_spelt(each, flags) for each in branches)})"
+        case "SUBPATTERN", (number, on, off, body):
+            off |= re.ASCII if on & re.UNICODE else 0
+            return f"({'' if number else '?:'}{_spelt(body, (flags | on) & ~int(off))})"
+        case "ATOMIC_GROUP", _:
+            return f"(?>{_spelt(value, flags)})"
+        case "ASSERT" | "ASSERT_NOT", (direction, body):
+            return f"(?{'<' * (direction < 0)}{'=!'[kind != 'ASSERT']}{_spelt(body, flags)})"
+        case "GROUPREF", _:
+            return rf"(?{'i-f' if flags & re.IGNORECASE else ''}:\g<{value}>)"
+        case "GROUPREF_EXISTS", (number, yes, no):
+            return f"(?({number}){_spelt(yes, flags)}|{_spelt(no or (), flags)})"
+        case _, (least, most, body) if kind in _REPEATS:
+            # `regex` unrolls a repeat as it compiles. A comment as long counts that in outer ones.
+            _check_length(n_unrolled := least * len(spelling := _spelt(body, flags)))
+            counts = f"{least},{'' if most == _parser.MAXREPEAT else most}"
+            return f"(?#{'.' * n_unrolled})(?:{spelling}){{{counts}}}{_REPEATS[kind]}"
+    return "(?!)"  # FAILURE, the only other kind
+
+
+def _spelt_set(items: Any, flags: int) -> str:
+    negation = listed = categories = ""
+    for kind, value in items:
+        if str(kind) == "NEGATE":
+            negation = "^"
+        elif str(kind) == "CATEGORY":
+            categories += _spelt_category(str(value), flags)
         else:
-            raise ValueError("the tokenizer's pattern refers back to a group, which can take ages")
+            ends = value if str(kind) == "RANGE" else [value]
+            listed += "-".join(re.escape(chr(each)) for each in ends)
+    if listed and flags & re.IGNORECASE:
+        listed += "".join(re.findall(f"[{listed}]", _cased(), flags & (re.IGNORECASE | re.ASCII)))
+    return f"[{negation}{listed}{categories}]"
 
-    def _add_branches(self, branches: Sequence[Any], flags: Flags) -> None:
-        jumps = []
-        for branch in branches[:-1]:
-            choice = self._choice()
-            self._add_all(branch, flags)
-            jumps.append(self._step(_JUMP))
-            choice[2] = len(self._program)
-        self._add_all(branches[-1], flags)
-        for jump in jumps:
-            jump[1] = len(self._program)
 
-    def _add_repeat(self, repeat: tuple[int, int, Any], flags: Flags, is_lazy: bool) -> None:
-        least, most, body = repeat
-        for _ in range(least):
-            self._add_all(body, flags)
-        start, choices = len(self._program), []
-        for _ in range(1 if most == _parser.MAXREPEAT else most - least):
-            choices.append(self._choice())
-            self._add_all(body, flags)
-        if most == _parser.MAXREPEAT:
-            self._step(_REPEAT, start)
-        for choice in choices:
-            ways = [choice[1], len(self._program)]
-            choice[1:3] = ways[::-1] if is_lazy else ways
+def _spelt_category(name: str, flags: int) -> str:
+    members = (_ASCII_CATEGORIES if flags & re.ASCII else _CATEGORIES)[name.rpartition("_")[2]]
+    return f"[{'^' * ('NOT' in name)}{members}]"
 
-    def _add_inner(self, opening: list[int], nodes: Any, flags: Flags) -> None:
-        self._add_all(nodes, flags)
-        self._step(_MATCH)
-        opening[1] = len(self._program)
 
-    def _compiled(self, node: tuple[Any, Any], flags: Flags) -> re.Pattern[str]:
-        for on, off in reversed(flags):
-            node = _parser.SUBPATTERN, (None, on, off, _parser.SubPattern(self._state, [node]))
-        compiled: re.Pattern[str] = _compiler.compile(_parser.SubPattern(self._state, [node]))
-        return compiled
+def _spelt_anchor(name: str, flags: int) -> str:
+    word, lines = _spelt_category("WORD", flags), "m" if flags & re.MULTILINE else ""
+    return {
+        "AT_BEGINNING": f"(?{lines}:^)",
+        "AT_END": f"(?{lines}:$)",
+        "AT_BEGINNING_STRING": r"\A",
+        "AT_END_STRING": r"\Z",
+        "AT_BOUNDARY": f"(?:(?<={word})(?!{word})|(?<!{word})(?={word}))",
+        "AT_NON_BOUNDARY": f"(?:(?<={word})(?={word})|(?<!{word})(?!{word}))",
+    }[name]
+
+
+@cache
+def _cased() -> str:
+    return "".join(c for c in map(chr, range(0x20000)) if c.lower() != c.upper())
+
+
+def _check_length(length: int) -> None:
+    if length > _LONGEST:
+        raise ValueError("the tokenizer's pattern is too long, or counts too many repeats")

@@ -147,9 +147,9 @@ def _english_words(plain: str) -> list[str]:
 def _finder(name: str) -> Callable[[str], list[tuple[int, int]]]:
     """Return a function that gives the offsets of a text's tokens."""
     if name not in TOKENIZERS:
-        from outspace.tokenization.patterns import LinearPattern
+        from outspace.tokenization.patterns import TimedPattern
 
-        return LinearPattern(name).spans
+        return TimedPattern(name).spans
     pattern = r"[^\s\ufeff]"
     if name == "runs":
         # Python takes no accent or vowel sign for a letter.
