@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from outspace.features.text import TextEncoder, count_columns
 from outspace.network import fitting, vocabulary
@@ -48,15 +51,23 @@ def fit(
 
     numbers = np.arange(len(text.lengths))
     encoder = TextEncoder.build(options, lines, n_columns, learned(numbers))
-    scores = encoder.encode(data.inputs).network
-    folds = np.arange(len(numbers)) * min(_BLOCKS, len(numbers)) // len(numbers) % _FOLDS
+    scores = encoder.encode(data.inputs).network or ()
+    cross_validate(text, learned, scores)
+    return Encoding(encoder, list(data.inputs), scores)
+
+
+def cross_validate(
+    text: Text, learned: Callable[[Numbers], Network], scores: Sequence[NDArray[Any]]
+) -> None:
+    """Replace each word's `scores` by those of a network `learned` on the text's other half."""
+    numbers = np.arange(len(text.lengths))
+    folds = numbers * min(_BLOCKS, len(numbers)) // len(numbers) % _FOLDS
     for fold in range(_FOLDS if len(numbers) > 1 else 0):
         scored = numbers[folds == fold]
         other = TextEncoder([], 1, network=learned(numbers[folds != fold]))
         parts = other.encode(text.sentences(scored)).network
-        for whole, part in zip(scores or (), parts or (), strict=True):
+        for whole, part in zip(scores, parts or (), strict=True):
             whole[text.sites(scored)] = part
-    return Encoding(encoder, list(data.inputs), scores)
 
 
 def _schedule(n_words: int, options: Options) -> fitting.Schedule:

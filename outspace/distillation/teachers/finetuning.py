@@ -5,18 +5,20 @@ from __future__ import annotations
 import pathlib
 import random
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 from outspace.distillation.teachers import transformer
-from outspace.distillation.teachers.pieces import group_by_length
+from outspace.distillation.teachers.pieces import WindowBuilder, group_by_length
 from outspace.distillation.teachers.soft_labels import Sentences
 from outspace.search.labels import UNKNOWN, PlainCoding
 from outspace.support.pretrained import missing_weights, pretrained, pretrained_model, torch
 from outspace.support.progress import Progress
 
+HEADS_FILE = "heads.pt"
 _BATCH_PIECES = 900
+_EPOCHS = 2
 _FEWEST_STEPS = 150  # A little data is passed over more often.
 _RATE_TIMES_LAYERS = 8e-4  # A deep model needs smaller steps.
 _FASTEST_RATE = 2e-4
@@ -31,7 +33,7 @@ def fine_tune(
     gold: Mapping[str, Sequence[Sequence[Any]]],
     folder: pathlib.Path,
     layers: int | None = None,
-    epochs: int = 2,
+    epochs: int | None = None,
     seed: int = 0,
 ) -> None:
     """Write a token classifier to `folder`, which appears only once it is whole.
@@ -44,39 +46,32 @@ def fine_tune(
     config = encoder_config(name, layers)
     config.num_labels = 2 * sum(len(coding.names) for coding in codings.values())
     config.outspace_tasks = [(task, list(coding.names)) for task, coding in codings.items()]
-    model, missing = pretrained_model("AutoModelForTokenClassification", name, config=config)
-    if in_body := [key for key in missing if key.startswith(f"{model.base_model_prefix}.")]:
+    model, builder = load_encoder("AutoModelForTokenClassification", name, config, sentences)
+    windows = builder.windows(sentences)
+    targets = {task: torch.as_tensor(codings[task].encode(gold[task])).long() for task in gold}
+
+    def loss_of(numbers: list[int]) -> Any:
+        batch = builder.batch([windows[number] for number in numbers])
+        scores = transformer.word_scores(model, batch)
+        return sum(summed_loss(scores[task], known[batch.words]) for task, known in targets.items())
+
+    in_body = set(map(id, model.base_model.parameters()))
+    head = [each for each in model.parameters() if id(each) not in in_body]
+    steps = minibatches([len(window.pieces) for window in windows], epochs, seed)
+    descend(model.base_model, head, steps, loss_of)
+    save(folder, model, builder)
+
+
+def load_encoder(kind: str, name: str, config: Any, words: Sentences) -> tuple[Any, WindowBuilder]:
+    """Load a model to fine-tune on `words`. Only a head or a pooler may lack its weights."""
+    model, missing = pretrained_model(kind, name, config=config)
+    prefix = "" if model.base_model is model else f"{model.base_model_prefix}."
+    if in_body := [key for key in missing if key.startswith(prefix) and "pooler" not in key]:
         raise missing_weights(name, in_body)
     model.train().get_input_embeddings().requires_grad_(False)  # Most pieces are not in the data.
     builder = transformer.builder_of(name, model)
-    builder.check(sentences)
-    steps = _steps(builder.windows(sentences), epochs, random.Random(seed))
-    optimizer, schedule = _optimizer(model, len(steps))
-    targets = {task: torch.as_tensor(codings[task].encode(gold[task])).long() for task in gold}
-    for windows in Progress(steps, desc="fine-tuning", unit=" steps", disable=None):
-        batch = builder.batch(windows)
-        with torch.autocast(model.device.type, torch.bfloat16, _has_half_precision(model.device)):
-            scores = transformer.word_scores(model, batch)
-        losses = [
-            torch.nn.functional.cross_entropy(
-                scores[task],
-                known[batch.words].to(model.device),
-                ignore_index=UNKNOWN,
-                reduction="sum",
-            )
-            for task, known in targets.items()
-        ]
-        (torch.stack(losses).sum() / _BATCH_PIECES).backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
-        schedule.step()
-        optimizer.zero_grad()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = pathlib.Path(scratch, "teacher")
-        model.save_pretrained(draft)
-        builder.tokenizer.save_pretrained(draft)
-        draft.rename(folder)
+    builder.check(words)
+    return model, builder
 
 
 def encoder_config(name: str, layers: int | None) -> Any:
@@ -90,26 +85,57 @@ def encoder_config(name: str, layers: int | None) -> Any:
     return config
 
 
-def _steps(windows: list[Any], epochs: int, rng: random.Random) -> list[list[Any]]:
-    passes: list[list[list[Any]]] = []
-    while len(passes) < epochs or sum(map(len, passes)) < _FEWEST_STEPS:
-        groups = group_by_length(rng.sample(windows, len(windows)), _BATCH_PIECES)
+def minibatches(
+    sizes: list[int], epochs: int | None, seed: int, fewest: int | None = None
+) -> list[list[int]]:
+    """Return the numbers of each step's items, in enough epochs to make the `fewest` steps."""
+    rng = random.Random(seed)
+    passes: list[list[list[int]]] = []
+    while len(passes) < (epochs or _EPOCHS) or sum(map(len, passes)) < (fewest or _FEWEST_STEPS):
+        groups = group_by_length(sizes, _BATCH_PIECES, rng.sample(range(len(sizes)), len(sizes)))
         passes.append(rng.sample(groups, len(groups)))
     return list(chain.from_iterable(passes))
 
 
-def _optimizer(model: Any, n_steps: int) -> tuple[Any, Any]:
-    body = [each for each in model.base_model.parameters() if each.requires_grad]
-    in_body = set(map(id, model.base_model.parameters()))
-    head = [each for each in model.parameters() if id(each) not in in_body]
-    rate = min(_RATE_TIMES_LAYERS / model.config.num_hidden_layers, _FASTEST_RATE)
+def summed_loss(scores: Any, known: Any) -> Any:
+    """Return the cross-entropy, summed over the words whose label is not UNKNOWN."""
+    return torch.nn.functional.cross_entropy(
+        scores.float(), known.to(scores.device), ignore_index=UNKNOWN, reduction="sum"
+    )
+
+
+def descend(
+    encoder: Any, head: list[Any], steps: list[list[int]], loss_of: Callable[[list[int]], Any]
+) -> None:
+    """Train the encoder and the `head` parameters with AdamW, a step for each minibatch."""
+    body = [each for each in encoder.parameters() if each.requires_grad]
+    rate = min(_RATE_TIMES_LAYERS / encoder.config.num_hidden_layers, _FASTEST_RATE)
     groups = [{"params": body}, {"params": head, "lr": _HEAD_SPEEDUP * rate}]
     optimizer = torch.optim.AdamW(groups, rate, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / (_WARM_UP * len(steps)), 1 - step / len(steps))
+    )
+    device = encoder.device
+    for numbers in Progress(steps, desc="fine-tuning", unit=" steps", disable=None):
+        with torch.autocast(device.type, torch.bfloat16, _has_half_precision(device)):
+            loss = loss_of(numbers)
+        (loss / _BATCH_PIECES).backward()
+        torch.nn.utils.clip_grad_norm_([*body, *head], 1.0)
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
 
-    def factor(step: int) -> float:
-        return min((step + 1) / (_WARM_UP * n_steps), 1 - step / n_steps)
 
-    return optimizer, torch.optim.lr_scheduler.LambdaLR(optimizer, factor)
+def save(folder: pathlib.Path, model: Any, builder: WindowBuilder, heads: Any = None) -> None:
+    """Write a model, its tokenizer and any `heads` to a folder that appears once it is whole."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        draft = pathlib.Path(scratch, "teacher")
+        model.save_pretrained(draft)
+        builder.tokenizer.save_pretrained(draft)
+        if heads is not None:
+            torch.save(heads.state_dict(), draft / HEADS_FILE)
+        draft.rename(folder)
 
 
 def _has_half_precision(device: Any) -> bool:

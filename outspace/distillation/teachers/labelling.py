@@ -18,6 +18,7 @@ from outspace.support.atomic import discard_drafts, replacing
 from outspace.support.progress import Progress
 
 SHARD_WORDS = 10_000
+_TRIAL_SENTENCES = 16
 _SAMPLE_SHARE, _FEWEST_SAMPLED = 0.05, 4  # of a cached shard's sentences, to label again
 
 Arrays = Mapping[str, Any]  # a teacher's answer, as it is saved
@@ -36,6 +37,11 @@ class Answer(NamedTuple):
 
 def fingerprint(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
+
+
+def trial_sentences(text: Text, n_sentences: int) -> Sentences:
+    """Return a few of the text's first `n_sentences`, evenly spread, to try a teacher on."""
+    return text.sentences(np.linspace(0, n_sentences - 1, _TRIAL_SENTENCES).astype(int))
 
 
 def shards_of(text: Text, n_sentences: int, folder: pathlib.Path) -> list[Shard]:

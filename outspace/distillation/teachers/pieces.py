@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -107,11 +107,16 @@ class WindowBuilder:
             done = end
 
 
-def group_by_length(windows: Sequence[Window], n_pieces: int) -> list[list[Window]]:
-    """Group windows of similar length into batches of about `n_pieces`, to save padding."""
-    groups: list[list[Window]] = []
-    for window in sorted(windows, key=lambda window: len(window.pieces)):
-        if not groups or (len(groups[-1]) + 1) * len(window.pieces) > n_pieces:
+def group_by_length(
+    sizes: Sequence[int], n_pieces: int, order: Iterable[int] | None = None
+) -> list[list[int]]:
+    """Group items of similar size into batches of about `n_pieces`, and return their numbers.
+
+    `order` decides among items of one size.
+    """
+    groups: list[list[int]] = []
+    for number in sorted(order or range(len(sizes)), key=sizes.__getitem__):
+        if not groups or (len(groups[-1]) + 1) * sizes[number] > n_pieces:
             groups.append([])
-        groups[-1].append(window)
+        groups[-1].append(number)
     return groups

@@ -18,7 +18,7 @@ from outspace.distillation.teachers.targets import targets_of
 from outspace.network.text import Numbers, Targets, Text
 from outspace.search.labels import PlainCoding
 
-_TRIAL_SENTENCES, _SENTENCES_PER_LABEL = 16, 20
+_SENTENCES_PER_LABEL = 20
 
 Outputs = list[Sequence[Any]]
 
@@ -32,7 +32,7 @@ class TeacherRun:
         """Try the teacher on a few sentences, so that its faults show before the long run."""
         self._teacher, self._text, self._gold = teacher, text, gold
         self.n_taught = len(text.lengths) - len(gold)
-        trial = text.sentences(np.linspace(0, self.n_taught - 1, _TRIAL_SENTENCES).astype(int))
+        trial = labelling.trial_sentences(text, self.n_taught)
         teacher.check(trial)
         answers = teacher(trial)
         task = next(iter(answers)) if len(answers) == 1 else label

@@ -91,8 +91,10 @@ class TransformerTeacher(Teacher):
         model, builder = _loaded(self.name, self.quantize, self.identity)
         tasks, n_words = self._tasks(model.config), sum(map(len, sentences))
         found = {task: np.empty((n_words, len(names)), np.float32) for task, names in tasks.items()}
-        for windows in group_by_length(builder.windows(sentences), BATCH_PIECES[model.device.type]):
-            batch = builder.batch(windows)
+        windows = builder.windows(sentences)
+        sizes = [len(window.pieces) for window in windows]
+        for numbers in group_by_length(sizes, BATCH_PIECES[model.device.type]):
+            batch = builder.batch([windows[number] for number in numbers])
             with torch.inference_mode():
                 for task, scores in word_scores(model, batch).items():
                     found[task][batch.words] = scores.softmax(dim=1).cpu().numpy()
