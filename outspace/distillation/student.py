@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from outspace.options import Options
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.tasks import CHUNKING, TAGGING, TaskSpec
 from outspace.search.labels import PlainCoding
+from outspace.training.adaptation import cross_validate
 from outspace.training.data import Labelled
 from outspace.training.encoders import Encoding
 from outspace.training.task import train_on
@@ -32,12 +34,16 @@ _UNITS: dict[TaskSpec, int] = {TAGGING: 128, CHUNKING: 256}
 _REFINER_OFFSETS = (-2, -1, 0, 1, 2)
 _BLOCKS = 1_000
 _MOST_FOR_COST, _MOST_FOR_REPORT = 150_000, 100_000  # words
+_MOST_FOR_TEMPLATES = 1_000_000  # words
+# Shares of the usual epochs. Templates learn the rare words that further epochs would.
+_EFFORT_BESIDE_TEMPLATES, _EFFORT_OF_FOLDS = 0.65, 0.25
+_DROPOUT_BESIDE_TEMPLATES = 0.2
 _GOLD_SHARE, _GOLD_REPEATS = 0.15, (2, 4)
 _USES_TO_KNOW = 3  # in the text; one in the gold data counts as two
 
 
 class Split(NamedTuple):
-    """Sentence numbers by use. The cost trains on text that the network has not seen."""
+    """Sentence numbers by use. The cost needs scores from a network that has not seen its text."""
 
     network: Numbers
     cost: Numbers
@@ -49,7 +55,7 @@ class TrainingData(NamedTuple):
     text: Text
     targets: Targets
     split: Split
-    unseen: Labelled  # the sentences of `split.cost`
+    for_cost: Labelled  # the sentences of `split.cost`, or all that it learns if that is empty
 
 
 def check(options: Options) -> None:
@@ -59,12 +65,18 @@ def check(options: Options) -> None:
     TextEncoder.build(options, presets.around(0), 1)
 
 
-def split_text(text: Text, n_taught: int) -> Split:
+def wants_templates(spec: TaskSpec, n_words: int) -> bool:
+    """Return whether templates should learn beside the network, as they help on a short text."""
+    return spec is TAGGING and n_words < _MOST_FOR_TEMPLATES
+
+
+def split_text(text: Text, n_taught: int, cross_validated: bool) -> Split:
     """Split the first `n_taught` sentences in blocks, since neighbours share their rare words."""
     numbers, n_words = np.arange(n_taught), int(text.starts[n_taught])
     blocks = numbers * min(_BLOCKS, n_taught) // n_taught
+    for_report = blocks % max(20, min(n_words // _MOST_FOR_REPORT, _BLOCKS)) == 7
     for_cost = blocks % max(10, min(n_words // _MOST_FOR_COST, _BLOCKS // 2)) == 3
-    for_report = (blocks % max(20, min(n_words // _MOST_FOR_REPORT, _BLOCKS)) == 7) & ~for_cost
+    for_cost &= ~for_report & (not cross_validated)
     gold = np.arange(n_taught, len(text.lengths))
     return Split(numbers[~for_cost & ~for_report], numbers[for_cost], numbers[for_report], gold)
 
@@ -82,19 +94,37 @@ def train(
     spec: TaskSpec,
     options: Options,
     coding: PlainCoding,
-    network: FloatNetwork,
+    new_network: Callable[[], FloatNetwork],
     data: TrainingData,
     epochs: int | None,
 ) -> Predictor:
-    text, targets, split, unseen = data
-    n_words, n_gold = (int(text.lengths[each].sum()) for each in (split.network, split.gold))
-    repeats = int(np.clip(_GOLD_SHARE * n_words / max(1, n_gold), *_GOLD_REPEATS))
-    sentences = np.append(split.network, np.tile(split.gold, repeats))
-    schedule = _schedule(n_words + repeats * n_gold, epochs)
-    rng = np.random.default_rng(options.seed)
-    finished = fitting.fit(network, text, targets, sentences, schedule, rng)
-    encoder = TextEncoder.build(options, [], 1, finished)
-    trained = train_on(spec, options, coding, Encoding(encoder, list(unseen.inputs)), unseen)
+    """Train the network, and then the search's linear models on scores that are new to it."""
+    text, targets, split, for_cost = data
+    sentences, rng = np.append(split.network, split.gold), np.random.default_rng(options.seed)
+
+    def learned(numbers: Numbers, effort: float = 1, dropout: float | None = None) -> Network:
+        gold = np.intersect1d(numbers, split.gold)
+        n_gold = int(text.lengths[gold].sum())
+        n_words = int(text.lengths[numbers].sum()) - n_gold
+        repeats = int(np.clip(_GOLD_SHARE * n_words / max(1, n_gold), *_GOLD_REPEATS))
+        schedule = _schedule(n_words + repeats * n_gold, epochs, effort, dropout)
+        numbers = np.append(numbers, np.tile(gold, repeats - 1))
+        return fitting.fit(new_network(), text, targets, numbers, schedule, rng)
+
+    scores = None
+    if len(split.cost):
+        encoder = TextEncoder.build(options, [], 1, learned(sentences))
+    else:
+        network = learned(sentences, _EFFORT_BESIDE_TEMPLATES, _DROPOUT_BESIDE_TEMPLATES)
+        encoder = TextEncoder.build(options, spec.templates(1, coding), 1, network)
+        scores = TextEncoder([], 1, network=network).encode(for_cost.inputs).network or ()
+        cross_validate(
+            Text.of(for_cost.inputs),
+            lambda half: learned(sentences[half], _EFFORT_OF_FOLDS, _DROPOUT_BESIDE_TEMPLATES),
+            scores,
+        )
+    encoding = Encoding(encoder, list(for_cost.inputs), scores)
+    trained = train_on(spec, options, coding, encoding, for_cost)
     uses = np.bincount(text.tokens[text.sites(split.network)], minlength=len(text.words))
     uses += 2 * np.bincount(text.tokens[text.sites(split.gold)], minlength=len(uses))
     known = listed_words(zip(text.words, uses.tolist(), strict=True), _USES_TO_KNOW)
@@ -120,13 +150,15 @@ def evaluate(student: Predictor, data: Labelled) -> dict[str, Any]:
     return report
 
 
-def _schedule(n_words: int, epochs: int | None) -> fitting.Schedule:
+def _schedule(
+    n_words: int, epochs: int | None, effort: float, dropout: float | None
+) -> fitting.Schedule:
     """Give a short text more epochs, smaller batches and more dropout."""
     return fitting.Schedule(
-        epochs=epochs or int(np.clip(8 * (1e6 / n_words) ** 0.3, 4, 24)),
+        epochs=epochs or int(effort * np.clip(8 * (1e6 / n_words) ** 0.3, 4, 24)),
         batch_sites=int(np.clip(n_words**0.5, 32, 2048)),
         rate=0.003,
         row_rate=0.02,
         label_rate=0.003,
-        dropout=0.0 if n_words > 5e6 else 0.1,
+        dropout=dropout or (0.0 if n_words > 5e6 else 0.1),
     )

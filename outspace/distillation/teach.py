@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -89,14 +90,17 @@ def teach(
     run = TeacherRun(chosen.load(), label, whole, known.gold, folder)
     teacher_speed = run.run(scheduler)
 
-    split = student.split_text(whole, n_taught)
-    unseen, reported = (_labelled(whole, run, part) for part in (split.cost, split.report))
     spec = CHUNKING if spell_chunks(run.names) else TAGGING
-    coding = spec.fit_coding(settings, [*unseen.gold, *known.gold])
+    has_templates = student.wants_templates(spec, len(whole.tokens))
+    split = student.split_text(whole, n_taught, has_templates)
+    for_cost = _labelled(whole, run, split.network if has_templates else split.cost)
+    coding = spec.fit_coding(settings, [*for_cost.gold, *known.gold])
     coding = spec.fit_coding(settings, [run.names], coding)
-    network = student.untrained(spec, start, len(coding.names), units, settings.seed)
-    data = student.TrainingData(whole, run.targets(coding), split, unseen)
-    taught = student.train(spec, settings, coding, network, data, epochs)
+    if has_templates:
+        for_cost = for_cost.followed_by(Labelled(gold_words, known.gold, gold_words, known.gold))
+    new_network = partial(student.untrained, spec, start, len(coding.names), units, settings.seed)
+    data = student.TrainingData(whole, run.targets(coding), split, for_cost)
+    taught = student.train(spec, settings, coding, new_network, data, epochs)
     if cache is None and not chosen.is_named:
         run.discard()
     report = {
@@ -104,7 +108,7 @@ def teach(
         "taught_words": int(whole.starts[n_taught]),
         "gold_words": sum(map(len, gold_words)),
         "teacher_words_per_second": round(teacher_speed),
-        **student.evaluate(taught, reported),
+        **student.evaluate(taught, _labelled(whole, run, split.report)),
     }
     model = replace(taught.model, report={**report, **taught.model.report})
     return front_end_around(replace(taught, model=model))

@@ -9,6 +9,7 @@ from students import QUICK, network_of, taught, text
 
 import outspace
 from outspace import FormatError, ModelError, spans
+from outspace.distillation import student
 from outspace.distillation.teachers import labelling
 from outspace.distillation.teachers.label_names import cleaned_names
 from outspace.distillation.teachers.soft_labels import SoftLabels
@@ -42,6 +43,15 @@ def test_the_labels_decide_the_front_end_and_the_report_is_saved():
     assert 0.85 < report["agreement"] <= 1 and 0.7 < report["agreement_f1"] <= 1
     assert report["agreement_f1_by_type"].keys() == {"NP", "VP"}
     assert min(report["teacher_words_per_second"], report["student_words_per_second"]) > 0
+
+
+def test_templates_help_a_tagger_of_a_short_text_unless_they_are_declined(monkeypatch):
+    def templates(**options):
+        return outspace.teach(by_length, text(60), **TINY, **options)._predictor.encoder.lines
+
+    assert "suffix3[0]" in templates() and not templates(features=[])
+    monkeypatch.setattr(student, "_MOST_FOR_TEMPLATES", 100)
+    assert not templates()
 
 
 def test_the_same_seed_gives_the_same_network():
