@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from outspace import metrics
+from outspace._core.scoring import UNITS_PER_NAT
 from outspace.features import presets
 from outspace.features.identifiers import listed_words
 from outspace.features.text import TextEncoder
@@ -38,6 +39,8 @@ _MOST_FOR_TEMPLATES = 1_000_000  # words
 # Shares of the usual epochs. Templates learn the rare words that further epochs would.
 _EFFORT_BESIDE_TEMPLATES, _EFFORT_OF_FOLDS = 0.65, 0.25
 _DROPOUT_BESIDE_TEMPLATES = 0.2
+# Templates know no vectors, and the usual margin for a very short text would let them prevail.
+_MARGIN_WITH_VECTORS = 3.3 * UNITS_PER_NAT
 _GOLD_SHARE, _GOLD_REPEATS = 0.15, (2, 4)
 _USES_TO_KNOW = 3  # in the text; one in the gold data counts as two
 
@@ -111,10 +114,12 @@ def train(
         numbers = np.append(numbers, np.tile(gold, repeats - 1))
         return fitting.fit(new_network(), text, targets, numbers, schedule, rng)
 
-    scores = None
+    scores, settings = None, options
     if len(split.cost):
         encoder = TextEncoder.build(options, [], 1, learned(sentences))
     else:
+        if options.margin is None and new_network().vectors.size:
+            settings = replace(options, margin=_MARGIN_WITH_VECTORS)
         network = learned(sentences, _EFFORT_BESIDE_TEMPLATES, _DROPOUT_BESIDE_TEMPLATES)
         encoder = TextEncoder.build(options, spec.templates(1, coding), 1, network)
         scores = TextEncoder([], 1, network=network).encode(for_cost.inputs).network or ()
@@ -124,7 +129,7 @@ def train(
             scores,
         )
     encoding = Encoding(encoder, list(for_cost.inputs), scores)
-    trained = train_on(spec, options, coding, encoding, for_cost)
+    trained = replace(train_on(spec, settings, coding, encoding, for_cost), options=options)
     uses = np.bincount(text.tokens[text.sites(split.network)], minlength=len(text.words))
     uses += 2 * np.bincount(text.tokens[text.sites(split.gold)], minlength=len(uses))
     known = listed_words(zip(text.words, uses.tolist(), strict=True), _USES_TO_KNOW)

@@ -11,12 +11,15 @@ from outspace.formats import streams
 from outspace.formats.lines import errors_in, numbered_lines, open_binary, read_blocks
 from outspace.options import Path
 from outspace.support.paths import expanded
-from outspace.tokenization.rules import segment
+from outspace.tokenization.base import Tokenizer
+from outspace.tokenization.rules import ENGLISH
 
 INPUTS = ("paragraphs", "lines", "tokens", "text")
 
 
-def sentences_in(text: Path | Iterable[Any], input: str, encoding: str) -> Iterator[Sequence[str]]:
+def sentences_in(
+    text: Path | Iterable[Any], input: str, encoding: str, tokenizer: Tokenizer = ENGLISH
+) -> Iterator[Sequence[str]]:
     """Yield the sentences of a path, several paths, or lists of tokens. None is empty."""
     if input not in INPUTS:
         raise ValueError(f"input must be one of {', '.join(INPUTS)}: {input!r}")
@@ -27,7 +30,7 @@ def sentences_in(text: Path | Iterable[Any], input: str, encoding: str) -> Itera
                 "which outspace.tokenize makes of a string"
             )
         if isinstance(item, str | os.PathLike):
-            yield from filter(None, _read(item, input, encoding))
+            yield from filter(None, _read(item, input, encoding, tokenizer))
         elif not isinstance(item, Iterable) or not _are_words(words := list(item)):
             raise TypeError(f"sentence {number} of the text is no list of str: {item!r:.60}")
         elif words:
@@ -38,12 +41,12 @@ def _are_words(tokens: list[Any]) -> bool:
     return all(isinstance(token, str) for token in tokens)
 
 
-def _read(path: Path, input: str, encoding: str) -> Iterator[Sequence[str]]:
+def _read(path: Path, input: str, encoding: str, tokenizer: Tokenizer) -> Iterator[Sequence[str]]:
     with open_binary(path) as stream, errors_in(path):
         if input != "paragraphs":
-            for batch in streams.read_batches(stream, input, encoding):
+            for batch in streams.read_batches(stream, input, encoding, tokenizer=tokenizer):
                 yield from (record.words for record in batch.records)
             return
         for _, line in numbered_lines(read_blocks(stream, encoding)):
-            words, _, _, firsts = segment(line)
+            words, _, _, firsts = tokenizer.segment(line)
             yield from (words[first:after] for first, after in pairwise(firsts.tolist()))

@@ -68,7 +68,8 @@ class Backbone:
         """Return the [rows, cols, D] vectors of the grid's patches."""
         functional = torch.nn.functional
         rows, cols = np.clip(grid, _FEWEST_TOKENS, _MOST_TOKENS).tolist()
-        rgb = (shrunk(pixels, grid) - np.float32(how.mean)) / np.float32(how.spread)
+        mean, spread = np.array([how.mean, how.spread], np.float32)
+        rgb = (shrunk(pixels, grid) - mean) / spread
         image = torch.as_tensor(rgb, device=self._model.device).permute(2, 0, 1)[None]
         size = rows * how.stride, cols * how.stride
         states = self._states(functional.interpolate(image, size, mode="bicubic", antialias=True))

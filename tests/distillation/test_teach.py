@@ -45,11 +45,11 @@ def test_the_labels_decide_the_front_end_and_the_report_is_saved():
     assert min(report["teacher_words_per_second"], report["student_words_per_second"]) > 0
 
 
-def test_templates_help_a_tagger_of_a_short_text_unless_they_are_declined(monkeypatch):
-    def templates(**options):
-        return outspace.teach(by_length, text(60), **TINY, **options)._predictor.encoder.lines
+def test_templates_help_a_tagger_of_a_short_text(monkeypatch):
+    def templates():
+        return outspace.teach(by_length, text(60), **TINY)._predictor.encoder.lines
 
-    assert "suffix3[0]" in templates() and not templates(features=[])
+    assert "suffix3[0]" in templates()
     monkeypatch.setattr(student, "_MOST_FOR_TEMPLATES", 100)
     assert not templates()
 

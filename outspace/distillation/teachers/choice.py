@@ -6,13 +6,14 @@ import os
 import pathlib
 import pkgutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from outspace.distillation.teachers.function import FunctionTeacher
 from outspace.distillation.teachers.labelling import fingerprint
 from outspace.distillation.teachers.soft_labels import ONLY_TASK, Sentences, Teacher
 from outspace.errors import ModelError
+from outspace.formats.treebank import COLUMNS, GoldSentence
 from outspace.formats.vectors import read_vectors
 from outspace.network.vocabulary import VectorSource
 from outspace.options import Path
@@ -30,7 +31,7 @@ class TeacherOptions(NamedTuple):
     words: Sentences  # of the gold data
     gold: list[Any]
     layers: int | None
-    epochs: int
+    epochs: int | None
     seed: int
     cache: pathlib.Path
 
@@ -56,6 +57,28 @@ def choose(teacher: Any, options: TeacherOptions) -> Choice:
         raise TypeError(f"a teacher is a name, a function or a tagger, not {teacher!r:.60}")
     name = getattr(function, "__qualname__", type(function).__qualname__)
     return Choice(name, False, lambda: FunctionTeacher(function))
+
+
+def choose_for_treebank(
+    teacher: Any, gold: Sequence[GoldSentence], options: TeacherOptions
+) -> Callable[[], Teacher]:
+    """Check that `teacher` names an encoder, and return a function that fine-tunes it once."""
+    kind, name = _parsed(os.fspath(teacher)) if isinstance(teacher, str | os.PathLike) else ("", "")
+    if kind != "hf":
+        raise ValueError("a pipeline's teacher is a Hugging Face encoder: hf:NAME, or its folder")
+    from outspace.distillation.teachers import transformer, treebank
+
+    settings = options.layers, options.epochs, options.seed
+    columns = [[getattr(each, column) for column in ("forms", *COLUMNS)] for each in gold]
+    key = fingerprint([transformer.version_of(name), columns, settings])
+    folder = options.cache / f"teacher-{key}"
+
+    def load() -> Teacher:
+        if not folder.exists():
+            treebank.fine_tune(name, gold, folder, *settings)
+        return treebank.TreebankTeacher(str(folder), options.quantize)
+
+    return load
 
 
 def vector_source(vectors: Path | None, encoding: str) -> VectorSource:

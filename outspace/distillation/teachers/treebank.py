@@ -123,9 +123,8 @@ def _predict(
         numbers["deprels"] = scores.masked_fill(~allowed, -torch.inf).argmax(dim=1).tolist()
     numbers |= {x: heads[x](vectors).argmax(dim=1).tolist() for x in _TAGS if x in names}
     if tags := settings["tags"]:
-        best = (
-            sum(heads[column](vectors)[:, tags[column]] for column in tags).argmax(dim=1).tolist()
-        )
+        joint: Any = sum(heads[column](vectors)[:, tags[column]] for column in tags)
+        best = joint.argmax(dim=1).tolist()
         numbers |= {column: [tags[column][at] for at in best] for column in tags}
     columns |= {column: [names[column][at] for at in each] for column, each in numbers.items()}
     if rules := names.get("lemmas"):

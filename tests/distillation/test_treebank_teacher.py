@@ -1,0 +1,75 @@
+"""A tiny transformer learns an invented treebank, and teaches a pipeline."""
+
+from dataclasses import replace
+from itertools import chain
+
+import invented_treebank
+import pytest
+from tiny_transformers import make
+
+from outspace.distillation.pipeline import labelled_sentences
+from outspace.distillation.teachers import labelling
+from outspace.formats.treebank import ROOT, columns_of
+from outspace.network.text import Text
+
+pytest.importorskip("torch", reason="needs the teach extra")
+pytest.importorskip("transformers", reason="needs the teach extra")
+
+from outspace.distillation.teachers import finetuning, treebank
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    return make(tmp_path_factory.mktemp("models") / "encoder", "BertModel")
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr(finetuning, "_FASTEST_RATE", 0.003)
+    monkeypatch.setattr(finetuning, "_RATE_TIMES_LAYERS", 0.003)
+    monkeypatch.setattr(finetuning, "_FEWEST_STEPS", 1)
+    monkeypatch.setattr(finetuning, "_BATCH_PIECES", 200)
+    monkeypatch.setattr(labelling, "SHARD_WORDS", 200)
+
+
+def labelled(encoder, gold, sentences, folder, epochs=1):
+    treebank.fine_tune(str(encoder), gold, folder / "teacher", 1, epochs, 0)
+    teacher = treebank.TreebankTeacher(str(folder / "teacher"))
+    return labelled_sentences(teacher, Text.of(sentences), folder, None)
+
+
+def test_it_learns_every_column(encoder, tmp_path):
+    gold, test = invented_treebank.sentences(), invented_treebank.sentences(60, seed=1)
+    found = labelled(encoder, gold, [each.forms for each in test], tmp_path, epochs=6)
+    assert columns_of(found) == columns_of(gold)
+    for column in columns_of(gold):
+        ours, theirs = ([*chain(*(getattr(x, column) for x in side))] for side in (found, test))
+        assert sum(map(lambda a, b: a == b, ours, theirs)) > 0.9 * len(theirs), column
+
+
+def test_even_an_untrained_teacher_gives_trees_and_tags_that_the_treebank_could_have(
+    encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(finetuning, "_FASTEST_RATE", 0)
+    gold = invented_treebank.sentences()[:20]
+    words = [form for sentence in gold for form in sentence.forms]
+    found = labelled(encoder, gold, [["a"], words[:9], (words * 3)[:230]], tmp_path)
+    assert list(map(len, found)) == [1, 9, 200, 30]
+    tags = {tag for each in gold for tag in zip(each.upos, each.feats, strict=True)}
+    for sentence in found:
+        assert set(zip(sentence.upos, sentence.feats, strict=True)) <= tags
+        assert [x == "root" for x in sentence.deprels] == [x == ROOT for x in sentence.heads]
+        ancestors = sentence.heads
+        for _ in sentence.heads:
+            ancestors = [word if word == ROOT else sentence.heads[word] for word in ancestors]
+        assert sentence.heads.count(ROOT) == 1 and set(ancestors) == {ROOT}
+
+
+@pytest.mark.parametrize("absent", ["heads deprels", "deprels", "upos feats lemmas"])
+def test_an_absent_column_stays_absent(encoder, tmp_path, absent):
+    gold = [
+        replace(each, **{x: None if x == "heads" else [None] * len(each) for x in absent.split()})
+        for each in invented_treebank.sentences()[:20]
+    ]
+    found = labelled(encoder, gold, [each.forms for each in gold], tmp_path)
+    assert columns_of(found) == columns_of(gold)
