@@ -181,7 +181,9 @@ def test_a_mistake_is_refused_before_training(folder, monkeypatch, arguments, ca
 
 
 def test_a_file_in_an_input_folder_is_not_overwritten():
-    assert "is an input too" in fails("train", ".", "--columns", "0,1", "--model", "pos.conll")
+    before = Path("pos.conll").read_bytes()
+    assert "is no model" in fails("train", ".", "--columns", "0,1", "--model", "pos.conll")
+    assert Path("pos.conll").read_bytes() == before
 
 
 @pytest.mark.parametrize(

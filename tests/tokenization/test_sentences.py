@@ -224,3 +224,8 @@ def test_sentence_f1(corpora):
     ewt = benchmark["load"](corpora / "ud-ewt/en_ewt-ud-test.conllu")
     assert benchmark["sentence_score"](ewt, "\n\n").f1 >= 0.88
     assert benchmark["sentence_score"](benchmark["load_wsj"](corpora), " ").f1 >= 0.96
+
+
+@pytest.mark.parametrize("word", ["Step", "Chapter", "Part"])
+def test_a_numbered_heading_stays_with_its_title(word):
+    assert len(split_sentences(f"{word} 2. The Return")) == 1
