@@ -21,11 +21,14 @@ Task = Callable[[], bytes]  # works out a part of the output, on any thread
 
 @dataclass(frozen=True)
 class Job(ABC):
-    """Its fields decide the output, given the input. It pickles."""
+    """What `tag` or `annotate` does to each input. It is pickled for a cluster's workers.
+
+    Its fields and the input decide the output, so `--out-dir` compares them to skip finished files.
+    """
 
     models: Sequence[Any]
-    input: str
-    format: str
+    input: str  # the input's format
+    format: str  # the output's
     encoding: str
 
     def output(self, paths: Sequence[Path], threads: int = 1) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""Components in a row, each of which may read the columns of those before it."""
+"""Apply components in order, so that each may read the columns of those before it."""
 
 from __future__ import annotations
 
@@ -14,9 +14,11 @@ Part = Predictor | Component
 
 
 class Chain:
-    """Gives each model a column, named for its role and numbered if that is taken: "entity2".
+    """Wraps each trained model as a component, and names the column that it writes.
 
-    The parts at the places `hidden` only serve later ones, and their columns start with "_".
+    The name is the model's role (its kind of label), numbered if that is taken: "entity2". The
+    parts at the places `hidden` only serve later ones, and their columns start with "_". With
+    `own_first`, a model reads the input's own further columns in preference to earlier models'.
     """
 
     def __init__(

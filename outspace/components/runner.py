@@ -1,4 +1,8 @@
-"""Take a text through a tokenizer and components, to a Document with all that they give."""
+"""Run a pipeline's parts (models and other components) over a tokenized Document.
+
+`Pipeline.annotate` and `outspace annotate` come here. Where the taggers allow, it adds components
+for features, for the agreement of tags and for lemmas.
+"""
 
 from __future__ import annotations
 
@@ -19,12 +23,16 @@ from outspace.tokenization.rules import ENGLISH, tokenizer_of
 
 
 class Annotator:
-    """Without a `tokenizer`, the first part's splits the document. Others may have their own."""
+    """Groups the parts into one Chain for each tokenizer that they were trained with.
+
+    The document is split by `tokenizer`, or else by the first part's. A chunker with another one
+    splits the text again, and fills one of the document's `variants`.
+    """
 
     def __init__(self, parts: Sequence[Part], tokenizer: Tokenizer | None = None) -> None:
         self.parts, self.tokenizers = parts, [_tokenizer_for(part, tokenizer) for part in parts]
         self.tokenizer = tokenizer or self.tokenizers[0]
-        self.in_a_row = Chain(parts)  # all on the same tokens, with nothing added
+        self.in_a_row = Chain(parts)  # the parts alone, on one set of tokens
 
     @cached_property
     def chains(self) -> dict[Tokenizer, Chain]:

@@ -31,7 +31,8 @@ class Gazetteers:
                 node.setdefault(PHRASE_NAMES, []).append((f"B-{name}", f"I-{name}"))
 
     def __call__(self, words: list[str]) -> list[str]:
-        """
+        """Return each word's chunk tags for the lists that hold it.
+
         >>> Gazetteers({"city": ["New York", "York"]})(["in", "new", "York"])
         ['', 'B-city', 'B-city|I-city']
         """

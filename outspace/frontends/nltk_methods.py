@@ -108,7 +108,7 @@ class NltkMethods:
 
 
 def _tagger_interface() -> Any:
-    """Its scoring methods ask nothing of a tagger but `confusion`."""
+    """Return NLTK's TaggerI, whose scoring methods need only a tagger's `confusion`."""
     from nltk.tag.api import TaggerI
 
     return TaggerI

@@ -1,4 +1,7 @@
-"""What a model knows of the columns that it reads and writes, so that a chain can pair them."""
+"""What a model knows of the columns that it reads and writes, so that a chain can pair them.
+
+A role is a kind of label, such as universal tags or entities, and names a column of a Document.
+"""
 
 from __future__ import annotations
 

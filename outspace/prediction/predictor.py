@@ -29,7 +29,7 @@ _MOST_SITES = 200_000  # A worker that has grown to fit more is not worth its me
 
 
 class Portion(NamedTuple):
-    """A batch: as many inputs as are worth holding in memory at once."""
+    """A batch of inputs, with about `_BATCH_SITES` sites in all."""
 
     inputs: list[Any]
     allowed: list[Allowed] | None

@@ -86,7 +86,7 @@ def _check_sizes(sizes: dict[str, int]) -> None:
 
 
 def _array(data: bytes) -> NDArray[Any]:
-    """Unlike `np.load`, this allocates nothing on the word of the header."""
+    """Read a .npy member. `np.load` would allocate whatever size its header claims."""
     stream = io.BytesIO(data)
     np.lib.format.read_magic(stream)
     shape, by_column, dtype = np.lib.format.read_array_header_1_0(stream)

@@ -1,4 +1,7 @@
-"""The interface of a tokenizer, and how any tokenizer cuts a stream of text into passages."""
+"""The interface of a tokenizer, and how any tokenizer cuts a stream of text into passages.
+
+A passage is a run of sentences that is settled: no text that may follow can change how it is split.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ from outspace import limits
 from outspace.tokenization.segments import Segments
 
 _CONTEXT = 32  # characters that a tokenizer may see before a passage
-_END = "\n\n"  # Added to the last part, it settles every sentence.
+_END = "\n\n"  # A blank line, added to a stream to end its last sentence.
 _UP_TO_BLANK_LINE = re.compile(r".*(?:\n|\r(?!\n))[^\S\r\n]*(?:\n|\r\n?)", re.DOTALL)
 _UP_TO_SPACE = re.compile(r".*\s", re.DOTALL)
 

@@ -49,7 +49,7 @@ def split(n_known: NDArray[np.int64], n_train: int) -> Split:
 
 
 class Stopping:
-    """Stops once the held-out loss has stayed put for a while: longer when epochs are cheap."""
+    """Stops after some epochs without a gain in held-out loss; more of them if they are short."""
 
     most_epochs = 200
 

@@ -1,4 +1,4 @@
-"""Train a model's parts one after another, with early stopping.
+"""Train a model's linear models (classifier, cost and so on) in turn, with early stopping.
 
 Two trainers run in step, on two threads. The tuner learns without the held-out inputs, which choose
 its epochs and search settings. The final trainer learns every input, and takes those over.
@@ -21,7 +21,7 @@ from outspace.training.plan import TrainingPlan, TrainingSet
 from outspace.training.stages import Stage
 from outspace.training.trainer import Trainer
 
-_CHOSEN = ("shortlist", *tuning.TUNED, "report")
+_CHOSEN = ("shortlist", *tuning.TUNED, "report")  # what the final model takes from the tuner's
 
 
 def train(data: TrainingSet, options: Options, previous: Model | None = None) -> Model:

@@ -1,6 +1,8 @@
 """The stages of training, in order: any filters, the classifier, any heuristic, and the cost.
 
-Each stage trains one linear model (a part), with its own learner and held-out test.
+Each stage trains one linear model (a part), with its own learner and held-out test. A filter prunes
+labels, the classifier gives the first output, the heuristic guides HC-Search, and the cost picks
+the answer. `plan` lists the stages, and a Trainer runs each.
 """
 
 from __future__ import annotations
