@@ -22,6 +22,7 @@ from tasks import Split
 
 import outspace
 from outspace import metrics, spans
+from outspace.annotation.document import Labels
 from outspace.components.lemmas import lemmas_of
 
 _SPACY = {"spaCy small": "en_core_web_sm", "spaCy large": "en_core_web_lg"}
@@ -103,7 +104,8 @@ def lemmas(split: Split) -> list[Figure]:
         name: accuracy([t.lemma_ for doc in _docs(package, components, sentences) for t in doc])
         for name, package in _installed().items()
     }
-    return [Figure("Lemmas, EWT", accuracy(lemmas_of(*zip(*tagged, strict=True))), peers=peers)]
+    words, tags = zip(*tagged, strict=True)
+    return [Figure("Lemmas, EWT", accuracy(lemmas_of(words, Labels.of(tags))), peers=peers)]
 
 
 def _names_f1(data: Sentences, found: list[list[Any]]) -> float:

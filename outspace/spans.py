@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from outspace._core.strings import find_chunks, named_rows
+
 # Each scheme's prefix for a chunk's first, inner and last token, and for a chunk of one token.
 _PREFIXES = {"IOB1": "IIII", "IOB2": "BIIB", "IOBES": "BIES", "BILOU": "BILU"}
 _CANONICAL = dict(zip("BIESLUMbieslum", "BIESESIBIESESI", strict=True))
@@ -74,20 +76,7 @@ def decode(labels: Iterable[str]) -> list[Span]:
     >>> decode(["B-NP", "I-NP", "O", "I-VP"])
     [Span(start=0, end=2, label='NP'), Span(start=3, end=4, label='VP')]
     """
-    spans = []
-    start = 0
-    open_kind = None
-    for position, label in enumerate([*labels, "O"]):
-        prefix, kind = split(label)
-        if open_kind is not None and (prefix in "BSO" or kind != open_kind):
-            spans.append(Span(start, position, open_kind))
-            open_kind = None
-        if open_kind is None and prefix != "O":
-            start, open_kind = position, kind
-        if prefix in "ES":
-            spans.append(Span(start, position + 1, kind))
-            open_kind = None
-    return spans
+    return named_rows(Span, *find_chunks(map(split, labels)))
 
 
 def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: Scheme) -> list[str]:

@@ -59,3 +59,17 @@ def test_a_label_after_an_unknown_one_says_nothing_about_the_scheme():
 def test_a_stray_label_does_not_change_the_scheme(corpora):
     sentences = read(corpora / "conll2002/esp.testa", "conll")
     assert detect_scheme([token[-1] for token in each] for each in sentences) == Scheme("IOB2")
+
+
+@given(
+    st.lists(st.sampled_from(["O", *(f"{p}{kind}" for p in "BIES" for kind in ("-X", "-Y", ""))]))
+)
+def test_decoding_matches_cutting_between_each_two_tags(labels):
+    expected = []
+    for at, label in enumerate(labels):
+        before = labels[at - 1] if at else "O"
+        if before[0] in "BI" and label[0] in "IE" and before[1:] == label[1:]:
+            expected[-1] = expected[-1]._replace(end=at + 1)
+        elif label != "O":
+            expected.append(Span(at, at + 1, label[2:]))
+    assert decode(labels) == expected

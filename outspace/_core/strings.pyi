@@ -4,6 +4,7 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
+_Row = TypeVar("_Row", bound=tuple[Any, ...])
 _Column = tuple[NDArray[np.int32], Sequence[str | None]]
 
 @final

@@ -1,2 +1,2 @@
-"""Loops over characters that know of no model."""
+"""Loops over characters and labels that know of no model."""
 include "strings.d/conllu.pyx"

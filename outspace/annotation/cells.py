@@ -9,7 +9,8 @@ from outspace.tokenization.segments import Segments
 
 BARS = "|│｜"
 _LINE_ENDS = "\n\r\x0b\x0c\x85\u2028\u2029"
-_MARK = re.compile(f"[\t{BARS}{_LINE_ENDS}]")
+_MARKS = f"\t{BARS}{_LINE_ENDS}"
+_MARK = re.compile(f"[{_MARKS}]")
 _UP_TO_LINE_END = re.compile(f".*[{_LINE_ENDS}]", re.DOTALL)
 _NARROWEST = 45  # characters. A line that would be wider with the next word may have been wrapped.
 _IN_NAMES = frozenset("and da de del der di du la le of the van von".split())  # noqa: SIM905
@@ -26,7 +27,7 @@ def cell_starts(text: str, segments: Segments, indent: int = 0) -> list[int]:
     [2, 4, 6]
     """
     words, starts, ends, sentence_starts = segments
-    if not _MARK.search(text):
+    if not any(map(text.__contains__, _MARKS)):  # several times as fast as the pattern
         return []
     firsts: list[int] = sentence_starts.tolist()
     marks = [mark.start() for mark in _MARK.finditer(text)]

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from itertools import chain, pairwise, repeat
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outspace import spans
+from outspace._core.strings import named_rows
 from outspace.annotation.cells import cell_starts
 from outspace.annotation.phrases import noun_phrases
 from outspace.tokenization.segments import Segments
-
-Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 class Chunk(NamedTuple):
@@ -101,7 +100,7 @@ class Document:
     def tokens(self) -> list[Token]:
         words, starts, ends, _ = self.segments
         columns = map(self._values, Token._fields[3:])
-        return _rows(Token, words, starts.tolist(), ends.tolist(), *columns)
+        return named_rows(Token, words, starts.tolist(), ends.tolist(), *columns)
 
     @cached_property
     def tags(self) -> dict[str, list[Any]]:
@@ -135,21 +134,17 @@ class Document:
         """Return the spans that a column of chunk tags marks."""
         words, starts, ends, sentence_starts = self.segments
         firsts = self.cells.get(column) or sentence_starts.tolist()
-        labels, found = self.columns[column].tolist(), []
+        labels, lefts, rights, names = self.columns[column].tolist(), [], [], []
         for first, after in pairwise(firsts):
-            if (own := labels[first:after]).count("O") == len(own):
-                continue
-            marked = spans.decode(own)
-            for a, b, label in (
-                noun_phrases(words[first:after], marked) if whole_phrases else marked
-            ):
-                found.append((first + a, first + b - 1, label))
-        if not found:
-            return []
-        opening, closing, names = zip(*found, strict=True)
-        lefts, rights = starts[list(opening)].tolist(), ends[list(closing)].tolist()
-        texts = map(self.text.__getitem__, map(slice, lefts, rights))
-        return _rows(Chunk, lefts, rights, names, texts)
+            marked = spans.decode(labels[first:after])
+            if whole_phrases:
+                marked = noun_phrases(words[first:after], marked)
+            for start, end, label in marked:
+                lefts.append(starts.item(first + start))
+                rights.append(ends.item(first + end - 1))
+                names.append(label)
+        texts = [self.text[left:right] for left, right in zip(lefts, rights, strict=True)]
+        return named_rows(Chunk, lefts, rights, names, texts)
 
     def __iter__(self) -> Iterator[Token]:
         return iter(self.tokens)
@@ -167,10 +162,10 @@ class Document:
 
         return html.notebook(self.text, self.entities)
 
-    def _values(self, field: str) -> Iterable[Any]:
+    def _values(self, field: str) -> list[Any]:
         if field == "head" and self.heads is not None:
             return [None if head < 0 else head for head in self.heads.tolist()]
-        return self.columns[field].tolist() if field in self.columns else repeat(None, len(self))
+        return self.columns[field].tolist() if field in self.columns else [None] * len(self)
 
     def _spans(self, role: str, whole_phrases: bool = False) -> list[Chunk]:
         found = [
@@ -202,8 +197,3 @@ class Document:
 # The pickles of release 1.1.0 name these.
 Layer = NamedTuple("Layer", [("segments", Any), ("labels", Any)])  # noqa: UP014
 Columns = NamedTuple("Columns", [("xpos", Any), ("upos", Any), ("lemma", Any)])  # noqa: UP014
-
-
-def _rows(kind: type[Row], *columns: Iterable[Any]) -> list[Row]:
-    """Zip columns into named tuples, bypassing their constructor, which is three times as slow."""
-    return list(map(partial(tuple.__new__, kind), zip(*columns, strict=True)))

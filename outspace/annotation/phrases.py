@@ -17,7 +17,8 @@ def noun_phrases(words: Sequence[str], chunks: Iterable[Span]) -> list[Span]:
     [Span(start=0, end=4, label='NP')]
     """
     phrases: list[Span] = []
-    for start, end, label in chunks:
+    for chunk in chunks:
+        start, end, label = chunk
         if label.upper() != "NP":
             continue
         first = start
@@ -28,7 +29,7 @@ def noun_phrases(words: Sequence[str], chunks: Iterable[Span]) -> list[Span]:
         if is_marked and phrases and phrases[-1].end >= first - 1 and _may_own(words, first - 1):
             phrases[-1] = phrases[-1]._replace(end=end)
         elif first < end:
-            phrases.append(Span(first, end, label))
+            phrases.append(chunk if first == start else Span(first, end, label))
     return phrases
 
 

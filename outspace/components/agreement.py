@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Collection
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from outspace.annotation.document import Document
 from outspace.components.base import Component
@@ -56,18 +59,14 @@ class Agreement(Component):
 
     def apply(self, document: Document) -> None:
         xpos, upos = document.columns["xpos"], document.columns["upos"]
-        agree = _agreeing(tuple(xpos.names), tuple(upos.names)).issuperset
-        penn, universal = xpos.ids.tolist(), upos.ids.tolist()
-        if agree(zip(penn, universal, strict=True)):
+        is_at_odds = _contradictions(tuple(xpos.names), tuple(upos.names))[xpos.ids, upos.ids]
+        if not (at_odds := is_at_odds.nonzero()[0].tolist()):
             return
         firsts, kept = document.segments.sentence_starts.tolist(), document.allowed.get("upos")
-        places = {
-            number: slice(first, after)
-            for number, (first, after) in enumerate(pairwise(firsts))
-            if not agree(zip(penn[first:after], universal[first:after], strict=True))
-        }
+        sentences = (bisect_right(firsts, at) - 1 for at in at_odds)
+        places = {number: slice(firsts[number], firsts[number + 1]) for number in sentences}
         allowed = [
-            {at: self._fitting.get(xpos.names[tag]) for at, tag in enumerate(penn[place])}
+            {at: self._fitting.get(xpos.names[x]) for at, x in enumerate(xpos.ids[place].tolist())}
             | (kept[number] if kept else {})
             for number, place in places.items()
         ]
@@ -78,6 +77,6 @@ class Agreement(Component):
 
 
 @lru_cache(maxsize=16)
-def _agreeing(xpos: tuple[Any, ...], upos: tuple[Any, ...]) -> set[tuple[int, int]]:
-    """Return the PAIRS as numbers of these names."""
-    return {(xpos.index(x), upos.index(u)) for x, u in PAIRS if x in xpos and u in upos}
+def _contradictions(xpos: tuple[Any, ...], upos: tuple[Any, ...]) -> NDArray[np.bool_]:
+    """Return a table of the pairs of these names that are not among the PAIRS."""
+    return np.array([[(x, u) not in PAIRS for u in upos] for x in xpos], bool)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gzip
 import json
-import operator
 import pathlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -109,13 +108,19 @@ def _english() -> Lemmatizer:
 _cache_for = lru_cache(_MOST_TAGS)(_LemmaCache)
 
 
-def lemmas_of(words: Iterable[str], tags: Iterable[str]) -> list[str]:
+@lru_cache(maxsize=4)
+def _caches_for(tags: tuple[str, ...]) -> list[_LemmaCache]:
+    return list(map(_cache_for, tags))
+
+
+def lemmas_of(words: Iterable[str], tags: Labels) -> list[str]:
     """Return the English lemma of each word, given its Penn tag.
 
-    >>> lemmas_of(["Mice", "were", "blogging"], ["NNS", "VBD", "VBG"])
+    >>> lemmas_of(["Mice", "were", "blogging"], Labels.of(["NNS", "VBD", "VBG"]))
     ['mouse', 'be', 'blog']
     """
-    return list(map(operator.getitem, map(_cache_for, tags), words))
+    caches = _caches_for(tuple(tags.names))
+    return [caches[tag][word] for tag, word in zip(tags.ids.tolist(), words, strict=True)]
 
 
 class EnglishLemmas(Component):
@@ -131,5 +136,5 @@ class EnglishLemmas(Component):
         return cls()
 
     def apply(self, document: Document) -> None:
-        tags = document.columns["xpos"].tolist()
+        tags = document.columns["xpos"]
         document.columns["lemma"] = Labels.of(lemmas_of(document.segments.words, tags))

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import outspace
+from outspace.annotation.document import Labels
 from outspace.annotation.phrases import noun_phrases
 from outspace.components import agreement
 from outspace.components.lemmas import Lemmatizer, lemmas_of
@@ -57,7 +58,8 @@ def test_on_the_treebank_tags_never_contradict_and_lemmas_are_right(corpora):
     gold = [row[2] for row in (line.split("\t") for line in lines) if row[0].isdigit()]
     sentences = outspace.read(corpora / "ud-ewt/en_ewt-ud-test.conllu")
     tagged = outspace.load("en-pos").tag_sents([word for word, _ in each] for each in sentences)
-    found = lemmas_of(*zip(*(pair for each in tagged for pair in each), strict=True))
+    words, tags = zip(*(pair for each in tagged for pair in each), strict=True)
+    found = lemmas_of(words, Labels.of(tags))
     assert sum(map(str.__eq__, found, gold)) >= 0.97 * len(gold)
 
 
