@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Mapping, Sequence
-from typing import final
+from typing import Any, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,3 +25,6 @@ class ConlluLines:
         offset: int | None,
     ) -> ConlluLines: ...
     def write(self, id_prefix: bytes, number: int) -> bytes: ...
+
+def named_rows(kind: type[_Row], *columns: list[Any]) -> list[_Row]: ...
+def find_chunks(tags: Iterable[tuple[str, str]]) -> tuple[list[int], list[int], list[str]]: ...

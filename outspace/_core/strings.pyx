@@ -1,2 +1,3 @@
 """Loops over characters and labels that know of no model."""
 include "strings.d/conllu.pyx"
+include "strings.d/rows.pyx"
