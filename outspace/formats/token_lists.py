@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
@@ -9,7 +10,14 @@ from typing import Any
 from outspace import limits
 from outspace.formats.lines import quote, too_long
 from outspace.formats.reading import Located, Place, Reading, without_blank_words
-from outspace.formats.standoff.records import Entry, cell_starts_of, checked, first, named_key
+from outspace.formats.standoff.records import (
+    Entry,
+    cell_starts_of,
+    checked,
+    first,
+    holds_spans,
+    named_key,
+)
 from outspace.spans import decode, is_chunk_tag, split
 
 # The names that tools give to each part, the likeliest first.
@@ -17,6 +25,9 @@ WORD_KEYS = ("tokens", "words", "token", "sentence")
 _MAIN_KEYS = ("labels", "ner_tags", "tags", "ner", "label")  # None of these outranks another.
 _TAG_KEYS = (*_MAIN_KEYS, "upos", "pos_tags", "chunk_tags", "xpos", "pos")
 _CHUNK_NAMES = ("ner", "chunk", "ent", "iob", "bio")
+_GOLD_KEY = re.compile("gold|true|truth|correct|manual|human|review", re.IGNORECASE)
+_LABELS_KEY = re.compile("tag|label", re.IGNORECASE)
+_OTHER_KEY = re.compile("pred|model|system|guess|chunk|pos|^words?$|^tokens?$", re.IGNORECASE)
 
 
 def tag_key(entries: Sequence[Entry], reading: Reading) -> str | None:
@@ -28,10 +39,14 @@ def tag_key(entries: Sequence[Entry], reading: Reading) -> str | None:
             columns |= {k: v for k, v in record.items() if k not in columns and _holds_tags(v)}
     if named := named_key(reading, columns):
         return named if named in columns else None
-    keys = [key for key in _TAG_KEYS if key in columns]
+    own = [key for key in columns if key not in _TAG_KEYS and _is_own_key(key, columns[key])]
+    if own and any(holds_spans(value) for _, record in entries for value in record.values()):
+        own = [key for key in own if _GOLD_KEY.search(key)]  # The others only repeat the spans.
+    keys = [key for key in (*_MAIN_KEYS, *own, *_TAG_KEYS[len(_MAIN_KEYS) :]) if key in columns]
     if not keys:
         return None
-    rivals = [key for key in keys if key in _MAIN_KEYS and not _are_numbers(columns[key])]
+    mains = [key for key in keys if key in _MAIN_KEYS or _GOLD_KEY.search(key)] or own
+    rivals = [key for key in mains if not _are_numbers(columns[key])]
     for place, record in entries if len(rivals) > 1 else ():
         given = [record[key] for key in rivals if key in record]
         if any(tags != given[0] for tags in given):
@@ -40,6 +55,13 @@ def tag_key(entries: Sequence[Entry], reading: Reading) -> str | None:
     if others := [other for other in keys if other != key]:
         reading.remark(f"took the labels from {key}, not {' or '.join(others)} (--label)")
     return key
+
+
+def _is_own_key(key: str, tags: list[Any]) -> bool:
+    """Whether a key that no tool uses holds entity tags, or labels that it calls right."""
+    if _OTHER_KEY.search(key) or not all(isinstance(tag, str) for tag in tags):
+        return False
+    return all(map(is_chunk_tag, tags)) or bool(_GOLD_KEY.search(key) and _LABELS_KEY.search(key))
 
 
 def read(entries: Sequence[Entry], key: str, reading: Reading) -> Iterator[Located]:

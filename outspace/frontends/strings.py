@@ -56,7 +56,7 @@ def for_training(items: Sequence[Any], tokenizer: RuleTokenizer, scheme: Scheme)
     For the few that remain, tokens are cut and sentences joined, so no wrong edge is learned.
     """
     sentences: list[Any] = []
-    inexact, divided, n_spans = [], [], 0
+    inexact, divided, tied, n_spans = [], [], [], 0
     for item in items:
         if not isinstance(item, GoldText):
             sentences.append(item)
@@ -65,6 +65,7 @@ def for_training(items: Sequence[Any], tokenizer: RuleTokenizer, scheme: Scheme)
         if not item.own_segments:  # No tokenizer is to blame for the file's own tokens.
             inexact += [(item, span) for span in aligned.inexact]
             divided += [(item, span) for span in aligned.divided]
+            tied += [(item, b) for a, b in pairwise(item[1]) if a[:2] == b[:2]]
             n_spans += len(item[1])
         if aligned.inexact or aligned.divided:
             aligned = item.aligned(segments, "cut tokens", scheme)
@@ -80,6 +81,7 @@ def for_training(items: Sequence[Any], tokenizer: RuleTokenizer, scheme: Scheme)
             "cross the end of a sentence or a cell",
             "divide them, or else turn split_sentences off",
         ),
+        (tied, "have a second label", "keep one label, or name one layer with `label`"),
     ):
         if len(misfits) > _TOLERATED * n_spans:
             raise ValueError(f"spans {fault}: {_listed(misfits)}; {remedy}")

@@ -242,3 +242,16 @@ def test_webanno(parse):
     assert parse(WEBANNO, "a.tsv", columns=(2, 3))[0][2] == ("Rye-based", "JJ")
     with pytest.raises(FormatError, match=r"--columns 2,5 for NamedEntity\.value"):
         parse(WEBANNO.replace("pos.POS", "Mood"), "a.tsv")
+
+
+def test_ids_of_tokens_are_no_labels(tmp_path):
+    (tmp_path / "a.tsv").write_text(
+        "".join(f"Tea\tNN\tt{n}-1\nis\tVB\tt{n}-2\n\n" for n in range(5))
+    )
+    with pytest.raises(FormatError, match="looks like ids"):
+        list(read(tmp_path / "a.tsv"))
+
+
+def test_a_column_headed_note_is_no_feature(tmp_path):
+    (tmp_path / "a.csv").write_text('word,note,tag\nTea,"first\nsecond",NN\ncools,ok,VBZ\n')
+    assert list(read(tmp_path / "a.csv")) == [[("Tea", "NN"), ("cools", "VBZ")]]

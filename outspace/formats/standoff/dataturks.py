@@ -20,7 +20,7 @@ def read(entries: Sequence[Entry], reading: Reading) -> Iterator[MarkedText]:
     for place, record in entries:
         match record:
             case {"content": str(text), "annotation": list(annotations)}:
-                marks = [mark for each in annotations for mark in _marks(each, place)]
+                marks = [mark for each in annotations for mark in _marks(each, text, place)]
                 yield MarkedText(text, marks, place)
             case {"content": str(), "annotation": None}:
                 reading.lose("left out a task that has no annotation", place)
@@ -28,7 +28,7 @@ def read(entries: Sequence[Entry], reading: Reading) -> Iterator[MarkedText]:
                 raise place.error('this lacks the "content" and "annotation" of the other records')
 
 
-def _marks(annotation: Any, place: Place) -> Iterator[Mark]:
+def _marks(annotation: Any, text: str, place: Place) -> Iterator[Mark]:
     match annotation:
         case {"points": list(points), "label": str() | list() as given}:
             labels = [given] if isinstance(given, str) else given
@@ -37,4 +37,6 @@ def _marks(annotation: Any, place: Place) -> Iterator[Mark]:
     for point in points:
         for label in labels or ["?"]:
             mark = mark_of(point | {"label": label} if isinstance(point, dict) else point, place)
-            yield mark._replace(end=mark.end + 1, label=mark.label if labels else None)
+            # Files that were mended for spaCy keep the layout, but not the inclusive ends.
+            end = mark.end + (text[mark.start : mark.end] != mark.covered)
+            yield mark._replace(end=end, label=mark.label if labels else None)

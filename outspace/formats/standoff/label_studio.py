@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -11,7 +10,6 @@ from outspace.errors import FormatError
 from outspace.formats.lines import quote
 from outspace.formats.reading import Place, Reading
 from outspace.formats.standoff.records import (
-    TEXT_KEYS,
     Entry,
     Mark,
     MarkedText,
@@ -20,7 +18,9 @@ from outspace.formats.standoff.records import (
     is_span,
     mark_of,
     named_key,
+    only_predictions,
     shown,
+    text_key,
 )
 
 _BOOKKEEPING = {
@@ -28,6 +28,7 @@ _BOOKKEEPING = {
     "history",
 }  # fmt: skip
 _UNPARSED_SPANS = re.compile(r"""\s*\[\s*\{\s*["']*(start|end)\b""")
+_ADDRESS = re.compile(r"(/data/|(https?|s3|gs|azure-blob)://)\S+\.txt(\?\S*)?")
 
 
 class _Annotation(NamedTuple):
@@ -55,20 +56,25 @@ def read(entries: Sequence[Entry], reading: Reading) -> Iterator[MarkedText]:
     control = named_key(reading, controls)
     if control and control not in controls:
         raise FormatError(f"--label names none of the controls, {quote(', '.join(controls))}")
+    drawn = {control} if control else {name for name in controls if "predict" not in name}
+    if controls and not drawn:
+        raise only_predictions(min(controls))
     for task in tasks:
         reading.lose("left out a task that has no annotation", task.place, not task.annotations)
-    done = [(task, _agreed_marks(task, control)) for task in tasks if task.annotations]
-    key = _text_key(done) if done else ""
+    done = [(task, _agreed_marks(task, drawn)) for task in tasks if task.annotations]
+    key = text_key(((x.data, marks) for x, marks in done), done[0][0].place) if done else ""
     # Rows of one task repeat its id and its text. Joined exports may use an id twice.
     rows: dict[object, list[tuple[_Task, list[Mark]]]] = {}
     for task, marks in done:
         if not isinstance(text := task.data.get(key), str):
             raise task.place.error(f"this task has no text under {quote(key)}, as others do")
+        if _ADDRESS.fullmatch(text):
+            raise task.place.error(f"the text is in {quote(text)}; put it in the task itself")
         rows.setdefault((task.id, text), []).append((task, marks))
     for (task, marks), *others in rows.values():
         if others:
             task.annotations.extend(each for other, _ in others for each in other.annotations)
-            marks = _agreed_marks(task, control)
+            marks = _agreed_marks(task, drawn)
         yield MarkedText(task.data[key], marks, task.place)
 
 
@@ -78,20 +84,25 @@ def _tasks(entries: Sequence[Entry]) -> Iterator[_Task]:
     for number, (place, record) in enumerate(entries):
         if isinstance(data := record.get("data"), dict):
             given = first(record, ("annotations", "completions"), list) or []
-            kept = [x for x in given if isinstance(x, dict) and not x.get("was_cancelled")]
+            kept = [x for x in given if isinstance(x, dict) and not _is_cancelled(x)]
             yield _Task(place, number, data, [_annotation(each, place) for each in kept])
             continue
+        record = {k: [v] if isinstance(v, dict) and is_span(v) else v for k, v in record.items()}
         for key, value in record.items():
             is_damaged = isinstance(value, str) and _UNPARSED_SPANS.match(value)
             if is_damaged or (key in controls and value and not holds_spans(value)):
                 raise place.error(f"under {quote(key)}, {shown(value)} is not a list of spans")
         data = {k: v for k, v in record.items() if isinstance(v, str) and k not in _BOOKKEEPING}
         task = _Task(place, str(record["id"]) if "id" in record else number, data, [])
-        if record.get("annotation_id", 0) not in (None, "") and not record.get("was_cancelled"):
-            lists = (x for x in record.items() if holds_spans(x[1]) and "predict" not in x[0])
+        if record.get("annotation_id", 0) not in (None, "") and not _is_cancelled(record):
+            lists = (x for x in record.items() if holds_spans(x[1]))
             regions = [(control, value) for control, values in lists for value in values]
             task.annotations.append(_Annotation(regions, record.get("ground_truth") is True))
         yield task
+
+
+def _is_cancelled(annotation: dict[str, Any]) -> bool:
+    return bool(annotation.get("was_cancelled") or annotation.get("skipped"))
 
 
 def _annotation(given: dict[str, Any], place: Place) -> _Annotation:
@@ -103,11 +114,11 @@ def _annotation(given: dict[str, Any], place: Place) -> _Annotation:
     return _Annotation(regions, bool(given.get("ground_truth")))
 
 
-def _agreed_marks(task: _Task, control: str | None) -> list[Mark]:
+def _agreed_marks(task: _Task, controls: set[str]) -> list[Mark]:
     """Return the marks of the ground truth, or else those that all annotations share."""
     counted = [each for each in task.annotations if each.is_ground_truth] or task.annotations
     views = [
-        _marks([value for name, value in each.regions if control in (None, name)], task.place)
+        _marks([value for name, value in each.regions if name in controls], task.place)
         for each in counted
     ]
     if len(views) > 1 and len({frozenset(mark[:3] for mark in view) for view in views}) > 1:
@@ -128,8 +139,9 @@ def _marks(values: list[Any], place: Place) -> list[Mark]:
         else:
             mark = mark_of(value | {"label": "?"}, place)
         _, by_kind = regions.setdefault(mark[:2], (mark, {}))
-        for kind in ("labels", "label", "taxonomy", "choices"):
-            if given := value.get(kind):
+        for key, given in value.items():
+            if given:
+                kind = "labels" if key.endswith("labels") else key  # such as hypertextlabels
                 by_kind.setdefault(kind, []).extend(given if isinstance(given, list) else [given])
     marks = []
     for mark, by_kind in regions.values():
@@ -138,21 +150,3 @@ def _marks(values: list[Any], place: Place) -> list[Mark]:
         named = [mark_of([*mark[:2], name], place).label for name in names]
         marks += [Mark(*mark[:2], label, mark.covered) for label in named or [None]]
     return marks
-
-
-def _text_key(done: list[tuple[_Task, list[Mark]]]) -> str:
-    """Return the key of the data that the spans quote, or else that is named like a text."""
-    scores: Counter[str] = Counter()
-    for task, marks in done:
-        for key, text in task.data.items():
-            if isinstance(text, str):
-                quotes = (m.covered for m in marks[:3] if m.covered)
-                fits = all(mark.end <= 2 * len(text) for mark in marks)
-                scores[key] += fits + sum(each in text for each in quotes)
-                scores[key] += any(m.covered == text[m.start : m.end] for m in marks[:3])
-    highest = max(scores.values(), default=0)
-    keys = [key for key, score in scores.items() if score == highest]
-    keys = [key for key in TEXT_KEYS if key in keys][:1] or keys
-    if len(keys) != 1:
-        raise done[0][0].place.error("cannot tell which key of the data is the text; call it text")
-    return keys[0]

@@ -8,7 +8,7 @@ span is graded by the text that it quotes or else by how its ends meet the edges
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
@@ -26,6 +26,9 @@ _MAJORITY = 2  # Spans for a way of counting must outnumber those against it by 
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
 )
+_PREFIXING = regex.compile(r"[\p{Arabic}\p{Hebrew}]")  # A name often follows a one-letter word.
+_TOKEN = regex.compile(r"\w+|\S")
+_SHIFTS = ((-1, -1), (-1, 0), (1, 1), (-2, -2), (2, 2))  # of a start and an end
 _MARK = regex.compile(r"\p{M}")
 _GRAPHEME = regex.compile(r"\X")
 
@@ -67,7 +70,10 @@ def in_code_points(
         placed = _placed_in_every_way(texts)
     chosen = _choose(placed, owners)
     if not is_certain:
-        _check_not_shifted(placed[chosen], owners)
+        unquoted = zip(owners, placed[chosen], strict=True)
+        _check_not_shifted(
+            [(x, m, at) for (x, m), at in unquoted if m.covered is None and at.end >= 0]
+        )
     converted = []
     for number, (each, mark) in enumerate(owners):
         found = placed[chosen][number]
@@ -173,20 +179,38 @@ def _choose(
     return best
 
 
-def _check_not_shifted(placed: list[_Placed], owners: list[tuple[MarkedText, Mark]]) -> None:
-    """Refuse a file whose spans of several words mostly cut a word. A part of one may be meant."""
-    phrases = [
-        (each, found)
-        for (each, mark), found in zip(owners, placed, strict=True)
-        if mark.covered is None and found.end > 0 and " " in each.text[found.start : found.end]
-    ]
-    cut = [(each, found) for each, found in phrases if found.grade == _BAD]
-    if len(cut) > max(len(phrases) / 2, 1):
-        each, (start, end, _) = cut[0]
+def _check_not_shifted(spans: list[tuple[MarkedText, Mark, _Placed]]) -> None:
+    """Refuse spans that mostly cut words, unless they may be meant as parts of single words."""
+    cut = [(each, found) for each, _, found in spans if found.grade == _BAD]
+    if len(cut) < 2:
+        return
+    phrases = [found.grade for each, _, found in spans if " " in each.text[found.start : found.end]]
+    is_shifted = phrases.count(_BAD) > max(len(phrases) / 2, 1)
+    if len(cut) > max(len(spans) / 2, 2) and not is_shifted:
+        has_prefixes = any(_PREFIXING.match(each.text, found.start) for each, found in cut)
+        shifts = (shift for shift in _SHIFTS if shift[1] or not has_prefixes)
+        is_shifted = any(_fit_if_moved(spans, *shift) for shift in shifts) or _count_tokens(spans)
+    if is_shifted:
+        each, (start, end, _) = next((x for x in cut if x[1].start < x[1].end), cut[0])
         raise each.place.error(
             f"{len(cut):,} spans such as {quote(each.text[start:end])} cut words; their offsets "
-            "must count from 0, in the text as it was annotated"
+            "must count characters from 0, in the text as it was annotated. If they do, give each "
+            'span its "text"'
         )
+
+
+def _fit_if_moved(spans: list[tuple[MarkedText, Mark, _Placed]], first: int, last: int) -> bool:
+    moved = (
+        _place(each.text, mark._replace(start=mark.start + first, end=mark.end + last), None, 0)
+        for each, mark, _ in spans
+    )
+    return sum(found.grade != _CLEAN for found in moved) <= _MOST_BAD * len(spans)
+
+
+def _count_tokens(spans: list[tuple[MarkedText, Mark, _Placed]]) -> bool:
+    """Whether no offset exceeds the number of tokens in its text."""
+    n_tokens = cache(lambda text: len(_TOKEN.findall(text)))
+    return all(mark.end <= n_tokens(each.text) for each, mark, _ in spans)
 
 
 def _mends(found: list[_Placed], usual: list[_Placed]) -> bool:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from outspace.formats.reading import Place, Reading
 from outspace.formats.standoff.records import Entry, Mark, MarkedText, first, mark_of, named_key
 
 _REFUSALS = ("reject", "ignore")
+_VIEWS_OF_TEXTS = ("classification", "choice", "text")
 
 
 def matches(record: dict[str, Any]) -> bool:
@@ -21,6 +23,8 @@ def read(entries: Sequence[Entry], reading: Reading) -> Iterator[MarkedText]:
     for number, (place, record) in enumerate(entries):
         if record.get("answer") in _REFUSALS:
             reading.lose("left out a text that was rejected or ignored", place)
+        elif record.get("_view_id") in _VIEWS_OF_TEXTS and not record.get(key):
+            reading.lose("left out an answer that classifies a whole text", place)
         elif record.get("answer", "accept") != "accept" or first(record, ["text"], str) is None:
             raise place.error('this needs a "text", and an "answer" of accept, reject or ignore')
         else:
@@ -36,10 +40,21 @@ def read(entries: Sequence[Entry], reading: Reading) -> Iterator[MarkedText]:
         if len(set(map(frozenset, views.values()))) > 1:
             reason = "the annotators of this text differ; settle on one answer with prodigy review"
             raise rows[-1][0].error(reason)
+        if _contradict(marks):
+            raise rows[-1][0].error("the answers for this text mark the same words differently")
         place, record = rows[0]
         yield MarkedText(
             record["text"], [mark for own in marks for mark in own], place, bool(views)
         )
+
+
+def _contradict(answers: list[list[Mark]]) -> bool:
+    """Whether spans overlap, though no one answer has both."""
+    rows: dict[tuple[Any, ...], set[int]] = {}
+    for number, marks in enumerate(answers if len(answers) > 1 else ()):
+        for mark in marks:
+            rows.setdefault(mark[:3], set()).add(number)
+    return any(b[0] < a[1] and rows[a].isdisjoint(rows[b]) for a, b in pairwise(sorted(rows)))
 
 
 def _is_complete(record: dict[str, Any]) -> bool:

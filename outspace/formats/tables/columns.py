@@ -50,10 +50,11 @@ def _integers(column: Column) -> list[int]:
 
 
 def are_unique_ids(column: Column) -> bool:
-    """Whether each value has a digit, and fills one run of several rows."""
+    """Whether each value has a digit, and fills one run of several rows, or one of many rows."""
     runs = [name for name, _ in groupby(column)]
     are_names = all(re.search("[0-9]", name) for name in runs)
-    return are_names and 1 < len(runs) == len(set(runs)) <= len(column) / 2
+    is_long_enough = 1 < len(runs) <= len(column) / 2 or len(runs) == len(column) > 8
+    return are_names and is_long_enough and len(runs) == len(set(runs))
 
 
 def is_nested(inner: Column, outer: Column) -> bool:

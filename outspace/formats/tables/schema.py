@@ -66,6 +66,7 @@ _POS_HEADING = re.compile(r"[ux]?pos( ?tags?)?")
 _CHUNK_HEADING = re.compile(r"chunks?( ?tags?)?")
 _ENTITY_HEADING = re.compile(r"(ner?|entity|entities|chunks?|iob2?|bio)( ?(tag|label)s?)?")
 _PREDICTION_HEADING = re.compile(r"pred.*|model.*|system.*|guess.*")
+_NOTE_HEADING = re.compile(r"(comment|remark|note)s?")
 _LABEL_STUDIO_FILLERS = [{"-X-"}, {"_"}]
 _MAX_GUESSED_COLUMNS = 4  # from word to label, where others come before the word
 
@@ -180,6 +181,7 @@ def _choose_columns(
             if at != chosen and share_labels(cells[at], cells[chosen]) and not is_harmless:
                 raise _two_labels(names, word, at, chosen)
     between = [at for at in free if word < at < chosen and all(cells[at]) and keeps_features]
+    between = [at for at in between if not _NOTE_HEADING.fullmatch(names[at])]
     if [set(cells[at]) for at in between] == _LABEL_STUDIO_FILLERS:
         roles |= dict.fromkeys(between, Role.CONSTANT)
         between = []
