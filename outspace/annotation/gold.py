@@ -30,7 +30,7 @@ class GoldText(tuple[str, list[CharacterSpan]]):
     unknown: Sequence[Stretch] = ()  # where nobody looked for spans; in order and apart
     # If it is one sentence of a longer text: the offsets at which its later cells start.
     cell_starts: Sequence[int] | None = None
-    own_segments: Segments | None = None  # if the file has only tokens, which the text joins
+    own_segments: Segments | None = None  # if the tokens were given, not found in the text
 
     def segments(self, tokenizer: RuleTokenizer) -> Segments:
         """Split the text into the inputs that a model of spans with this tokenizer would get."""

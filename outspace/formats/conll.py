@@ -84,13 +84,17 @@ def known_labels(record: Record, unknown: str = "_") -> list[str | None]:
     return [None if row[-1] == unknown else row[-1] for row in record.rows]
 
 
-def write(words: Sequence[str], columns: Sequence[Sequence[str]]) -> str:
-    """Lay a sentence out in tab-separated columns. No words give no lines."""
+def write(
+    words: Sequence[str], columns: Sequence[Sequence[str]], cell_starts: Sequence[int] = ()
+) -> str:
+    """Lay a sentence out in tab-separated columns, with a blank line after each of its cells."""
     for word in words:
         if word.startswith(DOCUMENT_START) or word == BOUNDARY or is_keyed_comment(word):
             raise FormatError(f"CoNLL columns cannot hold the word {quote(word)}; write jsonl")
-    rows = zip(words, *columns, strict=True)
-    return "".join(_join(row, "\t") + "\n" for row in rows) + "\n" if words else ""
+    lines = [_join(row, "\t") + "\n" for row in zip(words, *columns, strict=True)]
+    for after in [*cell_starts, len(lines)] if lines else ():
+        lines[after - 1] += "\n"
+    return "".join(lines)
 
 
 def rewrite(record: Record, columns: Sequence[Sequence[str]], *, replace_last: bool) -> str:

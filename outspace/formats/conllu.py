@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain, pairwise
 
 from outspace.annotation.document import Labels
+from outspace.errors import FormatError
 from outspace.formats.conllu_rows import FEATS, FORM, MISC, UPOS, XPOS, parse_rows
 from outspace.formats.lines import Block, Paragraph, paragraphs
 from outspace.formats.reading import Located, Reading
@@ -17,6 +18,7 @@ MORPHOLOGY = "upos+feats"  # labels such as NOUN|Number=Sing, or ADP where there
 LABEL_FIELDS = {"upos": UPOS, "xpos": XPOS, MORPHOLOGY: UPOS}
 CHUNK_FIELD, ENTITY_FIELD = "Chunk", "NER"  # attributes in MISC
 FIELDS = (*LABEL_FIELDS, CHUNK_FIELD, ENTITY_FIELD)
+UNREAD_FIELDS = ("id", "form", "lemma", "feats", "head", "deprel", "deps", "misc")
 CELL_START = "CellStart=Yes"  # on a word that no span runs on to, as after a tab
 _ENOUGH = 1_000  # labels, to tell how a file spells an attribute
 
@@ -24,6 +26,10 @@ _ENOUGH = 1_000  # labels, to tell how a file spells an attribute
 def field_for(role: str) -> str:
     """Return the field for the labels of a model with this role."""
     return {"chunk": CHUNK_FIELD, "entity": ENTITY_FIELD}.get(role, role)
+
+
+def no_such_field(label: str) -> FormatError:
+    return FormatError(f"label must be one of {', '.join(FIELDS)} or a name in MISC, not {label!r}")
 
 
 def tags_and_features(column: Labels) -> dict[str, Labels]:
@@ -54,12 +60,15 @@ def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
     field, omitted = reading.label or "upos", None
     if field not in LABEL_FIELDS:
         opening, field, omitted = _spelling(records, field)
+        if field not in FIELDS and not any(any(known_labels(x, field)) for x in opening):
+            raise no_such_field(field)
         records = chain(opening, records)
     for record in records:
         labels = (label or omitted for label in known_labels(record, field))
         tokens, lines = list(zip(record.words, labels, strict=True)), record.lines()
-        rows = enumerate(record.rows if field in (CHUNK_FIELD, ENTITY_FIELD) else ())
-        cuts = [at for at, row in rows if at and CELL_START in row[MISC]]
+        cuts = [at for at, row in enumerate(record.rows) if at and CELL_START in row[MISC]]
+        if cuts and not all(is_chunk_tag(label or "O") for _, label in tokens):
+            cuts = []  # A tagger reads across cells.
         for first, after in pairwise([0, *cuts, len(tokens)]):
             yield Located(tokens[first:after], lines[first:after])
 

@@ -143,8 +143,13 @@ def read(
     path.stat()  # A missing file is reported now, not at the first sentence.
     files = _files_in(path, format) if path.is_dir() else [path]
     formats = {format} if format else set(map(format_of, files))
-    if label not in (None, *conllu.FIELDS) and formats <= {"conllu", *SINGLE_LABEL}:
-        raise ValueError(f"label must be one of {', '.join(conllu.FIELDS)}, not {label!r}")
+    may_be_in_misc = "conllu" in formats and label not in conllu.UNREAD_FIELDS
+    if (
+        label not in (None, *conllu.FIELDS)
+        and formats <= {"conllu", *SINGLE_LABEL}
+        and not may_be_in_misc
+    ):
+        raise conllu.no_such_field(str(label))
     format = format or _common_format(files, path, encoding)
     return Corpus(tuple(files), format, encoding, label, unknown, tuple(columns or ()) or None)
 

@@ -65,6 +65,8 @@ def write_annotations(document: Document, offset: int, n_before: int, file: str 
         fields |= {**spelt(sentence), "tokens": own}
         if cell_starts:
             fields["cell_starts"] = cell_starts
+        if not document.has_layout:
+            fields["pretokenized"] = True
         if document.heads is not None:
             fields["first_token"] = n_before
             n_before += len(own)

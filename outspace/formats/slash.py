@@ -2,6 +2,7 @@
 
 A word is written verbatim unless it is empty or holds a space, tab or line end. Then it is
 percent-encoded, and "%%" before its label says so: Upper%20Fernwick/%%NNP.
+A tab between two spaces ends a cell, which a model of spans has labelled on its own.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from outspace import limits
 from outspace.errors import FormatError
@@ -16,6 +18,7 @@ from outspace.formats.lines import Block, numbered_lines, quote, split_on_blanks
 from outspace.formats.reading import Located, Reading
 
 _ENCODED_WORD = "%%"  # No escaped label starts so.
+_CELL_END = " \t "
 _ESCAPES = {ord(character): f"%{ord(character):02X}" for character in "%/ \t\n\r"}
 _ESCAPE = re.compile("|".join(_ESCAPES.values()))
 _BLANK = re.compile("[ \t\n\r]")
@@ -23,7 +26,8 @@ _GLUED_TOKENS = re.compile(r"/[A-Z]{2,}\$?[,;].*/[A-Z]{2,}\$?[,;]", re.DOTALL)
 
 
 def read(blocks: Iterable[Block], reading: Reading) -> Iterator[Located]:
-    for number, line in numbered_lines(blocks):
+    cells = ((n, cell) for n, line in numbered_lines(blocks) for cell in line.split(_CELL_END))
+    for number, line in cells:
         items = split_on_blanks(line)
         if len(items) > limits.MAX_SITES:
             raise too_long(number)
@@ -39,6 +43,12 @@ def _read_token(item: str, line: int) -> tuple[str, str]:
         return _unescape(word), _unescape(label.removeprefix(_ENCODED_WORD))
     word, label = split_token(item, line)
     return word, _unescape(label) if "%" in label else label
+
+
+def unchained(token: tuple[str, str | None]) -> tuple[str, str | None]:
+    """Keep only the last model's label, if a chain has joined several."""
+    word, label = token
+    return word, label and (label.rpartition("|")[2] or label)
 
 
 def split_token(item: str, line: int) -> tuple[str, str]:
@@ -75,5 +85,8 @@ def write_tokens(words: Sequence[str], columns: Sequence[Sequence[str]]) -> list
     ]
 
 
-def write(words: Sequence[str], columns: Sequence[Sequence[str]]) -> str:
-    return " ".join(write_tokens(words, columns)) + "\n"
+def write(
+    words: Sequence[str], columns: Sequence[Sequence[str]], cell_starts: Sequence[int] = ()
+) -> str:
+    tokens, bounds = write_tokens(words, columns), pairwise([0, *cell_starts, None])
+    return _CELL_END.join(" ".join(tokens[first:after]) for first, after in bounds) + "\n"

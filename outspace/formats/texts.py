@@ -65,6 +65,8 @@ def gold_text(marked: MarkedText, reading: Reading) -> GoldText:
         gold.unknown = _merged(unknown)
     if marked.cell_starts is not None:
         gold.cell_starts = marked.cell_starts
+    if marked.is_pretokenized:
+        gold.own_segments = marked.segments
     return gold
 
 

@@ -62,7 +62,7 @@ class Writer:
         if self.output == "jsonl":
             return jsonl.write(record, columns, self.chunks, cell_starts)
         if self.output == "slash":
-            return slash.write(record.words, columns)
+            return slash.write(record.words, columns, cell_starts)
         if self.output == "brackets":
             return brackets.write(record.words, columns)
         if self.output == "conll":
@@ -70,7 +70,7 @@ class Writer:
 
             if self.input == "conll":
                 return conll.rewrite(record, columns, replace_last=self.replace_last)
-            return conll.write(record.words, columns)
+            return conll.write(record.words, columns, cell_starts)
         for labels, field in zip(columns, self.fields, strict=True):
             conllu_writing.check_labels(labels, field)
         if self.input == "conllu":

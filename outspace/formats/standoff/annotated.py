@@ -100,4 +100,5 @@ def _joined(group: list[Entry], layer: str) -> MarkedText:
         for _, record in group
         for at in cell_starts_of(record, len(record["tokens"]))
     ]
-    return MarkedText(text, marks, place, segments=segments, cell_starts=cell_starts)
+    is_pretokenized = group[0][1].get("pretokenized") is True
+    return MarkedText(text, marks, place, True, segments, cell_starts, is_pretokenized)
