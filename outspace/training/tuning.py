@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from outspace.search.model import Model
 from outspace.training import calibration
 from outspace.training.holdout import Indices
@@ -17,6 +19,7 @@ _GATES = (0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, math.inf)
 _SWEEPS = (0, 2, 4, 8, 16, 32)
 _FEWEST_ERRORS = 200  # With fewer, chance would choose.
 _FEWEST_TO_RETUNE = 1_000  # held-out sites; with fewer, a model trained further keeps its settings
+_FEW_ERRORS = 2  # that are no reason to change the gate, and so the answers for old types
 TUNED = ("gate", "sweep", "temperature", "reach", "span_power")
 
 
@@ -25,6 +28,8 @@ def tune(trainer: Trainer, held_out: Indices) -> None:
     n_sites, old = plan.sizes[held_out].sum(), plan.previous
     if old is not None and n_sites < _FEWEST_TO_RETUNE and _is_alike(trainer.model, old):
         trainer.model = replace(trainer.model, **{name: getattr(old, name) for name in TUNED})
+        if plan.data.rates and plan.options.gate is None and plan.options.method != "cascade":
+            _widen_gate(trainer, np.union1d(trainer.inputs, held_out))
         return
     if plan.options.method != "cascade":
         errors = trainer.engine().classifier_errors(held_out)
@@ -39,6 +44,19 @@ def tune(trainer: Trainer, held_out: Indices) -> None:
 def _is_alike(new: Model, old: Model) -> bool:
     """Tell whether settings tuned for `old` mean the same for `new`."""
     return new.margin == old.margin and new.parts.keys() == old.parts.keys()
+
+
+def _widen_gate(trainer: Trainer, inputs: Indices) -> None:
+    """Let search reach a new type's chunks where the frozen classifier opens an old type's.
+
+    Having taken "the" for the start of an ORG, it must go on with that ORG over a party's name.
+    """
+    old = trainer.model.gate
+    gates = [old, *(gate for gate in _GATES if old < gate <= WIDE_GATE)]
+    losses = [trainer.loss_on(inputs, gate=gate) for gate in gates]
+    enough = 1.1 * min(losses) + _FEW_ERRORS
+    gate = next(gate for gate, loss in zip(gates, losses, strict=True) if loss <= enough)
+    trainer.model = replace(trainer.model, gate=gate)
 
 
 def _choose_search(trainer: Trainer, held_out: Indices, has_many_errors: bool) -> None:

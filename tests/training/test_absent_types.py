@@ -54,6 +54,22 @@ def test_the_entities_of_other_text_stay(frames, corpora):
     assert len(after - before) < 0.02 * len(before)  # Some unknown names are taken for drugs.
 
 
+def test_a_new_type_wins_inside_an_old_types_chunk():
+    names = [f"{word} Party" for word in ("Liberal", "Labour", "Green", "Reform", "Farmers")]
+    frames = ["She joined the {} of Canada.", "He left the {} again.", "We voted for the {}."]
+    texts = [
+        (frame.format(name), [(frame.index("{"), frame.index("{") + len(name), "PARTY")])
+        for frame in frames
+        for name in names
+    ]
+    model = outspace.load("en-ner").train(texts, resume=True)
+    found = outspace.pipeline(model)("Eva Kim left the Socialist Party again.")
+    assert [(x.text, x.label) for x in found] == [
+        ("Eva Kim", "PERSON"),
+        ("Socialist Party", "PARTY"),
+    ]
+
+
 def hashtags(kind):
     """Sentences in which nothing is marked but a last word."""
     inputs = [[*words, "#tag"] for words in examples("chunker", 30, seed=3)[0]]
