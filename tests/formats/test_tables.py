@@ -255,3 +255,8 @@ def test_ids_of_tokens_are_no_labels(tmp_path):
 def test_a_column_headed_note_is_no_feature(tmp_path):
     (tmp_path / "a.csv").write_text('word,note,tag\nTea,"first\nsecond",NN\ncools,ok,VBZ\n')
     assert list(read(tmp_path / "a.csv")) == [[("Tea", "NN"), ("cools", "VBZ")]]
+
+
+def test_a_token_with_spaces_does_not_make_a_header_of_the_one_before(tmp_path):
+    (tmp_path / "a.conll").write_text("in\tX\nNew York\tplace name\n")
+    assert list(read(tmp_path / "a.conll")) == [[("in", "X"), ("New York", "place name")]]

@@ -54,6 +54,8 @@ def layout_of_text(sample: Sequence[Row]) -> Layout | None:
     is_named = is_header(top.cells) or _count_headings(top)
     if not any(map(parse_list, top.cells)) and (is_named or " " not in "".join(top.cells)):
         last_items = {item for _, cells in below for item in split_on_blanks(cells[-1])}
+        if not is_named and len(below) < 2 and not any(map(parse_list, rows[-1].cells)):
+            return None  # More likely two tokens, of which the second has spaces.
         if is_named or top.cells[-1] not in last_items:
             return layout_of(top.cells, top.line + 1, below)
     return layout_of((), 1, [(row.line, row.cells) for row in rows])
