@@ -59,6 +59,11 @@ def cell_starts(text: str, segments: Segments, indent: int = 0) -> list[int]:
     return sorted(found.difference(firsts))
 
 
+def has_cells(text: str) -> bool:
+    """Whether any line of a text may hold several cells."""
+    return any(mark in text for mark in _MARKS if mark != "\n")
+
+
 def indent_after(text: str, indent: int) -> int:
     """Return the `indent` of the text that follows this one."""
     return _column(text, len(text), indent)

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from outspace.annotation.cells import has_cells
 from outspace.annotation.document import Document
 from outspace.cli import flags
 from outspace.cli.job import CHAIN_HINT, Job, Task, name_of, open_input
@@ -21,6 +22,7 @@ from outspace.formats.record import Record
 from outspace.formats.streams import COLUMN_INPUTS, Batch, line_batch, read_batches, tokenize_block
 from outspace.formats.writers import Writer, spelt_columns
 from outspace.frontends.base import FrontEnd, chain_of, predictor_of, spec_of
+from outspace.prediction.columns import SPAN_ROLES
 from outspace.tokenization.rules import ENGLISH, RuleTokenizer, shared_tokenizer
 
 
@@ -63,10 +65,14 @@ class TagJob(Job):
         if not (is_plain and self.format == "slash" and len(self.models) == 1):
             yield from super().tasks(paths)
             return
+        may_heed_cells = self.input == "lines" and predictor_of(self.models[0]).writes in SPAN_ROLES
         for path in paths:
             with open_input(path) as stream, errors_in(name := name_of(path)):
                 for block in read_blocks(stream, self.encoding):
-                    yield partial(self._slashed, block, name)
+                    if may_heed_cells and has_cells(block.text):
+                        yield partial(self._write_naming, line_batch(block, ENGLISH), name)
+                    else:
+                        yield partial(self._slashed, block, name)
 
     def batches(self, stream: io.BufferedIOBase) -> Iterator[Batch]:
         return read_batches(stream, self.input, self.encoding, tokenizer=self._tokenizer)
