@@ -15,7 +15,7 @@ import click
 from outspace.cli import doubts, flags
 from outspace.cli.base import warn
 from outspace.errors import FormatError
-from outspace.formats import conllu
+from outspace.formats import conllu, slash
 from outspace.formats.corpus import FORMATS, SINGLE_LABEL, TABLES, Corpus, read
 from outspace.formats.reading import Reading
 from outspace.formats.tables.schema import infer_schema
@@ -98,11 +98,16 @@ class Reader:
         tokenizer = tokenizer_of(predictor_of(model).options) if is_text else None
         found = (self._file(x, path, n_needed, tokenizer) for x in corpora for path in x.files)
         files = [file for file in found if file.sentences]
+        if formats == {"slash"} and is_text and not any("|" in str(x) for x in model.labels):
+            for sentence in chain.from_iterable(file.sentences for file in files):
+                sentence[:] = map(slash.unchained, sentence)
         is_ignored = formats <= {*SINGLE_LABEL} or not any(file.reading.label for file in files)
         if self.label and files and is_ignored:
             raise click.UsageError("--label is for CoNLL-U, JSON and headings; try --columns")
         if self.columns is None:
             _drop_uninformative_columns(files, n_needed)
+            for file in files if model is None else ():
+                doubts.check_features(file.sentences, file.path, file.reading.columns or ())
             _say_what_was_taken(files)
         for file in files:
             if file.width != files[0].width:
@@ -196,8 +201,8 @@ _FLAGS = flags.together(
     click.option(
         "--label",
         metavar="FIELD",
-        help=f"Of CoNLL-U, one of {', '.join(conllu.FIELDS)}; of JSON, a key; of a table, "
-        "a heading.  "
+        help=f"Of CoNLL-U, {', '.join(conllu.FIELDS)} or a name in MISC; of JSON, a key; "
+        "of a table, a heading.  "
         "[default: upos, or the one that suits a trained model]",
     ),
     click.option(

@@ -8,15 +8,16 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, islice
+from operator import eq
 from pathlib import Path
 from typing import Any
 
-from outspace.cli.base import warn
 from outspace.errors import FormatError
 from outspace.formats.lines import quote
 from outspace.formats.tables import checks
 from outspace.formats.tables.cells import is_number
+from outspace.formats.tables.columns import share_labels
 from outspace.spans import is_chunk_tag
 
 _ENOUGH_TOKENS = 20  # to judge a column by
@@ -24,11 +25,29 @@ _ENOUGH_TOKENS = 20  # to judge a column by
 
 def check_variety(sentences: list[Any], path: Path) -> None:
     labels = {token[-1] for sentence in sentences for token in sentence} - {None}
-    if len(labels) == 1:
-        warn(
-            f"{path}: every label is {quote(labels.pop())}, so there is nothing to learn; "
-            "were the annotations exported, and is this the right column?"
+    is_sample = sum(map(len, sentences)) < _ENOUGH_TOKENS and labels != {"O"}
+    if len(labels) == 1 and not is_sample:
+        raise FormatError(
+            f"every label is {quote(labels.pop())}, so there is nothing to learn; "
+            "were the annotations exported, and is this the right column?",
+            path,
         )
+
+
+def check_features(sentences: list[Any], path: Path, columns: Sequence[int]) -> None:
+    """Refuse to learn labels from a column that mostly repeats them, as gold does predictions."""
+    tokens = islice(chain.from_iterable(sentences), checks.SAMPLE_ROWS)
+    _, *features, labels = zip(*tokens, strict=True)
+    for at, cells in zip(columns[1:], features, strict=False):
+        n_same = sum(map(eq, cells, labels))
+        if None not in labels and 2 * n_same > len(labels) and share_labels(cells, labels):
+            word, every = columns[0], ",".join(map(str, columns))
+            raise FormatError(
+                f"columns {at} and {columns[-1]} hold the same kind of label, as gold and "
+                f"predictions do; choose with --columns {word},{at} or {word},{columns[-1]}, or "
+                f"learn one from the other with --columns {every}",
+                path,
+            )
 
 
 def check_chunk_tags(

@@ -100,9 +100,15 @@ def test_a_rare_first_label_like_the_others_is_no_title():
     assert READER.read([path]).inputs[0][0] == ("Oh", "UH")
 
 
-def test_one_label_throughout_gets_a_warning():
+def test_one_label_throughout_is_refused():
     path = entities("{} {}".format, "O O O O")
-    assert "every label is 'O'" in invoke("train", path, "--model", "m").stderr
+    assert "every label is 'O'" in fails("train", path, "--model", "m")
+
+
+def test_gold_labels_are_no_feature_for_learning_predictions():
+    path = saved("a.conll", "Ada B-PER B-PER\nmet O O\nTom B-PER O\n\n" * 9)
+    assert "columns 1 and 2 hold the same kind" in fails("train", path, "--model", "m")
+    run("train", path, "--model", "m", "--columns", "0,1,2")
 
 
 def test_sentences_keep_their_texts_beside_a_file_of_tokens():

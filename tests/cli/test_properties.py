@@ -69,6 +69,36 @@ def test_what_is_written_scores_100_and_trains(text, tmp_path, loaded_once, name
     assert set(outspace.load(tmp_path / "m.bin").labels) <= set(load(name).labels)
 
 
+CELLS = "John Smith\tMary Jones\n\nAda Byron\nAlan Turing\n\n| Tom O'Neil's dog | New York, NY |\n"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tag --model en-ner --input text --output conll",
+        "tag --model en-ner --input text --output slash",
+        "tag --model en-ner --input lines --output slash",
+        "tag --model en-pos --model en-ner --input text --output slash",
+        "annotate --input tokens --output jsonl",
+    ],
+)
+def test_cells_and_given_words_read_back(tmp_path, loaded_once, command):
+    (source := tmp_path / "in.txt").write_text(CELLS)
+    (path := tmp_path / f"out.{command.split()[-1]}").write_text(run(*command.split(), source))
+    chunks = json.loads(invoke("eval", path, "--model", "en-ner", "--json").stdout)["chunks"]
+    assert chunks["f1"] == 1
+    assert "tokens" in command or list(outspace.read(path))[1][0][1].endswith("B-PERSON")
+
+
+def test_any_name_in_misc_reads_back(text, tmp_path, loaded_once):
+    (path := tmp_path / "a.conllu").write_bytes(
+        run("tag", text, "--output", "conllu", "--field", "Xpos2").encode()
+    )
+    flags = ["eval", path, "--model", "en-pos", "--json", "--label"]
+    assert json.loads(run(*flags, "Xpos2"))["accuracy"] == 1
+    assert "or a name in MISC, not 'Xpos3'" in fails(*flags, "Xpos3")
+
+
 @settings(max_examples=40)
 @given(st.lists(st.sampled_from(PIECES), max_size=150).map(" ".join), st.integers(1, 400))
 def test_annotate_gives_what_python_does_wherever_reads_end(tmp_path, monkeypatch, source, size):
