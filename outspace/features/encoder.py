@@ -47,21 +47,9 @@ class Encoder(ABC):
     """Turns inputs into features. Immutable once built, so threads may share it."""
 
     format_name: ClassVar[str]  # in model files
-
-    @property
-    def n_columns(self) -> int | None:
-        """How many columns of a token it reads, if templates decide that."""
-        return None
-
-    @property
-    def n_summed(self) -> int:
-        """How many features of a site its Input may add up in 16 bits."""
-        return 1
-
-    @property
-    def n_late(self) -> int:
-        """How many features of a site only the cost sees."""
-        return 0
+    n_columns: int | None = None  # that it reads of a token, if templates decide that
+    n_summed = 1  # features of a site that its Input may add up in 16 bits
+    n_late = 0  # features of a site that only the cost sees
 
     @property
     def options(self) -> dict[str, Any]:

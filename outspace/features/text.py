@@ -35,6 +35,7 @@ class TextEncoder(Encoder):
     """
 
     format_name = "text"
+    n_columns: int
 
     def __init__(
         self,
@@ -46,7 +47,7 @@ class TextEncoder(Encoder):
         folded: Sequence[int] = (),
     ) -> None:
         self.views, self.folded = views, tuple(folded)
-        self._n_columns, self.lexicons, self.network = n_columns, lexicons or Lexicons(), network
+        self.n_columns, self.lexicons, self.network = n_columns, lexicons or Lexicons(), network
         width = n_columns + len(self.lexicons.given)
         parsed = templates.parse(lines, width) if lines or network is None else []
         parsed = [each._replace(parts=tuple(map(self._seen, each.parts))) for each in parsed]
@@ -54,9 +55,10 @@ class TextEncoder(Encoder):
             [template for template in parsed if template.scope == scope]
             for scope in ("", "cost", "edge")
         )
-        self._sites, self._n_late = early + late, len(late)
+        self._sites = early + late
+        self.n_summed, self.n_late = len(self._sites), len(late)
         sites, edges = ([(t.seed, t.parts) for t in group] for group in (self._sites, self._edges))
-        self._compiled = Templates(width, sites, edges, self._n_late, self.folded)
+        self._compiled = Templates(width, sites, edges, self.n_late, self.folded)
 
     def _seen(self, part: templates.TemplatePart) -> templates.TemplatePart:
         return part._replace(view=_TRANSFORMS[self.views].get(part.view, part.view))
@@ -76,20 +78,8 @@ class TextEncoder(Encoder):
         return cls(lines + lexicons.templates(n_columns), n_columns, lexicons, network)
 
     @property
-    def n_columns(self) -> int:
-        return self._n_columns
-
-    @property
     def lines(self) -> list[str]:
         return [template.text for template in self._sites + self._edges]
-
-    @property
-    def n_summed(self) -> int:
-        return len(self._sites)
-
-    @property
-    def n_late(self) -> int:
-        return self._n_late
 
     @property
     def options(self) -> dict[str, Any]:
@@ -136,7 +126,7 @@ class TextEncoder(Encoder):
         shapes = np.stack([np.ones_like(lengths), lengths], axis=1)
         starts = np.arange(len(keys) + 1, dtype=np.int64) * len(self._sites)
         scores = source.all_scores()
-        return Sites(shapes, starts, keys.ravel(), None, edges[:, None, :], self._n_late, scores)
+        return Sites(shapes, starts, keys.ravel(), None, edges[:, None, :], self.n_late, scores)
 
     def encode_for_training(
         self, inputs: Sequence[Any], words: Collection[str]

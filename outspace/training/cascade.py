@@ -74,11 +74,8 @@ def choose_alpha(engine: Engine, held_out: NDArray[np.int32], share: float) -> M
     *earlier, (part, _) = model.filters
 
     def measure(alpha: float) -> tuple[NDArray[np.float64], int, int, int]:
-        level, scores, n_sites = (
-            engine.level(engine.potentials(part), part, alpha, len(earlier)),
-            [],
-            0,
-        )
+        level = engine.level(engine.potentials(part), part, alpha, len(earlier))
+        scores, n_sites = [], 0
         for index in held_out.tolist():
             source.open(index)
             scores.append(level.measure())

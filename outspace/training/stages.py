@@ -55,16 +55,17 @@ class StageContext(NamedTuple):
 
 @dataclass(frozen=True)
 class Stage(ABC):
-    name: str  # of its part
+    name: str  # of its part, as in `Model.parts`
     cliques: Cliques
     is_early: ClassVar[bool] = False  # It scores every site, so it does without `cost:` templates.
 
     @abstractmethod
     def learner(self, context: StageContext) -> Learner: ...
 
-    @abstractmethod
     def placed(self, model: Model, part: LinearModel) -> Model:
         """Return the model with this stage's trained part in its place."""
+        field: dict[str, Any] = {self.name: part}
+        return replace(model, **field)
 
     def trial(self, model: Model, part: LinearModel) -> tuple[Model, dict[str, Any]]:
         """Return a model whose answers `part` decides, and the options that make it so."""
@@ -86,9 +87,6 @@ class ClassifierStage(Stage):
         own = Engine(self.placed(engine.model, context.part), engine.options, engine.source)
         return ClassifierLearner(own.space, context.margin * _CLASSIFIER_MARGIN)
 
-    def placed(self, model: Model, part: LinearModel) -> Model:
-        return replace(model, classifier=part)
-
     def trial(self, model: Model, part: LinearModel) -> tuple[Model, dict[str, Any]]:
         return self.placed(model, part), {"search": "none"}
 
@@ -98,7 +96,7 @@ class ClassifierStage(Stage):
 
 
 class CostStage(Stage):
-    """Trains the cost, which scores complete outputs and guides the search."""
+    """Trains the cost or the heuristic, which scores complete outputs and guides the search."""
 
     def learner(self, context: StageContext) -> Learner:
         engine, part, margin, make_loss, whole = context
@@ -124,14 +122,6 @@ class CostStage(Stage):
         return ImitationRanker(
             beam, *ranking, augmented_search, is_thorough=options.learner == "paper"
         )
-
-    def placed(self, model: Model, part: LinearModel) -> Model:
-        return replace(model, cost=part)
-
-
-class HeuristicStage(CostStage):
-    def placed(self, model: Model, part: LinearModel) -> Model:
-        return replace(model, heuristic=part)
 
 
 class SelectionStage(CostStage):
@@ -194,12 +184,8 @@ class ShortlistStage(ClassifierStage):
 class LastLevelStage(Stage):
     def learner(self, context: StageContext) -> Learner:
         engine, part = context.engine, context.part
-        return ChainLearner(
-            engine.level(engine.potentials(part, refined=True), part), context.margin
-        )
-
-    def placed(self, model: Model, part: LinearModel) -> Model:
-        return replace(model, cost=part)
+        level = engine.level(engine.potentials(part, refined=True), part)
+        return ChainLearner(level, context.margin)
 
 
 def plan(spec: TaskSpec, options: Options, n_labels: int, has_grammar: bool) -> list[Stage]:
@@ -223,10 +209,5 @@ def plan(spec: TaskSpec, options: Options, n_labels: int, has_grammar: bool) -> 
         history = min(options.order, spec.classifier_order)
     classifier = ClassifierStage("classifier", cliques(history, edges=False))
     if options.method == "hc":
-        return [
-            *filters,
-            classifier,
-            HeuristicStage("heuristic", last),
-            SelectionStage("cost", last),
-        ]
+        return [*filters, classifier, CostStage("heuristic", last), SelectionStage("cost", last)]
     return [*filters, classifier, CostStage("cost", last)]
