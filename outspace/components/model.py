@@ -91,12 +91,19 @@ class ModelComponent(Component):
         """Return the model's inputs, what each permits, and how many of them each sentence is."""
         inputs = self.inputs(document)
         starts = document.cell_starts() if self._heeds_cells else None
+        given = document.allowed.get(self.writes[0])
         if not starts:
-            return inputs, document.allowed.get(self.writes[0]), repeat(1, len(inputs))
+            return inputs, given, repeat(1, len(inputs))
         words, _, _, firsts = document.segments
         document.cells[self.writes[0]] = cells = sorted([*firsts.tolist(), *starts])
         tokens, bounds = tuple(chain.from_iterable(inputs)), list(pairwise(cells))
-        allowed = [{0: self._outside} if a < b and words[a] in BARS else None for a, b in bounds]
+        kept = {
+            first + at: labels
+            for first, own in zip(firsts.tolist(), given or (), strict=False)
+            for at, labels in (own or {}).items()
+        }
+        kept |= {a: self._outside for a, b in bounds if a < b and words[a] in BARS}
+        allowed = [{at - a: kept[at] for at in range(a, b) if at in kept} for a, b in bounds]
         counts = np.diff(np.searchsorted(starts, firsts)) + 1
         return [tokens[first:after] for first, after in bounds], allowed, counts.tolist()
 

@@ -9,7 +9,6 @@ import io
 import pathlib
 import traceback
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -258,32 +257,33 @@ class _Chunker(_Component):
 
     def _chunks(self, doc: Doc, taken: set[int]) -> list[Span]:
         """Find chunks among the tokens that are not taken."""
-        from outspace.annotation.document import Document
-        from outspace.frontends.base import chain_of, predictor_of
+        from outspace.frontends.base import predictor_of
 
         chunker = self._models["main"]
         if predictor_of(chunker).options.tokenizer and chunker.n_columns == 1:
             found = outspace.pipeline(chunker)(doc.text)  # It splits the text as it was trained to.
-            spans = (doc.char_span(*chunk[:3], alignment_mode="expand") for chunk in found)
-            return [span for span in spans if span and taken.isdisjoint(t.i for t in span)]
-        sentences = _sentences(doc)
-        if predictor_of(chunker).options.split_sentences is not False:
-            sentences = _cells(doc, sentences)
-        if "helper" in self._models and not doc.has_annotation("TAG", require_complete=True):
-            tagger = self._models["helper"]
-            document = Document.of_tokens(self._inputs(tagger, sentences))
-            inputs = chain_of([tagger, chunker], own_first=True).last_inputs(document)
         else:
-            inputs = self._inputs(chunker, sentences)
-        outside = "O" if "O" in chunker.labels else "o"
-        chunks = []
-        for sentence, tokens in zip(sentences, inputs, strict=True):
-            allowed = {at: outside for at, token in enumerate(sentence) if token.i in taken}
-            for first, after, label in chunker.spans(tokens, allowed or None):
-                start, end = sentence[first].i, sentence[after - 1].i + 1
-                if taken.isdisjoint(range(start, end)):  # The model never sees whitespace.
-                    chunks.append(Span(doc, start, end, label or "CHUNK"))
-        return chunks
+            found = self._chunks_of_tokens(doc, taken)
+        spans = (doc.char_span(a, b, x or "CHUNK", alignment_mode="expand") for a, b, x, _ in found)
+        # The model never sees whitespace, which may be taken too.
+        return [span for span in spans if span and taken.isdisjoint(t.i for t in span)]
+
+    def _chunks_of_tokens(self, doc: Doc, taken: set[int]) -> list[Any]:
+        from outspace.annotation.document import Document
+        from outspace.frontends.base import chain_of
+        from outspace.tokenization.segments import Segments
+
+        models, sentences = [self._models["main"]], _sentences(doc)
+        if "helper" in self._models and not doc.has_annotation("TAG", require_complete=True):
+            models.insert(0, self._models["helper"])
+        chain, text = chain_of(models, own_first=True), doc.text
+        document = Document(text, Segments.of(([t.text for t in x] for x in sentences), text))
+        document.inputs = self._inputs(models[0], sentences)
+        *_, column = chain.columns
+        outside = "O" if "O" in chain.columns[column] else "o"
+        kept = ({at: outside for at, t in enumerate(each) if t.i in taken} for each in sentences)
+        document.allowed[column] = list(kept) if taken else ()
+        return chain.apply(document).spans_in(column)
 
 
 class _NounChunks:
@@ -397,19 +397,6 @@ def _sentences(doc: Doc) -> list[Sentence]:
         if not token.is_space:
             sentences[-1].append(token)
     return [sentence for sentence in sentences if sentence]
-
-
-def _cells(doc: Doc, sentences: list[Sentence]) -> list[Sentence]:
-    """Divide sentences at tabs, short lines and bars, and leave the bars out."""
-    from outspace.annotation.cells import BARS, cell_starts
-    from outspace.tokenization.segments import Segments
-
-    tokens = [token for sentence in sentences for token in sentence]
-    words, starts = [token.text for token in tokens], np.array([t.idx for t in tokens], np.int64)
-    firsts = np.cumsum([0, *map(len, sentences)])
-    segments = Segments(words, starts, starts + np.array(list(map(len, words)), np.int64), firsts)
-    bounds = pairwise(sorted([*firsts.tolist(), *cell_starts(doc.text, segments)]))
-    return [tokens[first:after] for first, after in bounds if words[first] not in BARS]
 
 
 def _is_universal(tagger: Any) -> bool:

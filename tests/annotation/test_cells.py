@@ -7,6 +7,9 @@ import pytest
 from commands import run
 
 import outspace
+from outspace.annotation.document import Document
+from outspace.frontends.base import chain_of
+from outspace.tokenization.rules import segment
 
 NAMES = ["Ada Byron", "Alan Turing", "Grace Hopper"]
 PROSE = (
@@ -40,6 +43,13 @@ def test_spacy_ends_spans_there_too():
     for gap in ("\t", "\n", " | "):
         assert [entity.text for entity in nlp(gap.join(NAMES)).ents] == NAMES
     assert not nlp("").ents
+
+
+def test_constraints_hold_in_a_later_cell():
+    document = Document(text := "It rains. Ada Byron\tAlan Turing", segment(text))
+    document.allowed["entity"] = [None, {2: "O", 3: "B-ORG"}]
+    chain_of([outspace.load("en-ner")]).apply(document)
+    assert [each[2:] for each in document.entities] == [("PERSON", "Ada Byron"), ("ORG", "Turing")]
 
 
 def test_so_does_a_short_sentence():
