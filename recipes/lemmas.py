@@ -1,12 +1,16 @@
 """Learn the English lemmas: python recipes/lemmas.py CORPORA"""
 
 import gzip
+import json
 import sys
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from outspace.components.lemmas import FILE, Lemmatizer
+from outspace.components.lemmas import FILE, LONGEST_ENDING, Lemmatizer, stem_key
 
+_PAST = {"VBD": "VBN", "VBN": "VBD"}
+_INFLECTED = ("NNS", "NNPS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS")
 # Irregular forms that a treebank of this size may lack. The list is model-labelled.
 _VERBS = """
     arise/arose/arisen awake/awoke/awoken bear/bore/borne beat/beat/beaten bend/bent bind/bound
@@ -55,6 +59,37 @@ def irregular() -> Iterator[tuple[str, str, str]]:
         yield plural, "NNS", lemma
 
 
+def learn(tokens: Iterable[tuple[str, str, str]]) -> Lemmatizer:
+    """Learn rules and exceptions from each token's word, tag and lemma."""
+    seen: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for word, tag, lemma in tokens:
+        seen[tag, word][lemma] += 1
+    usual = {key: lemmas.most_common(1)[0][0] for key, lemmas in seen.items()}
+    # A past form that was met in one use mostly serves in the other too.
+    usual = {(_PAST[t], word): x for (t, word), x in usual.items() if t in _PAST} | usual
+    edits: defaultdict[tuple[str, str], Counter[tuple[int, str]]] = defaultdict(Counter)
+    for tag, word, lemma in sorted({(t, w.lower(), x.lower()) for (t, w), x in usual.items()}):
+        kept = max(n for n in range(len(lemma) + 1) if word.startswith(lemma[:n]))
+        is_doubled = 0 < kept < len(word) and word[kept - 1] == word[kept]  # as in "stopped"
+        for size in range(len(word) - kept + is_doubled, LONGEST_ENDING + 1):
+            if tag in _INFLECTED and size < len(word):
+                edits[tag, word[len(word) - size :]][len(word) - kept, lemma[kept:]] += 1
+    rules: dict[str, dict[str, list[tuple[int, str]]]] = {tag: {} for tag in _INFLECTED}
+    for (tag, ending), counts in edits.items():
+        if counts.total() > 1:
+            rules[tag][ending] = [edit for edit, n in counts.most_common(3) if n > 1]
+    learned = Lemmatizer(
+        {}, rules, {stem_key(x, tag) for (tag, _), x in usual.items() if x.isalpha()}
+    )
+    # Lower case comes first, so that a capital needs an entry only if it changes the lemma.
+    for tag, word in sorted(usual, key=lambda key: (not key[1].islower(), key)):
+        if learned(word, tag) != usual[tag, word]:
+            learned.exceptions.setdefault(tag, {})[word] = usual[tag, word]
+    return learned
+
+
 if __name__ == "__main__":
     treebank = tokens_of(Path(sys.argv[1], "ud-ewt/en_ewt-ud-train.conllu.gz"))
-    Lemmatizer.learn([*treebank, *irregular()]).save(FILE)
+    learned = learn([*treebank, *irregular()])
+    text = json.dumps({**vars(learned), "stems": sorted(learned.stems)}, sort_keys=True)
+    FILE.write_bytes(gzip.compress(text.encode(), mtime=0))

@@ -1,11 +1,10 @@
-"""Lemmas from a word and its Penn tag, by rules and exceptions that a treebank teaches."""
+"""Lemmas from a word and its Penn tag, by rules and exceptions from recipes/lemmas.py."""
 
 from __future__ import annotations
 
 import gzip
 import json
 import pathlib
-from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -15,11 +14,9 @@ from outspace.components.base import Component
 from outspace.support.state import State
 
 FILE = pathlib.Path(__file__).parent.parent / "models" / "en-lemmas.json.gz"
-_LONGEST_ENDING = 5
+LONGEST_ENDING = 5
 _MOST_TAGS, _MOST_CACHED = 128, 50_000  # words for each
 _KEEP_CASE = ("NNP", "NNPS", "ADD")
-_PAST = {"VBD": "VBN", "VBN": "VBD"}
-_INFLECTED = ("NNS", "NNPS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS")
 
 
 @dataclass(frozen=True)
@@ -27,34 +24,7 @@ class Lemmatizer:
     exceptions: dict[str, dict[str, str]]  # by tag, then by word as written or in lower case
     # By tag, then by ending: how many letters to cut and what to add, the likeliest first.
     rules: dict[str, dict[str, list[tuple[int, str]]]]
-    stems: Collection[str]  # the lemmas seen, by `_stem`, which settle a choice between rules
-
-    @classmethod
-    def learn(cls, tokens: Iterable[tuple[str, str, str]]) -> Lemmatizer:
-        """Learn rules and exceptions from each token's word, tag and lemma."""
-        seen: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        for word, tag, lemma in tokens:
-            seen[tag, word][lemma] += 1
-        usual = {key: lemmas.most_common(1)[0][0] for key, lemmas in seen.items()}
-        # A past form that was met in one use mostly serves in the other too.
-        usual = {(_PAST[t], word): x for (t, word), x in usual.items() if t in _PAST} | usual
-        edits: defaultdict[tuple[str, str], Counter[tuple[int, str]]] = defaultdict(Counter)
-        for tag, word, lemma in sorted({(t, w.lower(), x.lower()) for (t, w), x in usual.items()}):
-            kept = max(n for n in range(len(lemma) + 1) if word.startswith(lemma[:n]))
-            is_doubled = 0 < kept < len(word) and word[kept - 1] == word[kept]  # as in "stopped"
-            for size in range(len(word) - kept + is_doubled, _LONGEST_ENDING + 1):
-                if tag in _INFLECTED and size < len(word):
-                    edits[tag, word[len(word) - size :]][len(word) - kept, lemma[kept:]] += 1
-        rules: dict[str, dict[str, list[tuple[int, str]]]] = {tag: {} for tag in _INFLECTED}
-        for (tag, ending), counts in edits.items():
-            if counts.total() > 1:
-                rules[tag][ending] = [edit for edit, n in counts.most_common(3) if n > 1]
-        learned = cls({}, rules, {_stem(x, tag) for (tag, _), x in usual.items() if x.isalpha()})
-        # Lower case comes first, so that a capital needs an entry only if it changes the lemma.
-        for tag, word in sorted(usual, key=lambda key: (not key[1].islower(), key)):
-            if learned(word, tag) != usual[tag, word]:
-                learned.exceptions.setdefault(tag, {})[word] = usual[tag, word]
-        return learned
+    stems: Collection[str]  # the lemmas seen, by `stem_key`, which settle a choice between rules
 
     def __call__(self, word: str, tag: str) -> str:
         word = word.replace("’", "'")
@@ -68,20 +38,16 @@ class Lemmatizer:
         if not (rules := self.rules.get(tag)):
             return word
         likeliest = None
-        for at in range(max(1, len(lower) - _LONGEST_ENDING), len(lower)):
+        for at in range(max(1, len(lower) - LONGEST_ENDING), len(lower)):
             for cut, added in rules.get(lower[at:], ()):
                 if len(lemma := word[: len(word) - cut] + added) > 2:
-                    if _stem(lemma, tag) in self.stems:
+                    if stem_key(lemma, tag) in self.stems:
                         return lemma
                     likeliest = likeliest or lemma
         return likeliest or word
 
-    def save(self, path: pathlib.Path) -> None:
-        text = json.dumps({**vars(self), "stems": sorted(self.stems)}, sort_keys=True)
-        path.write_bytes(gzip.compress(text.encode(), mtime=0))
 
-
-def _stem(lemma: str, tag: str) -> str:
+def stem_key(lemma: str, tag: str) -> str:
     """Key a lemma by its coarse tag, so that a noun confirms no verb rule."""
     return f"{tag[:2]} {lemma}"
 

@@ -1,6 +1,8 @@
 import html
 import pickle
 import re
+import runpy
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -10,7 +12,7 @@ import outspace
 from outspace.annotation.document import Labels
 from outspace.annotation.phrases import noun_phrases
 from outspace.components import agreement
-from outspace.components.lemmas import Lemmatizer, lemmas_of
+from outspace.components.lemmas import lemmas_of
 from outspace.spans import Span
 
 TEXT = "Ada Byron met the mice in Lima.\r\n\r\nThe dog's owner didn't pay 😀 $5 <b>to</b> Google."
@@ -66,7 +68,8 @@ def test_on_the_treebank_tags_never_contradict_and_lemmas_are_right(corpora):
 def test_a_lemmatizer_learns_rules_and_exceptions():
     seen = "walked/walk talked/talk stopped/stop dropped/drop baked/bake liked/like went/go"
     tokens = [(word, "VBD", lemma) for word, lemma in (each.split("/") for each in seen.split())]
-    lemma = Lemmatizer.learn([*tokens, ("hike", "VB", "hike")])
+    recipe = runpy.run_path(str(Path(__file__).parents[2] / "recipes/lemmas.py"))
+    lemma = recipe["learn"]([*tokens, ("hike", "VB", "hike")])
     words = ["Stalked", "hopped", "hiked", "WENT", "red"]
     assert [lemma(word, "VBD") for word in words] == ["stalk", "hop", "hike", "go", "red"]
 
