@@ -14,6 +14,7 @@ from outspace.frontends import strings, trees
 from outspace.frontends.base import check_many
 from outspace.frontends.nltk_methods import Sentences, Token
 from outspace.frontends.text import TextFrontEnd
+from outspace.metrics import span_scores
 from outspace.options import Options
 from outspace.prediction.constraints import Allowed
 from outspace.prediction.tasks import CHUNKING
@@ -116,8 +117,6 @@ class Chunker(TextFrontEnd):
 
         Texts with spans are labelled as plain text, and compared in characters with every span.
         """
-        from outspace.metrics import span_scores
-
         sentences = self._scorable(gold)
         return span_scores(map(compared, sentences, *super()._compare(sentences))).overall.f1
 

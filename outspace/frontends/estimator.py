@@ -33,9 +33,9 @@ class Estimator(FrontEnd):
         """
         if (X_dev is None) != (y_dev is None):
             raise ValueError("give both X_dev and y_dev, or neither")
-        data = self._labelled(X, y)
+        data = self._examples(X, y)
         with blaming("development data"):
-            dev = None if X_dev is None else self._labelled(X_dev, y_dev)
+            dev = None if X_dev is None else self._examples(X_dev, y_dev)
         self._train(data, dev, resume)
         return self
 
@@ -55,7 +55,7 @@ class Estimator(FrontEnd):
         """Where the errors come from; see `Tagger.search_errors`."""
         from outspace.training.diagnosis import search_errors
 
-        return search_errors(self._predictor, self._labelled(X, y))
+        return search_errors(self._predictor, self._examples(X, y))
 
     @property
     def classes_(self) -> list[Any]:
@@ -77,7 +77,7 @@ class Estimator(FrontEnd):
 
     def _compare(self, X: Any, y: Any) -> tuple[list[Sequence[Any]], list[list[Any]]]:
         """The gold labels and the predicted, row by row."""
-        predictor, data = self._predictor, self._labelled(X, y)
+        predictor, data = self._predictor, self._examples(X, y)
         return data.gold, predictor.flat_outputs(data.predictable(predictor.options))
 
     def _inputs(self, inputs: Iterable[Any]) -> Iterable[Any]:
@@ -85,12 +85,9 @@ class Estimator(FrontEnd):
             raise TypeError("expected a list with a matrix for each input, not one sparse matrix")
         return super()._inputs(inputs)
 
-    def _examples(self, data: Iterable[Any], y: Iterable[Any] | None) -> Labelled:
+    def _examples(self, X: Iterable[Any], y: Iterable[Any] | None) -> Labelled:
         if y is None:
             raise TypeError(f"a {type(self).__name__} needs the labels too, as y")
-        return self._labelled(data, y)
-
-    def _labelled(self, X: Any, y: Any) -> Labelled:
         check_many(y, "outputs")
         inputs, outputs = list(self._inputs(X)), list(y)
         if len(inputs) != len(outputs):
