@@ -14,6 +14,7 @@ from outspace.formats.standoff.records import Mark, MarkedText, named_key
 from outspace.support.extras import require
 
 _TAGS = {"upos": "pos_", "xpos": "tag_"}
+_USUAL_GROUP = "spans.sc"  # spaCy's default
 
 
 def read(path: Path, reading: Reading) -> Iterator[Located]:
@@ -26,6 +27,11 @@ def read(path: Path, reading: Reading) -> Iterator[Located]:
     layer = named_key(reading, layers) or (layers or ["ents"])[0]
     if layer not in ("ents", *layers):
         raise FormatError(f"--label names none of its layers, {quote(', '.join(layers))}")
+    groups = [name for name in layers if name.startswith("spans.")]
+    if layer in groups and layer != reading.label and groups[1:]:
+        if _USUAL_GROUP not in groups:
+            raise FormatError(f"{quote(' and '.join(groups))} hold spans; choose one with --label")
+        layer = _USUAL_GROUP
     if others := [each for each in layers if each != layer]:
         reading.remark(f"took the labels from {layer}, not {' or '.join(others)} (--label)")
     if layer not in _TAGS:
@@ -50,15 +56,16 @@ def _load(path: Path) -> list[Any]:
 
 
 def _marked(doc: Any, layer: str, place: Place) -> MarkedText:
-    spans = doc.ents if layer == "ents" else doc.spans.get(layer.removeprefix("spans."), ())
-    marks = [Mark(span.start_char, span.end_char, span.label_ or None) for span in spans]
+    spans = doc.ents if layer == "ents" else doc.spans.get(layer.removeprefix("spans."))
+    marks = [Mark(span.start_char, span.end_char, span.label_ or None) for span in spans or ()]
     if layer == "ents":  # A token that is neither in an entity nor outside was never labelled.
         marks += [
             Mark(t.idx, t.idx + len(t), None) for t in doc if not (t.ent_iob or t.text.isspace())
         ]
     offsets = [[(t.idx, t.idx + len(t)) for t in sentence] for sentence in _sentences(doc)]
     text = doc.text
-    return MarkedText(text, marks, place, segments=texts.segments_at(text, offsets))
+    # To spaCy an empty group says that there is no span, and a missing one says nothing.
+    return MarkedText(text, marks, place, spans is not None, texts.segments_at(text, offsets))
 
 
 def _sentences(doc: Any) -> list[list[Any]]:

@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from outspace.errors import FormatError
@@ -81,7 +82,7 @@ def cell_starts_of(record: Mapping[str, Any], n_tokens: int) -> list[int]:
 def is_span(value: Any) -> bool:
     """Whether a value has the shape of a span: a start and an end, as a list or an object."""
     if isinstance(value, dict):
-        return not (value.keys().isdisjoint(_START_KEYS) or value.keys().isdisjoint(_END_KEYS))
+        return all(_keys_of_ends(tuple(value)))
     match value:
         case [int() | float(), _, _, *_] | [str(), int(), int(), *_]:
             return True
@@ -115,7 +116,7 @@ def mark_of(given: Any, place: Place, text: str = "") -> Mark:
     parts, covered = given, None
     if isinstance(given, dict):
         ends = first(given, ["offsets"], list) or [
-            first(given, keys, int | float | str) for keys in (_START_KEYS, _END_KEYS)
+            first(given, keys, int | float | str) for keys in _keys_of_ends(tuple(given))
         ]
         parts = [*ends, first(given, _LABEL_KEYS, str | int | list)]
         covered = first(given, ("text", "Text"), str)
@@ -142,6 +143,12 @@ def checked(text: str, place: Place) -> str:
 
 def shown(value: Any) -> str:
     return quote(json.dumps(value, default=str))
+
+
+@lru_cache(maxsize=256)
+def _keys_of_ends(keys: tuple[str, ...]) -> list[list[str]]:
+    """Return those of an object's keys that may hold its start, and those for its end."""
+    return [[key for key in usual if key in keys] for usual in (_START_KEYS, _END_KEYS)]
 
 
 def _is_whole(number: Any) -> bool:

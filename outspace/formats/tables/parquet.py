@@ -70,8 +70,10 @@ def _decoded(value: Any, feature: Any) -> Any:
             # Hugging Face stores a list of spans as a list for each of their fields.
             return [dict(zip(fields, x, strict=False)) for x in zip(*fields.values(), strict=False)]
         return fields
-    if isinstance(value, int) and isinstance(feature, dict) and (names := feature.get("names")):
+    # Beside a null, pandas makes floats of whole numbers.
+    is_whole = isinstance(value, int) or (isinstance(value, float) and value.is_integer())
+    if is_whole and isinstance(feature, dict) and (names := feature.get("names")):
         if value >= len(names):
             raise FormatError(f"the label {value} is not among the file's {len(names)} names")
-        return names[value] if value >= 0 else None  # -1 and -100 mark a missing label.
+        return names[int(value)] if value >= 0 else None  # -1 and -100 mark a missing label.
     return value if value is None or isinstance(value, str | int | float) else as_text(value)
