@@ -1,4 +1,4 @@
-"""Label sequences and grids by searching the space of complete outputs."""
+"""Predict tags, spans, trees and grids by searching the space of complete outputs."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from outspace.formats.corpus import read
     from outspace.grid import GridLabeler
     from outspace.labeler import SequenceLabeler
-    from outspace.pipelines import annotate, load, pipeline
+    from outspace.parser import Parser
+    from outspace.pipelines import annotate, load, pipeline, train_pipeline
     from outspace.spans import Span
     from outspace.tagger import Tagger
     from outspace.tokenization.english.words import tokenize
@@ -23,6 +24,7 @@ __all__ = [
     "FormatError",
     "GridLabeler",
     "ModelError",
+    "Parser",
     "SequenceLabeler",
     "Span",
     "Tagger",
@@ -32,6 +34,7 @@ __all__ = [
     "read",
     "teach",
     "tokenize",
+    "train_pipeline",
 ]
 
 # Imported on first use, so that tagging one line does not wait for the rest.
@@ -40,6 +43,7 @@ _HOMES = {
     "FormatError": "errors",
     "GridLabeler": "grid",
     "ModelError": "errors",
+    "Parser": "parser",
     "SequenceLabeler": "labeler",
     "Span": "spans",
     "Tagger": "tagger",
@@ -49,6 +53,7 @@ _HOMES = {
     "read": "formats.corpus",
     "teach": "distillation.teach",
     "tokenize": "tokenization.english.words",
+    "train_pipeline": "pipelines",
 }
 
 if not TYPE_CHECKING:  # Type checkers would take any misspelt name for Any.

@@ -5,15 +5,25 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from outspace.errors import shown
 from outspace.options import Position
 
-__all__ = ["Change", "Choice", "Explanation", "Reason", "Step"]
+__all__ = ["Arc", "Change", "Choice", "Explanation", "Reason", "Step"]
 
 _WIDTH = 100
 _STEP_REASONS, _CHOICE_REASONS = 5, 3  # in the text; the data has them all
+
+
+class Arc(NamedTuple):
+    """A parser's label of a word."""
+
+    head: int | None  # a position, or None for the root
+    relation: str
+
+    def __str__(self) -> str:
+        return self.relation if self.head is None else f"{self.relation}[{self.head}]"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 MAX_LINE_LENGTH = 16_000_000  # characters
 MAX_SITES = 1_000_000  # tokens in a sentence, cells in a grid
 MAX_LABELS = 4_000
+MAX_TREEBANK_TAGS = 50_000  # combinations of UPOS, XPOS and features
 MAX_ORDER = 8
 MAX_TREE_DEPTH = 10_000
 MAX_IMAGE_PIXELS = 64_000_000

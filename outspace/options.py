@@ -240,6 +240,20 @@ class Options:
         self._check_lists()
         self._check_splitting()
 
+    @classmethod
+    def from_file(cls, saved: Mapping[str, Any]) -> Options:
+        """Read options as JSON holds them, within the budgets that a file may ask for."""
+        options: dict[str, Any] = {
+            name: math.inf if value == "inf" else value for name, value in saved.items()
+        }
+        for name, most in limits.MAX_LOADED.items():
+            options[name] = options[name] and min(options[name], most)
+        return cls(**options)
+
+    def steps_are_among(self, names: Collection[str]) -> bool:
+        """Whether these options include the one that decides how long a search goes on."""
+        return ("beam_width" if self.max_steps is None else "max_steps") in names
+
     @property
     def judge_whole_outputs(self) -> bool:
         """Whether Python functions take part in the cost."""
@@ -323,6 +337,10 @@ def checked_number(name: str, value: Any, rules: Mapping[str, Any]) -> Any:
     return rules["kind"](value)
 
 
+def for_json(value: Any) -> Any:
+    return "inf" if isinstance(value, float) and value == math.inf else value
+
+
 def having(role: str) -> tuple[str, ...]:
     """The names of the options that have this role."""
     return tuple(option.name for option in fields(Options) if option.metadata.get(role))
@@ -330,3 +348,7 @@ def having(role: str) -> tuple[str, ...]:
 
 DEFAULTS = {option.name: option.default for option in fields(Options)}
 SEARCH_OPTIONS = having("search")
+PARSER_OPTIONS = (
+    *("space", "search", "beam_width", "max_steps", "time_limit", "top_k", "gate"),
+    *("margin", "dropout", "epochs", "seed"),
+)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from functools import cache
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from outspace.annotation.document import Chunk, Document
 from outspace.components.base import Component
@@ -13,15 +13,20 @@ from outspace.components.chain import Chain, Part
 from outspace.components.runner import Annotator
 from outspace.errors import ModelError
 from outspace.frontends.base import FrontEnd, front_end_around, predictor_of
+from outspace.frontends.configurable import Configurable
 from outspace.frontends.text import TextFrontEnd
-from outspace.options import Path
+from outspace.options import Options, Path
+from outspace.parser import Parser, component_of, parser_around
 from outspace.prediction.predictor import Predictor
 from outspace.storage import contents, schema
 from outspace.storage.contents import Contents
 from outspace.storage.opening import open_model, write_model
 from outspace.tokenization.base import Tokenizer
 
-__all__ = ["Chunk", "Pipeline", "annotate", "load", "pipeline"]
+if TYPE_CHECKING:
+    from outspace.parser import Treebank
+
+__all__ = ["Chunk", "Pipeline", "annotate", "load", "pipeline", "train_pipeline"]
 
 ENGLISH_MODELS = ("en-pos", "en-upos", "en-chunk", "en-ner")
 
@@ -127,11 +132,13 @@ def load(model: Path | IO[bytes], **options: Any) -> Any:
     """
     functions = {name: options.pop(name) for name in schema.FUNCTIONS if name in options}
     found = open_model(model, functions)
-    loaded = front_end_around(found) if isinstance(found, Predictor) else _pipeline_around(found)
+    loaded = front_end_around(found) if isinstance(found, Predictor) else _around(found)
     return loaded.with_search(**options) if options else loaded
 
 
-def _pipeline_around(found: Contents) -> Pipeline:
+def _around(found: Contents) -> Pipeline | Parser:
+    if found.kind == "parser":
+        return parser_around(found)
     try:
         Chain(found.parts).check_words_suffice()
     except ValueError as error:
@@ -140,7 +147,7 @@ def _pipeline_around(found: Contents) -> Pipeline:
     return Pipeline(models, found.tokenizer, found.credit)
 
 
-def pipeline(*models: Path | TextFrontEnd | Pipeline) -> Pipeline:
+def pipeline(*models: Path | TextFrontEnd | Parser | Pipeline) -> Pipeline:
     """Chain models and pipelines, or their names or paths: by default en-pos and en-chunk.
 
     >>> pipeline()("The old dog is asleep.")[0]
@@ -151,11 +158,13 @@ def pipeline(*models: Path | TextFrontEnd | Pipeline) -> Pipeline:
     return chained
 
 
-def joined_pipeline(models: Sequence[Path | TextFrontEnd | Pipeline]) -> Pipeline:
+def joined_pipeline(models: Sequence[Path | TextFrontEnd | Parser | Pipeline]) -> Pipeline:
     """Chain models, without asking whether plain words give them all that they read."""
     whole = Pipeline([])
     for number, given in enumerate(models, 1):
-        model = given if isinstance(given, FrontEnd | Pipeline) else load(given)
+        model = given if isinstance(given, Configurable | Pipeline) else load(given)
+        if isinstance(model, Parser):
+            model = Pipeline([component_of(model)], credit=model.info()["credit"])
         if isinstance(model, TextFrontEnd):
             model = Pipeline([model])
         if not isinstance(model, Pipeline):
@@ -166,6 +175,22 @@ def joined_pipeline(models: Sequence[Path | TextFrontEnd | Pipeline]) -> Pipelin
         whole.tokenizer = whole.tokenizer or model.tokenizer
         whole.credit = "\n".join(filter(None, [whole.credit, model.credit]))
     return whole
+
+
+def train_pipeline(treebank: Treebank, dev: Treebank | None = None, **options: Any) -> Pipeline:
+    """Learn to split, tag, lemmatize and parse text, from CoNLL-U files or folders.
+
+    A column that the treebank leaves empty is left out. Without `dev`, a part is held out to
+    decide when to stop. The options are those of `Parser`. Raises FormatError for a bad file.
+    """
+    from outspace.formats.treebank import read_treebank
+    from outspace.training.tokenizer import train_tokenizer
+    from outspace.training.treebank import train_components
+
+    settings = Options(**Parser(**options).get_params())
+    gold, held_out = read_treebank(treebank), [] if dev is None else read_treebank(dev)
+    tokenizer = train_tokenizer(gold)
+    return Pipeline(train_components(gold, held_out, settings), tokenizer)
 
 
 def annotate(text: str) -> Document:

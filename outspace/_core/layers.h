@@ -25,6 +25,25 @@ static void to_levels(uint8_t* __restrict out, const int16_t* __restrict sums, i
     }
 }
 
+static inline int clamped(int value, int low, int high) {
+    return std::min(std::max(value, low), high);
+}
+
+static void add_rectified(uint8_t* __restrict levels, const int16_t* __restrict sums, int n) {
+    for (int at = 0; at < (n & -32); ++at) {
+        levels[at] = uint8_t(clamped(levels[at] + sums[at], levels[at], 255));
+    }
+}
+
+static void scan_step(uint8_t* __restrict out, int16_t* __restrict states,
+                      const int16_t* __restrict gates, const int16_t* __restrict candidates, int n) {
+    for (int at = 0; at < (n & -32); ++at) {
+        out[at] = uint8_t(clamped(((states[at] + 8) >> 4) + 128, 0, 255));
+        const int way = clamped(candidates[at] - states[at], -0x8000, 0x7FFF);
+        states[at] += int16_t((way * clamped(gates[at], 0, 255) + 128) >> 8);
+    }
+}
+
 static void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
                      const int32_t* biases, const int32_t* factors, int n_in, int n_out) {
     for (int first = 0; first < n_out; first += 8) {
@@ -83,13 +102,45 @@ AVX2 static void sum_levels(int16_t* out, const uint8_t* const* rows, int n_rows
     }
 }
 
+AVX2 static inline void store(void* to, __m256i block) {
+    _mm256_storeu_si256(static_cast<__m256i*>(to), block);
+}
+
+// 32 numbers, each kept within 0 and 255.
+AVX2 static inline __m256i narrowed(__m256i low, __m256i high) {
+    return _mm256_permute4x64_epi64(_mm256_packus_epi16(low, high), 0xD8);
+}
+
 AVX2 static void to_levels(uint8_t* out, const int16_t* sums, int zero, int n) {
     const __m256i shift = _mm256_set1_epi16(int16_t(zero));
     for (int at = 0; at < n; at += 32) {
-        const __m256i mixed = _mm256_packus_epi16(_mm256_adds_epi16(block_at(sums + at), shift),
-                                                  _mm256_adds_epi16(block_at(sums + at + 16), shift));
-        _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + at),
-                            _mm256_permute4x64_epi64(mixed, 0xD8));
+        store(out + at, narrowed(_mm256_adds_epi16(block_at(sums + at), shift),
+                                 _mm256_adds_epi16(block_at(sums + at + 16), shift)));
+    }
+}
+
+AVX2 static void add_rectified(uint8_t* levels, const int16_t* sums, int n) {
+    for (int at = 0; at < n; at += 32) {
+        const __m256i added = narrowed(block_at(sums + at), block_at(sums + at + 16));
+        store(levels + at, _mm256_adds_epu8(block_at(levels + at), added));
+    }
+}
+
+AVX2 static void scan_step(uint8_t* out, int16_t* states, const int16_t* gates,
+                           const int16_t* candidates, int n) {
+    const __m256i shut = _mm256_setzero_si256(), open = _mm256_set1_epi16(255);
+    const __m256i sixteenth = _mm256_set1_epi16(1 << 11), zero = _mm256_set1_epi16(128);
+    for (int first = 0; first < n; first += 32) {
+        __m256i levels[2];
+        for (int half = 0, at = first; half < 2; ++half, at += 16) {
+            const __m256i state = block_at(states + at);
+            const __m256i way = _mm256_subs_epi16(block_at(candidates + at), state);
+            const __m256i gate = _mm256_min_epi16(_mm256_max_epi16(block_at(gates + at), shut), open);
+            const __m256i moved = _mm256_mulhrs_epi16(way, _mm256_slli_epi16(gate, 7));
+            levels[half] = _mm256_add_epi16(_mm256_mulhrs_epi16(state, sixteenth), zero);
+            store(states + at, _mm256_add_epi16(state, moved));
+        }
+        store(out + first, narrowed(levels[0], levels[1]));
     }
 }
 

@@ -178,7 +178,18 @@ def add_rows(
     rows: NDArray[np.float32],
     sources: NDArray[np.int32],
 ) -> None: ...
-def word_keys(words: Sequence[str]) -> NDArray[np.uint32]: ...
+
+FEWEST_VIEWS: int
+MOST_VIEWS: int
+
+def scan_states(terms: NDArray[np.float32], starts: NDArray[np.int64]) -> NDArray[np.float32]: ...
+def scan_slopes(
+    terms: NDArray[np.float32],
+    starts: NDArray[np.int64],
+    states: NDArray[np.float32],
+    slopes: NDArray[np.float32],
+) -> NDArray[np.float32]: ...
+def word_keys(words: Sequence[str], n_views: int = ...) -> NDArray[np.uint32]: ...
 
 @final
 class Dense:
@@ -187,14 +198,25 @@ class Dense:
     ) -> Dense: ...
 
 @final
+class Scan:
+    def __new__(cls, terms: Dense, mix: Dense, next: Scan | None = None) -> Scan: ...
+
+@final
 class Trunk:
     def __new__(
-        cls, keys: KeyIndex, rows: NDArray[np.uint8], inner: Dense, outer: Dense, spread: Dense
+        cls,
+        keys: KeyIndex,
+        rows: NDArray[np.uint8],
+        inner: Dense,
+        outer: Dense,
+        spread: Dense,
+        scans: Scan | None = None,
+        n_views: int = ...,
     ) -> Trunk: ...
 
 @final
 class TrunkReader:
-    def __new__(cls, trunk: Trunk, own: Dense) -> TrunkReader: ...
+    def __new__(cls, trunk: Trunk, own: Dense | None = None) -> TrunkReader: ...
 
 @final
 class LabelHead:
@@ -238,6 +260,7 @@ class TextInput(Input):
         lexicons: Iterable[_Lexicon] = (),
         head: HeadReader | None = None,
         summed: Packed | None = None,
+        reader: TrunkReader | None = None,
     ) -> None: ...
     def load(self, sentences: Iterable[Iterable[Any]], first: int = 0) -> None: ...
     def load_lines(self, text: str) -> None: ...

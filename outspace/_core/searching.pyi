@@ -47,7 +47,7 @@ class Cost(Scorer):
 
 @final
 class Hamming(Scorer):
-    def __new__(cls, example: ExampleInput) -> Hamming: ...
+    def __new__(cls, source: Input) -> Hamming: ...
 
 @final
 class ChunkF1(Scorer):
@@ -218,7 +218,7 @@ class ChainLearner(Learner):
 class Ranker(Learner):
     def __init__(
         self,
-        linear: Linear,
+        linear: Linear | None,
         cost: Scorer,
         loss: Scorer,
         margin: float,
@@ -229,7 +229,9 @@ class Ranker(Learner):
 @final
 class SelectionRanker(Ranker):
     def __init__(
-        self, oracle: Search, *ranker: Unpack[tuple[Linear, Scorer, Scorer, float, Search, Search]]
+        self,
+        oracle: Search,
+        *ranker: Unpack[tuple[Linear | None, Scorer, Scorer, float, Search, Search]],
     ) -> None: ...
 
 @final

@@ -17,6 +17,8 @@ struct Kernels {
     int (*best_label)(const float*, int, float*);
     void (*sum_levels)(int16_t*, const uint8_t* const*, int, int);
     void (*to_levels)(uint8_t*, const int16_t*, int, int);
+    void (*add_rectified)(uint8_t*, const int16_t*, int);
+    void (*scan_step)(uint8_t*, int16_t*, const int16_t*, const int16_t*, int);
     void (*multiply)(int16_t*, const uint8_t*, const int8_t*, const int32_t*, const int32_t*, int,
                      int);
 };
@@ -57,7 +59,7 @@ TARGET static inline Floats swapped(Floats v, int d) {
 #define KERNELS(title, name, layers) \
     Kernels{title, name::sum_rows, name::add_row, name::add_steps, name::to_scores, \
             name::add_scores, name::best_label, layers::sum_levels, layers::to_levels, \
-            layers::multiply}
+            layers::add_rectified, layers::scan_step, layers::multiply}
 
 // Slowest first.
 static inline std::vector<Kernels> usable_kernels() {

@@ -1,6 +1,8 @@
 // A layer in 512-bit registers. layers.h includes this for each way to multiply bytes, inside a
 // namespace that defines TARGET and add_products.
 
+using avx2::add_rectified;
+using avx2::scan_step;
 using avx2::sum_levels;
 using avx2::to_levels;
 

@@ -67,7 +67,7 @@ def evaluate(
         from outspace.cli import plots
     models = flags.load_chain(names, search, reader.encoding)
     if any(isinstance(model, Pipeline) for model in models):
-        evaluate_pipeline.refuse_other_flags(click.get_current_context(), list(search))
+        flags.refuse_for_pipeline([*evaluate_pipeline.USABLE_FLAGS, *search])
         evaluate_pipeline.report(pipeline(*models), files, reader.encoding, as_json)
         return
     data = reader.read(files, models[-1])

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-import click
-
 from outspace.cli.base import say, say_json, say_table
 from outspace.formats.treebank import (
     GoldSentence,
@@ -30,7 +28,7 @@ _NEEDS = {
     "UAS": {"heads"},
     **{name: {"heads", "deprels"} for name in ("LAS", "CLAS", "MLAS", "BLEX")},
 }
-_USABLE_FLAGS = ("files", "names", "as_json", "encoding", "format")
+USABLE_FLAGS = ("files", "names", "as_json", "encoding", "format")
 
 
 def from_raw_text(pipeline: Pipeline, gold: Sequence[GoldSentence]) -> dict[str, Score]:
@@ -64,14 +62,3 @@ def report(pipeline: Pipeline, files: Sequence[Path], encoding: str, as_json: bo
     say_table([("", "Raw text", "Gold words"), *rows], numbers_from=1)
     if empty:
         say(f"\nThe data leaves columns empty, so these say nothing: {', '.join(empty)}")
-
-
-def refuse_other_flags(context: click.Context, search_flags: Sequence[str]) -> None:
-    """Raise a UsageError for a flag that only a single model has a use for."""
-    for flag in context.command.params:
-        source = context.get_parameter_source(flag.name or "")
-        is_given = source is click.core.ParameterSource.COMMANDLINE
-        if is_given and flag.name not in (*_USABLE_FLAGS, *search_flags):
-            raise click.UsageError(f"{flag.opts[0]} is for a single model, not for a pipeline")
-    if context.params.get("format") not in (None, "conllu"):
-        raise click.UsageError("a pipeline is scored against CoNLL-U")

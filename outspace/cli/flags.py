@@ -136,3 +136,15 @@ def load_chain(names: Sequence[str], values: dict[str, Any], encoding: str) -> l
         models.append(model.with_search(**search) if search else model)
         search.pop("tag_dictionary", None)
     return models
+
+
+def refuse_for_pipeline(usable: Collection[str]) -> None:
+    """Raise a UsageError for any other flag that was given."""
+    context = click.get_current_context()
+    for flag in context.command.params:
+        source = context.get_parameter_source(flag.name or "")
+        is_given = source is click.core.ParameterSource.COMMANDLINE
+        if is_given and flag.name not in usable:
+            raise click.UsageError(f"{flag.opts[0]} is for a single model, not for a pipeline")
+    if context.params.get("format") not in (None, "conllu"):
+        raise click.UsageError("the data of a pipeline is CoNLL-U")

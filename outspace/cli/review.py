@@ -29,7 +29,7 @@ def review() -> None:
 @click.argument("files", nargs=-1, required=True, type=INPUT)
 @_top
 @click.option("--folds", default=5, type=click.IntRange(2), help="How many models to train.")
-@task_flag
+@task_flag()
 @flags.as_json
 @with_reader
 @flags.options(flags.TRAINING)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,21 @@ from outspace.cli.data import Data, Reader, with_reader
 from outspace.errors import shown
 from outspace.formats.tables.checks import spell_chunks
 from outspace.frontends.base import spec_of
-from outspace.options import Options
+from outspace.options import PARSER_OPTIONS, Options
+from outspace.pipelines import Pipeline
 from outspace.prediction.tasks import CHUNKING, GRID_LABELLING, TAGGING
 
 _TASKS = {TAGGING: "tag", CHUNKING: "chunk", GRID_LABELLING: "grid"}
+_PIPELINE_FLAGS = (
+    "files",
+    "output",
+    "task",
+    "dev",
+    "credit",
+    "encoding",
+    "format",
+    *PARSER_OPTIONS,
+)
 _USUAL_GRID = (10, 10)
 _ENGLISH_SHARE = 0.6
 
@@ -32,17 +44,20 @@ credit_flag = click.option(
     metavar="TEXT",
     help="Whose data this is, and its terms. Stored in the model.",
 )
-task_flag = click.option(
-    "--task",
-    type=click.Choice(list(_TASKS.values())),
-    help="[default: grid for images, chunk for chunk tags, else tag]",
-)
+
+
+def task_flag(*others: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        "--task",
+        type=click.Choice([*_TASKS.values(), *others]),
+        help="[default: grid for images, chunk for chunk tags, else tag]",
+    )
 
 
 @click.command(cls=Command)
 @click.argument("files", nargs=-1, required=True, type=INPUT)
 @output_flag
-@task_flag
+@task_flag("pipeline")
 @click.option("--dev", multiple=True, type=INPUT, help="Tune on this, not on a part of FILES.")
 @click.option("--resume", metavar="NAME_OR_PATH", help="Train this model further.")
 @credit_flag
@@ -61,6 +76,9 @@ def train(
     """Train a model on labelled FILES or folders."""
     check_outputs([output], [*files, *dev, resume, *flags.files_of(values)], "model")
     options = flags.chosen(values, reader.encoding)
+    if task == "pipeline":
+        _train_pipeline(files, dev, output, credit, reader, options)
+        return
     previous = None if resume is None else outspace.load(resume)
     data = reader.read(files, previous)
     held_out = reader.read(dev, previous) if dev else None
@@ -84,6 +102,29 @@ def train(
     is_file = save(model, output, credit, f"trained on {len(data.inputs):,} inputs")
     if is_file and data.kind == "text" and not resume and "base" not in options:
         _suggest_base(model, data.inputs)
+
+
+def _train_pipeline(
+    files: tuple[Path, ...],
+    dev: tuple[Path, ...],
+    output: Path,
+    credit: str | None,
+    reader: Reader,
+    options: dict[str, Any],
+) -> None:
+    flags.refuse_for_pipeline(_PIPELINE_FLAGS)
+    gold, held_out = (
+        [outspace.read(path, "conllu", reader.encoding) for path in paths] for paths in (files, dev)
+    )
+    check_outputs([output], [path for corpus in gold + held_out for path in corpus.files])
+    save_pipeline(outspace.train_pipeline(gold, held_out or None, **options), output, credit)
+
+
+def save_pipeline(pipeline: Pipeline, output: Path, credit: str | None) -> None:
+    pipeline.save(output, credit=credit)
+    if output.is_file():
+        columns = [name for each in pipeline.info()["components"] for name in each["writes"]]
+        say(f"Saved {output}: a pipeline that gives {', '.join(['tokens', 'sentences', *columns])}")
 
 
 def save(model: Any, output: Path, credit: str | None, history: str) -> bool:

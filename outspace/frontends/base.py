@@ -1,19 +1,19 @@
-"""The base class of every public model: its options, saving, pickling and `with_search`."""
+"""The base class of the public models of labels: their training, saving and pickling."""
 
 from __future__ import annotations
 
-import difflib
 import io
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import IO, TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import IO, TYPE_CHECKING, Any, ClassVar
 
 import outspace
 from outspace.components.chain import Chain
 from outspace.errors import ModelError
+from outspace.frontends.configurable import Configurable
 from outspace.network.layers import Network
-from outspace.options import DEFAULTS, SEARCH_OPTIONS, Options, Path
+from outspace.options import Options, Path
 from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.tasks import TaskSpec
@@ -24,53 +24,11 @@ from outspace.training.data import Labelled
 if TYPE_CHECKING:
     from outspace.explanation import Explanation
 
-Self = TypeVar("Self", bound="FrontEnd")
 
-
-class FrontEnd:
-    """Takes the options of `outspace.options.Options`, by keyword. They are attributes too."""
+class FrontEnd(Configurable[Predictor]):
+    """A model that gives each site of its input one of a set of labels."""
 
     _spec: ClassVar[TaskSpec]
-
-    def __init__(self, **options: Any) -> None:
-        self._params = self._spec.defaults()
-        self._adopt(None)
-        self.set_params(**options)
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The options, as scikit-learn asks for them."""
-        return dict(self._params)
-
-    def set_params(self: Self, **options: Any) -> Self:
-        """Set options for the next training. Those of `with_search` also apply at once."""
-        for name in options.keys() - self._params.keys():
-            near = difflib.get_close_matches(name, self._params, n=1)
-            hint = f"; did you mean {near[0]!r}?" if near else ""
-            raise TypeError(f"{type(self).__name__} has no option {name!r}{hint}")
-        Options(**{**self._params, **options})  # for its errors
-        search = {name: value for name, value in options.items() if name in SEARCH_OPTIONS}
-        if search and self._trained is not None:
-            predictor = self._trained.with_search(search)
-            predictor.check()
-            self._adopt(predictor)
-        self._params = {**self._params, **options}
-        return self
-
-    def with_search(self: Self, **options: Any) -> Self:
-        """A front end that shares these weights and searches differently.
-
-        Takes space, search, beam_width, max_steps, time_limit, top_k, gate, sweep,
-        tag_dictionary, penalties and a Chunker's eagerness.
-        """
-        is_exact = self._predictor.options.method == "cascade"
-        for name in sorted(options.keys() & self._params.keys()):
-            if name not in SEARCH_OPTIONS:
-                raise TypeError(f"changing {name} takes new training, not only another search")
-            if is_exact and name not in ("tag_dictionary", "eagerness"):
-                raise ValueError(f"a cascade does not search, so it has no use for {name}")
-        other = object.__new__(type(self))
-        vars(other).update(vars(self))
-        return other.set_params(**options)
 
     def explain(self, x: Any, allowed: Allowed = None) -> Explanation:
         """The search's steps for one input, and the features that decided. Print it."""
@@ -139,13 +97,6 @@ class FrontEnd:
             input_tags=InputTags(two_d_array=False),
         )
 
-    def __repr__(self) -> str:
-        defaults = self._spec.defaults()
-        changed = (
-            f"{k}={v!r:.40}" for k, v in self._params.items() if repr(v) != repr(defaults[k])
-        )
-        return f"{type(self).__name__}({', '.join(changed)})"
-
     def __getstate__(self) -> dict[str, Any]:
         """The weights travel in the lasting format, so a pickle outlives this release too."""
         state = dict(vars(self))
@@ -159,21 +110,8 @@ class FrontEnd:
         self._adopt(state["_trained"] and _unpickled(*state["_trained"]))
 
     @classmethod
-    def _around(cls: type[Self], predictor: Predictor) -> Self:
-        self = cls(**{name: getattr(predictor.options, name) for name in cls._spec.defaults()})
-        self._adopt(predictor)
-        return self
-
-    def _adopt(self, predictor: Predictor | None) -> None:
-        self._trained = predictor
-
-    @property
-    def _predictor(self) -> Predictor:
-        if self._trained is None:
-            raise ModelError(
-                f"this {type(self).__name__} is not trained; train it, or use outspace.load"
-            )
-        return self._trained
+    def _defaults(cls) -> dict[str, Any]:
+        return cls._spec.defaults()
 
     def _inputs(self, inputs: Iterable[Any]) -> Iterable[Any]:
         """The user's inputs as a Predictor takes them, lazily."""
@@ -190,31 +128,6 @@ class FrontEnd:
         options = Options(**self._params)
         previous, base = (self._predictor, None) if resume else (None, base_network(options))
         self._adopt(train(self._spec, options, data, dev, previous, base))
-
-
-class _Option:
-    """An option as an attribute. Where a front end has no such option, the name is free."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    def __get__(self, model: FrontEnd | None, owner: type) -> Any:
-        if model is None:
-            return self
-        for place in (vars(model), vars(model).get("_params", ())):
-            if self._name in place:
-                return place[self._name]
-        raise AttributeError(f"{owner.__name__!r} object has no attribute {self._name!r}")
-
-    def __set__(self, model: FrontEnd, value: Any) -> None:
-        if self._name in vars(model).get("_params", ()) and self._name not in vars(model):
-            model.set_params(**{self._name: value})
-        else:
-            vars(model)[self._name] = value
-
-
-for _name in DEFAULTS:
-    setattr(FrontEnd, _name, _Option(_name))
 
 
 # For the rest of the package, which works with Predictors. They are no methods, since users

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ class Scale(NamedTuple):
     """How integers stand for a layer's units: value = (level - zero) * step."""
 
     steps: Floats | float  # for each unit, or for all
-    zero: int = 0
+    zero: Places | int = 0
 
     @classmethod
     def fitting(cls, values: Floats, signed: bool = False) -> Scale:
@@ -34,10 +35,28 @@ class Scale(NamedTuple):
         largest = np.maximum(largest, np.median(largest) / 4) * _HEADROOM
         return cls(largest / 127, 128) if signed else cls(largest / 255)
 
+    def beside(self, other: Scale) -> Scale:
+        """Return the scale of these units followed by the other's. Both have a step a unit."""
+        zeros = [np.full(np.shape(each.steps), each.zero, np.int32) for each in (self, other)]
+        return Scale(np.append(self.steps, other.steps), np.concatenate(zeros))
+
 
 SCORES = Scale(1 / STEPS_PER_NAT)
 # For dequantizing: these make the units about as large as those of a new network.
 SIGNED, RECTIFIED = Scale(1 / 32, 128), Scale(1 / 24)
+
+
+class Dropout(NamedTuple):
+    rate: float
+    rng: np.random.Generator
+
+    def factors(self, shape: tuple[int, ...]) -> Floats:
+        """Draw 0 for each unit that is dropped, and for the others what makes up for that."""
+        cut = round(256 * self.rate)
+        if not cut:
+            return np.ones(shape, np.float32)
+        draws = np.frombuffer(self.rng.bytes(math.prod(shape)), np.uint8).reshape(shape)
+        return np.multiply(draws >= cut, np.float32(256 / (256 - cut)))
 
 
 @dataclass
@@ -71,14 +90,7 @@ class Affine:
         return slope @ self.matrix.T
 
     def quantize(self, inputs: Scale, outputs: Scale) -> Layers:
-        exact = self.matrix.T.astype(np.float64) * inputs.steps / np.reshape(outputs.steps, (-1, 1))
-        factors = np.ceil(np.abs(exact).max(axis=1) / _LARGEST_WEIGHT * _ONE).clip(min=1)
-        whole = np.rint(exact * _ONE / factors[:, None])
-        # The half makes the core's shift round to the nearest level.
-        biases = np.rint((self.bias / outputs.steps + 0.5) * _ONE / factors)
-        biases -= inputs.zero * whole.sum(axis=1)
-        packed = np.ascontiguousarray(whole, np.int8)
-        return {self._name: Layer(packed, biases.astype(np.int32), factors.astype(np.int32))}
+        return {self._name: quantized(self.matrix, self.bias, inputs, outputs)}
 
     @staticmethod
     def dequantize(layers: Layers, name: str, inputs: Scale, outputs: Scale) -> Weights:
@@ -88,6 +100,17 @@ class Affine:
         matrix = (weights * (gains * outputs.steps)[:, None] / inputs.steps).T
         bias = (offsets * outputs.steps).astype(np.float32)
         return {name: np.ascontiguousarray(matrix, np.float32), f"{name} bias": bias}
+
+
+def quantized(matrix: Floats, bias: Floats, inputs: Scale, outputs: Scale) -> Layer:
+    exact = matrix.T.astype(np.float64) * inputs.steps / np.reshape(outputs.steps, (-1, 1))
+    factors = np.ceil(np.abs(exact).max(axis=1) / _LARGEST_WEIGHT * _ONE).clip(min=1)
+    whole = np.rint(exact * _ONE / factors[:, None])
+    # The half makes the core's shift round to the nearest level.
+    biases = np.rint((bias / outputs.steps + 0.5) * _ONE / factors)
+    biases -= (whole * inputs.zero).sum(axis=1)
+    packed = np.ascontiguousarray(whole, np.int8)
+    return Layer(packed, biases.astype(np.int32), factors.astype(np.int32))
 
 
 def rectified(sums: Floats) -> Floats:

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from outspace._core import scoring
 from outspace.support.arrays import Arrays, stored
+from outspace.support.state import State
 
 TRUNK_LAYERS = ("inner", "outer", "spread")
 HEAD_LAYERS = ("own", "output", "refiner", "correction")
 LABEL_LAYERS = ("own", "output", "correction")  # those with an output for each label
+_MOST_SCANS = 16
 _SAVED_AS = {"refiner": "judge", "correction": "verdict"}
 
 
@@ -33,23 +35,35 @@ class Trunk:
     keys: NDArray[np.uint32]  # of the views of words that have a row
     rows: NDArray[np.uint8]  # [keys, word units]
     layers: dict[str, Layer]
+    n_views: int = scoring.FEWEST_VIEWS
     compiled: scoring.Trunk = field(init=False)
 
     def __post_init__(self) -> None:
-        inner, outer, spread = (scoring.Dense(*self.layers[name]) for name in TRUNK_LAYERS)
-        compiled = scoring.Trunk(scoring.KeyIndex(self.keys), self.rows, inner, outer, spread)
+        dense, scans = {name: scoring.Dense(*layer) for name, layer in self.layers.items()}, None
+        for terms, mix in map(scan_names, reversed(range(self.n_scans))):
+            scans = scoring.Scan(dense[terms], dense[mix], scans)
+        inner, outer, spread = (dense[name] for name in TRUNK_LAYERS)
+        keys = scoring.KeyIndex(self.keys)
+        compiled = scoring.Trunk(keys, self.rows, inner, outer, spread, scans, self.n_views)
         object.__setattr__(self, "compiled", compiled)
 
-    def arrays(self) -> Arrays:
-        return {"row_keys": self.keys, "rows": self.rows, **layer_arrays(self.layers)}
+    @property
+    def n_scans(self) -> int:
+        return (len(self.layers) - len(TRUNK_LAYERS)) // 2
+
+    def state(self) -> State:
+        arrays: Arrays = {"row_keys": self.keys, "rows": self.rows, **layer_arrays(self.layers)}
+        return State({"views": self.n_views, "scans": self.n_scans}, arrays)
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Trunk:
-        keys, rows = (
-            stored(arrays, "row_keys", np.uint32, None),
-            stored(arrays, "rows", np.uint8, None, None),
-        )
-        return cls(keys, rows, stored_layers(arrays, TRUNK_LAYERS))
+    def from_state(cls, state: State) -> Trunk:
+        keys = stored(state.arrays, "row_keys", np.uint32, None)
+        rows = stored(state.arrays, "rows", np.uint8, None, None)
+        if not 0 <= (n_scans := state.settings.get("scans", 0)) <= _MOST_SCANS:
+            raise ValueError("its network has too many layers")
+        names = [*TRUNK_LAYERS, *(name for number in range(n_scans) for name in scan_names(number))]
+        n_views = state.settings.get("views", scoring.FEWEST_VIEWS)
+        return cls(keys, rows, stored_layers(state.arrays, names), n_views)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +128,7 @@ class Network:
         head = self.head
         sure: Arrays = {"sure_keys": head.sure_keys, "sure_labels": head.sure_labels}
         settings = {"judged": list(head.offsets), "doubt": head.doubt}
-        return settings, {**self.trunk.arrays(), **sure, **layer_arrays(head.layers)}
+        return settings, {**self.trunk.state().arrays, **sure, **layer_arrays(head.layers)}
 
     @classmethod
     def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Network:
@@ -125,7 +139,12 @@ class Network:
             stored(arrays, "sure_keys", np.uint32, None),
             stored(arrays, "sure_labels", np.uint16, None),
         )
-        return cls(Trunk.from_arrays(arrays), head)
+        return cls(Trunk.from_state(State({}, arrays)), head)
+
+
+def scan_names(number: int) -> tuple[str, str]:
+    """Name the two layers of a scan."""
+    return f"scan{number}/terms", f"scan{number}/mix"
 
 
 def layer_arrays(layers: dict[str, Layer]) -> Arrays:

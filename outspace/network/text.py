@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Numbers = NDArray[np.int64]  # of sentences, or of sites
+Flags = NDArray[np.bool_]
 _ALL = slice(None)
 
 

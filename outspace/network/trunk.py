@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from outspace._core.scoring import scan_slopes, scan_states
 from outspace.network.affine import (
     RECTIFIED,
     SIGNED,
     Affine,
+    Dropout,
     Gradients,
     Layers,
     Places,
@@ -20,11 +22,14 @@ from outspace.network.affine import (
     rectified,
     summed,
 )
+from outspace.network.layers import scan_names
+from outspace.network.text import Numbers
 from outspace.network.vocabulary import Floats, Keys
 
-WORD_UNITS, INNER_UNITS = 64, 128
+WORD_UNITS, INNER_UNITS, STATE_UNITS = 64, 128, 64
 WINDOW = 5
 _POSITIONS = np.arange(WINDOW, dtype=np.int32)
+_NO_LATER = Scale(0)
 
 
 @dataclass
@@ -108,16 +113,62 @@ class WindowLayer:
         d_terms = summed(slope, self._used, len(self._terms), self._sites)
         return self._spread.backward(d_terms.reshape(self._spread.output.shape), gradients)
 
-    def quantize(self, word: Scale) -> tuple[Layers, Scale]:
+    def quantize(self, word: Scale, later: Scale = _NO_LATER) -> tuple[Layers, Scale]:
+        """Return the layer and its output's scale, which is no finer than `later`."""
         # Only the sum of a site's terms matters, so each may shift to where it needs least room.
         terms = self._terms.reshape(-1, WINDOW, self.output.shape[1])
         middles = (terms.max(axis=0) + terms.min(axis=0)) / 2
         shifts = middles.mean(axis=0) - middles
         self._spread.bias = self._spread.bias + shifts.ravel()
         shifted = Scale.fitting((terms + shifts).reshape(self._terms.shape), signed=True)
-        steps = np.maximum(shifted.steps, Scale.fitting(self.output).steps)
+        steps = np.maximum(np.maximum(shifted.steps, later.steps), Scale.fitting(self.output).steps)
         return self._spread.quantize(word, Scale(np.tile(steps, WINDOW))), Scale(steps)
 
     @staticmethod
     def dequantize(layers: Layers) -> Weights:
         return Affine.dequantize(layers, "spread", SIGNED, RECTIFIED)
+
+
+class ScanLayer:
+    """Passes gated states along each sentence from both ends, and adds them into the units.
+
+    The gates do not depend on the states, so every product is over all the words at once.
+    """
+
+    def __init__(
+        self, weights: Weights, number: int, hidden: Floats, starts: Numbers, dropout: Dropout
+    ) -> None:
+        terms, mix = scan_names(number)
+        self._terms, self._starts = Affine(weights, terms, hidden), starts
+        self._states = scan_states(self._terms.output, starts)
+        self._kept_states = dropout.factors(self._states.shape)
+        self._mix = Affine(weights, mix, np.hstack([hidden, self._states * self._kept_states]))
+        self._kept = dropout.factors(hidden.shape) * (self._mix.output > 0)
+        self.output = hidden + self._mix.output * self._kept
+
+    @staticmethod
+    def new(number: int, n_hidden: int, rng: np.random.Generator) -> Weights:
+        terms, mix = scan_names(number)
+        weights = Affine.new(terms, n_hidden, 4 * STATE_UNITS, 1.0, rng)
+        # Some states start with long memories, and some with short ones.
+        weights[f"{terms} bias"][: 2 * STATE_UNITS] = np.tile(np.linspace(-1.7, 1, STATE_UNITS), 2)
+        return weights | Affine.new(mix, n_hidden + 2 * STATE_UNITS, n_hidden, 0.7, rng)
+
+    def backward(self, slope: Floats, gradients: Gradients) -> Floats:
+        d_inputs = self._mix.backward(slope * self._kept, gradients)
+        d_hidden, d_states = np.split(d_inputs, [slope.shape[1]], axis=1)
+        d_states = d_states * self._kept_states
+        d_terms = scan_slopes(self._terms.output, self._starts, self._states, d_states)
+        return slope + d_hidden + self._terms.backward(d_terms, gradients)
+
+    def quantize(self, hidden: Scale) -> Layers:
+        """The core's gates run from 0 to 256, and its states count sixteenths of a level."""
+        states, n_states = Scale.fitting(self._states, signed=True), self._states.shape[1]
+        # A gate that is nearly shut keeps a state small, but its candidates must fit too.
+        candidates = Scale.fitting(self._terms.output[:, n_states:], signed=True)
+        states = states._replace(steps=np.maximum(states.steps, np.divide(candidates.steps, 4)))
+        self._terms.bias = self._terms.bias + np.array([2, 0], np.float32).repeat(n_states)
+        terms = Scale(np.append(np.full(n_states, 4 / 256), np.divide(states.steps, 16)))
+        return self._terms.quantize(hidden, terms) | self._mix.quantize(
+            hidden.beside(states), hidden
+        )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.scoring import BOUNDARY_KEYS, has_long_number, word_keys
+from outspace._core.scoring import BOUNDARY_KEYS, FEWEST_VIEWS, has_long_number, word_keys
 from outspace.network.text import Text
 
 Keys = NDArray[np.uint32]
@@ -26,12 +26,14 @@ class Vocabulary(NamedTuple):
     vectors: Floats
 
 
-def choose(text: Text, most_words: int, source: VectorSource = ()) -> Vocabulary:
+def choose(
+    text: Text, most_words: int, source: VectorSource = (), n_views: int = FEWEST_VIEWS
+) -> Vocabulary:
     """The text's common words, and then as many others as there is room for, if they have vectors.
 
     Such a word's row is all that is known of it, and tells much about one that the text lacks.
     """
-    views = word_keys(text.words)
+    views = word_keys(text.words, n_views)
     forms, places = np.unique(views[:, FORM], return_inverse=True)
     uses = np.bincount(places, np.bincount(text.tokens, minlength=len(text.words)))
     common = _commonest(forms, uses, _FEWEST_USES, most_words)

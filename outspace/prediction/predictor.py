@@ -25,7 +25,7 @@ from outspace.search.model import Model
 Result = TypeVar("Result")
 
 _BATCH_SITES = 4_000
-_MOST_SITES = 200_000  # A worker that has grown to fit more is not worth its memory.
+MOST_SITES = 200_000  # A worker that has grown to fit more is not worth its memory.
 
 
 class Portion(NamedTuple):
@@ -79,7 +79,7 @@ class Predictor:
     def with_search(self, changes: dict[str, Any]) -> Predictor:
         """Change options of search. A caller who chooses the steps lifts a loaded model's cap."""
         options, model = replace(self.options, **changes), self.model
-        if ("beam_width" if options.max_steps is None else "max_steps") in changes:
+        if options.steps_are_among(changes):
             model = replace(model, is_capped=False)
         return replace(self, model=model, options=options)
 
@@ -108,7 +108,7 @@ class Predictor:
             site = error.args[1]
             self._constraints.explain_contradiction(worker.source, site, inputs, allowed, first)
         worker.inputs.clear()
-        if worker.source.most_sites <= _MOST_SITES:
+        if worker.source.most_sites <= MOST_SITES:
             self._idle.append(worker)
         return result
 

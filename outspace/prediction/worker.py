@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from outspace._core.searching import Answers
+from outspace._core.searching import Answers, Scorer
 from outspace.features.encoder import Encoder
 from outspace.options import Options
 from outspace.search.callbacks import WholeOutput, presenter
@@ -53,14 +54,27 @@ class Worker:
         """Return the first input's answer and the cheapest outputs around it, with costs."""
         answer = self.decoder.output(0)
         self.source.open(0)  # lifts a cascade's mask
-        cost = self.engine.cost.score(answer)
-        found, width = {tuple(answer): 0.0}, min(n, _WIDEST_BEAM)
-        top_k = min(max(n, self.engine.options.top_k), self.model.n_labels)
-        # Nothing may come before the answer.
-        for gap, numbers in self.engine.outputs_near(answer, top_k, 2 * width, width, floor=0):
-            found.setdefault(tuple(numbers), gap)
+        found = ranked_outputs(answer, self.engine.cost, self._outputs_near, n)
         output, (rows, _) = self.model.structure.output, self.source.shape(0)
         return [
-            (output(self.coding.decode(numbers), rows), (cost + gap) / self.model.margin)
-            for numbers, gap in sorted(found.items(), key=operator.itemgetter(1))[:n]
+            (output(self.coding.decode(numbers), rows), cost / self.model.margin)
+            for numbers, cost in found
         ]
+
+    def _outputs_near(self, answer: list[int], n: int) -> Iterable[tuple[float, list[int]]]:
+        top_k = min(max(n, self.engine.options.top_k), self.model.n_labels)
+        return self.engine.outputs_near(answer, top_k, 2 * n, n, floor=0)
+
+
+def ranked_outputs(
+    answer: list[int],
+    cost: Scorer,
+    near: Callable[[list[int], int], Iterable[tuple[float, list[int]]]],
+    n: int,
+) -> list[tuple[tuple[int, ...], float]]:
+    """List the answer, and then the cheapest of the distinct outputs `near` it, with costs."""
+    least, found = cost.score(answer), {tuple(answer): 0.0}
+    for gap, numbers in near(answer, min(n, _WIDEST_BEAM)):
+        found.setdefault(tuple(numbers), gap)
+    ranked = sorted(found.items(), key=operator.itemgetter(1))
+    return [(numbers, least + gap) for numbers, gap in ranked[:n]]

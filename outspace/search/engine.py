@@ -25,6 +25,7 @@ from outspace._core.searching import (
     Rivals,
     Scorer,
     Search,
+    Space,
     Sum,
     Sweep,
 )
@@ -119,31 +120,13 @@ class Engine:
         }
 
     def search(self, guide: Scorer, judge: Scorer | None = None) -> Search:
-        search = self._search(guide, judge)
-        search.is_capped = self.model.is_capped
-        return search
-
-    def _search(self, guide: Scorer, judge: Scorer | None) -> Search:
-        options = self.options
-        frontier = Frontier(self.space, guide, None if judge is guide else judge)
-        usual = STEP_FOR_EACH_SITE if options.search == "uphill" else UNLIMITED
-        steps = usual if options.max_steps is None else options.max_steps
-        if options.search == "uphill":
-            return Beam(frontier, steps, self._seconds, width=1)
-        if options.search != "beam":
-            return Greedy(frontier, steps, self._seconds)
-        patience = 2 * options.beam_width if options.max_steps is None else UNLIMITED
-        return Beam(frontier, steps, self._seconds, options.beam_width, patience)
+        return new_search(self.space, guide, judge, self.options, self.model.is_capped)
 
     def swept(self, search: Search, potentials: Potentials, bonus: float = 0) -> Search:
         """The same search, which now begins with a sweep if the options or the model have one."""
         if width := self.model.sweep if self.options.sweep is None else self.options.sweep:
             search.begin_with(Sweep(potentials, width, _SWEEP_GATE * self.model.margin, bonus))
         return search
-
-    @property
-    def _seconds(self) -> float:
-        return math.inf if self.options.time_limit is None else self.options.time_limit
 
     def level(
         self, potentials: Potentials, part: LinearModel, alpha: float = 0, after: int | None = None
@@ -178,16 +161,52 @@ class Engine:
         if self.extra is not None:
             reach = math.inf  # A function of the whole output could bring any of them near.
         space, screen = LimitedDiscrepancy(self.classifier, RIVALS), self.linear_cost.potentials
-        return Rivals(space, self.cost, screen, reach * self.model.margin, self._seconds)
+        return Rivals(space, self.cost, screen, reach * self.model.margin, _seconds(self.options))
 
     def outputs_near(
         self, answer: list[int], top_k: int, steps: int, width: int, floor: float = -math.inf
     ) -> Iterator[tuple[float, list[int]]]:
         """What a beam in each space finds from `answer`, with how much more it costs."""
-        for kind in SPACES:
-            space = self.new_space(kind, top_k)
-            space.revisits = True
-            space.restart(answer)
-            beam = Beam(Frontier(space, self.cost), steps, self._seconds, width)
-            beam.floor = floor
-            yield from beam.outputs(width)
+        spaces = [self.new_space(kind, top_k) for kind in SPACES]
+        return outputs_near(spaces, self.cost, answer, self.options, steps, width, floor)
+
+
+def new_search(
+    space: Space, guide: Scorer, judge: Scorer | None, options: Options, is_capped: bool = False
+) -> Search:
+    """Make the search that the options name. A capped one's steps are bounded by its input."""
+    frontier, seconds = Frontier(space, guide, None if judge is guide else judge), _seconds(options)
+    usual = STEP_FOR_EACH_SITE if options.search == "uphill" else UNLIMITED
+    steps = usual if options.max_steps is None else options.max_steps
+    search: Search
+    if options.search == "uphill":
+        search = Beam(frontier, steps, seconds, width=1)
+    elif options.search == "beam":
+        patience = 2 * options.beam_width if options.max_steps is None else UNLIMITED
+        search = Beam(frontier, steps, seconds, options.beam_width, patience)
+    else:
+        search = Greedy(frontier, steps, seconds)
+    search.is_capped = is_capped
+    return search
+
+
+def outputs_near(
+    spaces: Iterable[Space],
+    cost: Scorer,
+    answer: list[int],
+    options: Options,
+    steps: int,
+    width: int,
+    floor: float,
+) -> Iterator[tuple[float, list[int]]]:
+    """Yield what a beam in each space finds from `answer`, with how much more it costs."""
+    for space in spaces:
+        space.revisits = True
+        space.restart(answer)
+        beam = Beam(Frontier(space, cost), steps, _seconds(options), width)
+        beam.floor = floor
+        yield from beam.outputs(width)
+
+
+def _seconds(options: Options) -> float:
+    return math.inf if options.time_limit is None else options.time_limit

@@ -20,8 +20,9 @@ TOKENIZERS: dict[str, str] = {
     "pattern": "tokenization.rules:PatternTokenizer",
     "learned": "tokenization.learned:LearnedTokenizer",
 }
-TRUNKS: dict[str, str] = {}
+TRUNKS: dict[str, str] = {"words": "network.layers:Trunk"}
 COMPONENTS: dict[str, str] = {
+    "parser": "components.parser:ParserComponent",
     "english-lemmas": "components.lemmas:EnglishLemmas",
     "lemmatizer": "components.lemmatizer:LearnedLemmatizer",
 }
@@ -32,6 +33,7 @@ class Contents(NamedTuple):
     tokenizer: Tokenizer | None  # None: each model splits text as it was trained to
     parts: Sequence[Part]
     credit: str = ""
+    kind: str = "pipeline"  # or "parser", for one parser that was saved alone
 
 
 def kind_of(item: Any) -> str:
@@ -71,9 +73,9 @@ def dump(contents: Contents) -> bytes:
             "trunk": trunk,
         }
 
-    tokenizer, parts, credit = contents
+    tokenizer, parts, credit, kind = contents
     document = {
-        "kind": "pipeline",
+        "kind": kind,
         "credit": credit,
         "tokenizer": tokenizer and entry(tokenizer, "tokenizer"),
         "components": [entry(x, f"components/{n}") for n, x in enumerate(parts)],
@@ -86,9 +88,11 @@ def parse(file: IO[bytes], functions: Mapping[str, Any]) -> Predictor | Contents
     """Read what `dump` or `schema.dump` wrote. Raises ModelError."""
     with archive.blaming_damage():
         document, arrays = archive.unpack(file)
-        if document["kind"] == "pipeline":
+        if document["kind"] in ("pipeline", "parser"):
             if functions:
-                raise ModelError(f"it is a pipeline, which takes no {', '.join(functions)}")
+                raise ModelError(
+                    f"it is a {document['kind']}, which takes no {', '.join(functions)}"
+                )
             return _contents(document, arrays)
     return schema.predictor_from(document, arrays, functions)
 
@@ -116,7 +120,10 @@ def _contents(document: dict[str, Any], arrays: Arrays) -> Contents:
     parts = [item(x, COMPONENTS, f"components/{n}") for n, x in enumerate(document["components"])]
     if not isinstance(credit, str) or not (parts or saved):
         raise ValueError("it is empty, or its credit is not text")
-    return Contents(None if saved is None else item(saved, TOKENIZERS, "tokenizer"), parts, credit)
+    if document["kind"] == "parser" and [x["kind"] for x in document["components"]] != ["parser"]:
+        raise ValueError("it should hold one parser")
+    tokenizer = None if saved is None else item(saved, TOKENIZERS, "tokenizer")
+    return Contents(tokenizer, parts, credit, document["kind"])
 
 
 def _within(arrays: Arrays, folder: str) -> Arrays:

@@ -22,7 +22,7 @@ _FOLDER = pathlib.Path(__file__).parent.parent / "models"
 def open_predictor(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Predictor:
     found = open_model(model, functions)
     if not isinstance(found, Predictor):
-        raise ModelError(f"{model} holds a whole pipeline, where one model is needed")
+        raise ModelError(f"{model} holds a {found.kind}, where a model of labels is needed")
     return found
 
 

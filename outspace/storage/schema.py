@@ -19,7 +19,7 @@ from outspace.features.functions import FunctionEncoder
 from outspace.features.lexicons import Lexicons
 from outspace.features.presets import PRESETS
 from outspace.features.text import TextEncoder
-from outspace.options import DEFAULTS, Options, Path, having
+from outspace.options import DEFAULTS, Options, Path, for_json, having
 from outspace.prediction.columns import ROLES, SPAN_ROLES, Column, role_of
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.tasks import TASKS, TaskSpec
@@ -63,10 +63,10 @@ def contents(predictor: Predictor) -> tuple[dict[str, Any], Arrays]:
         "margin": model.margin,
         "alphas": [alpha for _, alpha in model.filters],
         "shortlist": model.shortlist,
-        "gate": _for_json(model.gate),
+        "gate": for_json(model.gate),
         "sweep": model.sweep,
         "temperature": model.temperature,
-        "reach": _for_json(model.reach),
+        "reach": for_json(model.reach),
         "span_power": model.span_power,
         "output_weights": dict(sorted(model.output_weights.items())),
         "report": model.report,
@@ -94,7 +94,7 @@ def predictor_from(
 def plain_options(predictor: Predictor) -> dict[str, Any]:
     """The options as JSON: no functions, no paths, and nothing that the encoder stores."""
     names = [name for name in DEFAULTS if name not in having("code") + having("lexicon")]
-    options = {name: _for_json(getattr(predictor.options, name)) for name in names}
+    options = {name: for_json(getattr(predictor.options, name)) for name in names}
     if callable(options["loss"]):
         options["loss"] = "function"
     base = options["base"]  # Only training needs it, and its folder is nobody else's business.
@@ -105,10 +105,6 @@ def plain_options(predictor: Predictor) -> dict[str, Any]:
     elif isinstance(features, str | os.PathLike) and features not in PRESETS:
         options["features"] = predictor.encoder.options["features"]
     return options
-
-
-def _for_json(value: Any) -> Any:
-    return "inf" if isinstance(value, float) and value == math.inf else value
 
 
 def _needs(options: Options) -> dict[str, list[str]]:
@@ -235,7 +231,6 @@ def _encoder(document: dict[str, Any], arrays: Arrays, spec: TaskSpec) -> Encode
 
 def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
     options = dict(saved)
-    options.update((name, math.inf) for name, value in saved.items() if value == "inf")
     if options["loss"] == "function":  # Only training needs it.
         options["loss"] = "hamming"
     features = options["features"]
@@ -246,9 +241,7 @@ def _options(saved: dict[str, Any], encoder: Encoder) -> Options:
     if not isinstance(options.get("base"), str | None):
         raise ValueError("its base is no name")
     lexicons = {name: each for name, each in encoder.options.items() if name in having("lexicon")}
-    for name, most in limits.MAX_LOADED.items():
-        options[name] = options[name] and min(options[name], most)
-    return Options(**options | lexicons)
+    return Options.from_file(options | lexicons)
 
 
 def _model(

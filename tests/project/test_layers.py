@@ -23,7 +23,7 @@ LAYERS = """
     components
     storage training
     frontends
-    tagger chunker labeler grid review
+    tagger chunker labeler grid parser review
     pipelines distillation
     integrations
     cli

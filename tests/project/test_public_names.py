@@ -9,8 +9,8 @@ import outspace
 from outspace.options import DEFAULTS
 
 PACKAGE = """
-    Chunker FormatError GridLabeler ModelError SequenceLabeler Span Tagger
-    annotate load pipeline read teach tokenize
+    Chunker FormatError GridLabeler ModelError Parser SequenceLabeler Span Tagger
+    annotate load pipeline read teach tokenize train_pipeline
 """
 SHARED = "explain get_params info labels nbest save search_errors set_params with_search"
 TEXT = f"{SHARED} accuracy fit knows n_columns predict score tag tag_sents train"

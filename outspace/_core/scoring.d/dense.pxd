@@ -9,8 +9,12 @@ cdef enum:
 @cython.final
 cdef class Dense:
     # out = (weights · in + bias) * factor >> 16, from bytes to 16-bit numbers. Immutable.
-    cdef int n_in, n_out  # multiples of 4 and of LANES
+    cdef int n_in, n_out  # multiples of 32 and of LANES
+    cdef int n_units  # the outputs that are not padding
     cdef Table[int8_t] weights  # [n_out / PANEL, n_in / 4, PANEL, 4], of seven bits
     cdef vector[int32_t] biases, factors
 
     cdef inline void apply(self, int16_t* out, const uint8_t* levels) noexcept nogil
+    # out[n_rows, n_out], from rows of levels that lie `stride` apart.
+    cdef void apply_rows(self, int16_t* out, const uint8_t* levels, size_t stride,
+                         size_t n_rows) noexcept nogil

@@ -30,7 +30,8 @@ cdef class LabelHead:
                 raise ValueError("a sure word has a label that does not exist")
 
     def check_fits(self, Trunk trunk not None):
-        if self.output.n_in != trunk.n_hidden or self.own.n_in != trunk.n_word:
+        if (self.output.n_in != trunk.n_hidden or self.own.n_in != trunk.n_word
+                or trunk.scans is not None):
             raise ValueError("the head does not fit the trunk")
 
 

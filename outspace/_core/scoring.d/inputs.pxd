@@ -32,6 +32,10 @@ cdef class Input:
     cdef bint constrained  # whether any were given for the batch, even if none applies
     cdef const label_t* sure  # [T] labels that a network gives unseen, or NO_LABEL; or NULL
     cdef int64_t work
+    cdef const label_t* known  # [T] gold as given, NO_LABEL where unknown; or NULL
+    cdef vector[label_t] gold_buffer
+    cdef label_t* gold  # [-1:T] a copy of `known`, which learners complete
+    cdef bint partial
 
     cdef void begin_batch(self, int n_inputs) noexcept
     cdef Extent extent(self, int index) noexcept nogil
@@ -40,6 +44,9 @@ cdef class Input:
     cdef int select(self, int index) except -1 nogil
     # Put the mask back to the user's constraints.
     cdef int reset_mask(self) except -1 nogil
+    cdef int set_known(self, const label_t* known) except -1 nogil  # of the current input; borrowed
+    cdef int check_known(self) except -1 nogil  # Raises ValueError if it has no gold.
+    cdef int restrict_to_known(self) except -1 nogil  # Narrow the mask to the known labels.
     # What these two return is borrowed until the next call of either.
     cdef Features features(self, int site) noexcept nogil
     cdef const uint32_t* edges(self, int site) noexcept nogil  # [groups, features]
@@ -76,14 +83,8 @@ cdef class ExampleInput(Input):
     cdef vector[uint32_t] keys
     cdef vector[float] values
     cdef vector[uint32_t] kept_edges
-    cdef const label_t* known  # [T] gold as given, NO_LABEL where unknown
-    cdef vector[label_t] gold_buffer
-    cdef label_t* gold  # [-1:T] a copy of `known`, which learners complete
-    cdef bint partial
 
     cdef int keep_features(self, int64_t first_site) except -1 nogil
-    # Narrow the mask to the known labels.
-    cdef int restrict_to_known(self) except -1 nogil
 
 
 cdef int check_signals() except -1 nogil

@@ -132,6 +132,33 @@ cdef class Input:
                 self.mask.apply(site, self.rules[self.first_site + site])
         return self.mask.settle()
 
+    cdef int set_known(self, const label_t* known) except -1 nogil:
+        cdef int site
+        self.known = known
+        self.gold_buffer.resize(self.n_sites + 1, NO_LABEL)
+        self.gold = self.gold_buffer.data() + 1
+        self.partial = False
+        for site in range(self.n_sites):
+            self.gold[site] = self.known[site]
+            self.partial |= self.known[site] == NO_LABEL
+        return 0
+
+    cdef int check_known(self) except -1 nogil:
+        if self.known == NULL and self.n_sites:
+            raise ValueError("the input has no gold labels")
+        return 0
+
+    cdef int restrict_to_known(self) except -1 nogil:
+        cdef vector[uint8_t] only
+        cdef int site
+        only.resize(self.mask.n_labels)
+        for site in range(self.n_sites):
+            if self.known[site] != NO_LABEL:
+                only[self.known[site]] = True
+                self.mask.restrict(site, only.data())
+                only[self.known[site]] = False
+        return self.mask.settle()
+
     cdef Features features(self, int site) noexcept nogil:
         return Features(NULL, NULL, 0)
 
@@ -206,18 +233,10 @@ cdef class ExampleInput(Input):
 
     cdef int select(self, int index) except -1 nogil:
         cdef int64_t first_site = self.examples.first_sites[index]
-        cdef int site
         Input.select(self, index)
         self.sure = &self.examples.sure[first_site] if self.examples.has_network else NULL
         self.keep_features(first_site)
-        self.known = &self.examples.gold[first_site]
-        self.gold_buffer.resize(self.n_sites + 1, NO_LABEL)
-        self.gold = self.gold_buffer.data() + 1
-        self.partial = False
-        for site in range(self.n_sites):
-            self.gold[site] = self.known[site]
-            self.partial |= self.known[site] == NO_LABEL
-        return 0
+        return self.set_known(&self.examples.gold[first_site])
 
     cdef int keep_features(self, int64_t first_site) except -1 nogil:
         cdef const int64_t* starts = &self.examples.starts[first_site]
@@ -244,17 +263,6 @@ cdef class ExampleInput(Input):
             dice = dice >> 8 if at % 8 else next_random(&self.random_state)
             self.kept_edges[at] = edges[at] if dice & 0xFF >= cut else <uint32_t>NO_EDGE
         return 0
-
-    cdef int restrict_to_known(self) except -1 nogil:
-        cdef vector[uint8_t] only
-        cdef int site
-        only.resize(self.mask.n_labels)
-        for site in range(self.n_sites):
-            if self.known[site] != NO_LABEL:
-                only[self.known[site]] = True
-                self.mask.restrict(site, only.data())
-                only[self.known[site]] = False
-        return self.mask.settle()
 
     cdef Features features(self, int site) noexcept nogil:
         cdef int64_t start = self.starts[site]

@@ -20,6 +20,12 @@ cdef extern from "simd.h" nogil:
         void sum_levels(int16_t* out, const uint8_t** rows, int n_rows, int n) noexcept
         # out[n] = sums + zero, kept within 0 and 255; n is a multiple of 32
         void to_levels(uint8_t* out, const int16_t* sums, int zero, int n) noexcept
+        # levels[n] += sums where those are positive, up to 255; n is a multiple of 32
+        void add_rectified(uint8_t* levels, const int16_t* sums, int n) noexcept
+        # out[n] = the states / 16 as signed levels. Then each state moves gates / 256 of the way to
+        # its candidate, a gate being kept within 0 and 255; n is a multiple of 32
+        void scan_step(uint8_t* out, int16_t* states, const int16_t* gates,
+                       const int16_t* candidates, int n) noexcept
         # See Dense.
         void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
                       const int32_t* biases, const int32_t* factors, int n_in, int n_out) noexcept

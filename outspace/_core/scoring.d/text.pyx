@@ -35,8 +35,11 @@ cdef inline uint64_t hash_text(Text text, int column) noexcept nogil:
 @cython.final
 cdef class TextInput(Input):
     def __init__(self, Layout layout, Mask mask, Templates templates not None, lexicons=(),
-                 HeadReader head=None, Packed summed=None):
-        """`summed` are the weights whose sums for each word are worth remembering."""
+                 HeadReader head=None, Packed summed=None, TrunkReader reader=None):
+        """`summed` are the weights whose sums for each word are worth remembering.
+
+        A network's `head` gives the site scores. A `reader` alone is only told of the words.
+        """
         Input.__init__(self, layout, mask)
         self.templates, self.most_types = templates, MAX_TYPES
         # Only if a site's score is sure to fit in 16 bits.
@@ -45,7 +48,9 @@ cdef class TextInput(Input):
         if head is not None:
             if head.head.n_labels != mask.n_labels:
                 raise ValueError("the network is for other labels")
-            self.head, self.reader = head, head.words
+            self.head, reader = head, head.words
+        if reader is not None:
+            self.reader = reader
             self.most_types = min(<size_t>2 * MAX_TYPES, MAX_BLOCK_BYTES // self.reader.block_size)
             self.reader.blocks.reserve(MAX_BLOCK_BYTES + (1 << 20))
         self.tokens, self.word = Tokens(templates.columns.size(), lexicons), Word()
@@ -131,6 +136,7 @@ cdef class TextInput(Input):
         self.sums.clear()
         if self.reader is not None:
             self.reader.forget_types()
+        if self.head is not None:
             self.head.sure_of_type.clear()
         for boundary in range(2 * self.templates.columns.size()):
             self.type_index.add(boundary)
@@ -171,8 +177,9 @@ cdef class TextInput(Input):
             self.reader.types[cell] = self.types[
                 self.window[(MAX_OFFSET - REACH + cell) * n_columns]].read
         self.reader.enter()
-        self.head.enter()
-        self.sure = self.head.sure.data()
+        if self.head is not None:
+            self.head.enter()
+            self.sure = self.head.sure.data()
         return 0
 
     cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil:

@@ -3,19 +3,29 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
 from libcpp.vector cimport vector
 
 cdef enum:
-    N_VIEWS = 9  # of a word, each of which may have a row
-    N_WORD_KEYS = N_VIEWS + 1  # Then comes the key of the word as written.
+    BASIC_VIEWS = 9  # of a word, each of which may have a row
+    ALL_VIEWS = 13
     REACH = 2  # A site's hidden layer reads this many words on either side.
     WINDOW = 2 * REACH + 1
 
 
 @cython.final
+cdef class Scan:
+    # A layer that passes states along a sentence, from either end, and adds to the hidden units.
+    cdef Dense terms  # from a word's hidden units to the states' gates, and then their candidates
+    cdef Dense mix  # from those units, and the states that reach the word, to what is added
+    cdef Scan next  # or None
+
+
+@cython.final
 cdef class Trunk:
     # The layers from words to hidden units, which heads read; see docs/network.md. Immutable.
-    cdef int n_word, n_hidden
+    cdef int n_word, n_hidden, n_views
+    cdef int stride  # of the rows that `TrunkReader.read` gives
     cdef KeyIndex keys
     cdef Table[uint8_t] rows  # [keys, n_word]
     cdef Dense inner, outer, spread
+    cdef Scan scans  # the first, or None
 
 
 @cython.final
@@ -23,18 +33,20 @@ cdef class TrunkReader:
     # A Trunk at work on one sentence at a time. It remembers the word types that it is told of,
     # under the numbers 0 (before a sentence), 1 (after it), and so on.
     cdef Trunk trunk
-    cdef Dense own  # a narrow layer of a head, whose output is remembered with each type
+    cdef Dense own  # a narrow layer of a head, whose output is remembered with each type; or None
     cdef Word word
     cdef size_t block_size
-    cdef Table[uint8_t] blocks  # for each type: [WINDOW, n_hidden], then the output of `own`
+    cdef Table[uint8_t] blocks  # for each type: [WINDOW, n_hidden], then `own` or the word's vector
     cdef vector[uint32_t] written  # [types] the key of each as written
-    cdef vector[uint32_t] waiting  # [new types, N_WORD_KEYS]
+    cdef vector[uint32_t] waiting  # [new types, n_views + 1], as `word_keys` gives them
 
     cdef vector[int32_t] types  # [REACH + T + REACH]
     cdef vector[uint8_t] has_hidden  # [T]
     cdef Table[uint8_t] hidden  # [T, n_hidden]
     cdef Table[int16_t] sums, embedding
     cdef Table[uint8_t] levels
+    cdef Table[uint8_t] units  # [words read, stride]
+    cdef Table[int16_t] products, states
 
     cdef int forget_types(self) except -1 nogil
     cdef int add_type(self, Text text) except -1 nogil  # returns its number
@@ -42,5 +54,11 @@ cdef class TrunkReader:
     cdef void embed(self, const uint32_t* ids, uint8_t* block) noexcept nogil
     cdef int enter(self) except -1 nogil  # Call once `types` is filled.
     cdef inline void prefetch_site(self, size_t site) noexcept nogil
-    cdef inline const uint8_t* hidden_at(self, int site) noexcept nogil  # computed on first use
+    cdef inline void sum_window(self, int site, uint8_t* out) noexcept nogil
+    # The hidden units before any scan layer, computed on first use.
+    cdef inline const uint8_t* hidden_at(self, int site) noexcept nogil
     cdef inline const int16_t* own_at(self, int site) noexcept nogil
+    # Run all the layers on these words. Returns a row for each, until the next call: its hidden
+    # units, and then its vector. Only for a reader without `own`.
+    cdef const uint8_t* read(self, int first, int end) except NULL nogil
+    cdef int scan(self, Scan layer, size_t n_words) except -1 nogil

@@ -18,6 +18,7 @@ cdef extern from "platform.h" nogil:
         T* data() noexcept
         size_t size() noexcept
         void clear() noexcept
+        void assign(size_t size, const T& filler) except +
         void push_back(const T& item) except +
         void reserve(size_t size) except +
         void resize(size_t size) except +

@@ -3,9 +3,9 @@ from libcpp.vector cimport vector
 
 
 cdef class Learner:
-    # Makes perceptron updates to one Linear, an example at a time.
-    cdef ExampleInput example
-    cdef Linear linear
+    # Makes perceptron updates to one model, an example at a time.
+    cdef Input example
+    cdef Linear linear  # whose clock it advances, for averaging; or None
     cdef double margin
     cdef long long n_updates
 

@@ -14,9 +14,11 @@ cdef class Learner:
                 if not 0 <= indices[i] < self.example.n_inputs:
                     raise IndexError("no such example")
                 self.example.select(indices[i])
+                self.example.check_known()
                 if self.example.n_sites:
                     self.learn()
-                self.linear.clock += 1
+                if self.linear is not None:
+                    self.linear.clock += 1
         return self.n_updates
 
     cdef int learn(self) except -1 nogil:
@@ -28,13 +30,14 @@ cdef class ClassifierLearner(Learner):
     """At each site, the known label must beat the others by the margin."""
 
     def __cinit__(self, LabelSpace space not None, double margin):
-        self.example, self.linear = space.source, space.classifier.linear
+        self.example, self.linear = <ExampleInput?>space.source, space.classifier.linear
         self.space, self.margin = space, margin
 
     cdef int learn(self) except -1 nogil:
         cdef label_t* gold = self.example.gold
         cdef float* scores = self.space.scores.data()
         cdef int site, stride = self.space.classifier.stride
+        cdef uint64_t* random_state = &(<ExampleInput>self.example).random_state
         cdef label_t own, rival
         cdef float lead
         if self.example.partial:
@@ -56,8 +59,7 @@ cdef class ClassifierLearner(Learner):
                 self.space.classifier.reward_context(site, history, gold[site], 1)
                 self.space.classifier.reward_context(site, history, rival, -1)
                 self.n_updates += 1
-            if self.own_history and (next_random(&self.example.random_state) & 0xFFFF
-                                     < self.own_history * 0x10000):
+            if self.own_history and next_random(random_state) & 0xFFFF < self.own_history * 0x10000:
                 history[site] = own
             account(self.example, 16 * stride)
         return 0
@@ -72,14 +74,14 @@ cdef class FilterLearner(Learner):
     """
 
     def __cinit__(self, Level level not None, double margin, int n_witnesses):
-        self.example, self.linear = level.potentials.source, level.potentials.linear
+        self.example, self.linear = <ExampleInput?>level.potentials.source, level.potentials.linear
         self.level, self.margin, self.n_witnesses = level, margin, n_witnesses
 
     cdef int learn(self) except -1 nogil:
         cdef double alpha = self.level.alpha
         cdef vector[int] valid
         cdef int arc, _
-        self.level.build(self.example)
+        self.level.build(<ExampleInput>self.example)
         self.level.lattice.solve(self.level.potentials, NULL, 0)
         self.level.lattice.look_back()
         if self.margin + self.level.threshold() <= self.level.potentials.total(self.example.gold):
@@ -93,7 +95,7 @@ cdef class FilterLearner(Learner):
             for arc in valid:
                 self.push_witness_down(arc, (1 - alpha) / valid.size())
         for _ in range(self.n_witnesses):
-            arc = valid[next_random(&self.example.random_state) % valid.size()]
+            arc = valid[next_random(&(<ExampleInput>self.example).random_state) % valid.size()]
             self.push_witness_down(arc, (1 - alpha) / self.n_witnesses)
         return 0
 
@@ -108,12 +110,12 @@ cdef class ChainLearner(Learner):
     """Gold must beat every output left in the lattice by the margin for each wrong label."""
 
     def __cinit__(self, Level level not None, double margin):
-        self.example, self.linear = level.potentials.source, level.potentials.linear
+        self.example, self.linear = <ExampleInput?>level.potentials.source, level.potentials.linear
         self.level, self.margin = level, margin
 
     cdef int learn(self) except -1 nogil:
         cdef int site
-        self.level.build(self.example)
+        self.level.build(<ExampleInput>self.example)
         self.level.lattice.solve(self.level.potentials, self.example.known, self.margin)
         cdef const label_t* rival = self.level.best_output()
         for site in range(self.example.n_sites):

@@ -5,7 +5,7 @@ cimport cython
 cdef class Ranker(Learner):
     """Gold must beat what a search from the root finds when wrong outputs get a head start."""
 
-    def __init__(self, Linear linear not None, Scorer cost not None, Scorer loss not None,
+    def __init__(self, Linear linear, Scorer cost not None, Scorer loss not None,
                  double margin, Search completer not None, Search attacker not None):
         self.space = attacker.frontier.space
         self.example, self.linear, self.margin = self.space.source, linear, margin

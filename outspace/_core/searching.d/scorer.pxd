@@ -27,7 +27,7 @@ cdef class Cost(Scorer):
 
 @cython.final
 cdef class Hamming(Scorer):
-    cdef ExampleInput example
+    pass
 
 cdef struct ChunkCounts:
     int predicted

@@ -54,21 +54,23 @@ cdef class Cost(Scorer):
 cdef class Hamming(Scorer):
     """The number of known labels that an output gets wrong."""
 
-    def __cinit__(self, ExampleInput example not None):
-        self.example = self.source = example
-        self.local = True
+    def __cinit__(self, Input source not None):
+        self.source, self.local = source, True
+
+    cdef int reset(self) except -1 nogil:
+        return self.source.check_known()
 
     cdef double total(self, const label_t* labels) except? -1 nogil:
         cdef int site, n_wrong = 0
         for site in range(self.source.n_sites):
-            n_wrong += NO_LABEL != self.example.known[site] != labels[site]
+            n_wrong += NO_LABEL != self.source.known[site] != labels[site]
         return n_wrong
 
     cdef double delta(self, State state) except? -1 nogil:
         cdef int site, delta = 0
         for site in state.changed:
-            delta += state.current[site] == self.example.known[site]
-            delta -= state.trial[site] == self.example.known[site]
+            delta += state.current[site] == self.source.known[site]
+            delta -= state.trial[site] == self.source.known[site]
         return delta
 
 

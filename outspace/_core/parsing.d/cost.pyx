@@ -1,0 +1,178 @@
+# The learned cost of a whole tree.
+cimport cython
+from libc.math cimport NAN, isnan
+from libc.stdint cimport uint64_t
+from libcpp.algorithm cimport sort, unique
+
+# For explanations. A dependant's relation comes with its side: twice its number, plus 1 if the
+# dependant is on the right. -1 stands before a word's first dependant and after its last.
+FEATURES = (
+    ("siblings", "tag", "dependant", "dependant"),
+    ("siblings' tags", "dependant", "tag", "tag"),
+    ("grandparent", "relation", "dependant", None),
+    ("grandparent and tags", "relation", "dependant", "tags"),
+    ("both", "relation", "relation", None),
+    ("all dependants", "tag", None, None),
+    ("valency", "tag", "relation", "count"),
+    ("crossing", "relation", None, None),
+)
+
+cdef enum:
+    EDGE = -1
+    MOST_PAIRED = 12  # Dependants farther apart than this many are not paired.
+    MOST_COUNTED = 7
+
+
+@cython.final
+cdef class TreeCost(Scorer):
+    """Minus the arcs' scores and the weights of the tree's features.
+
+    Those see siblings, grandparents, valency and crossings, which no arc alone can. Tags are the
+    coarse ones that the network gave.
+    """
+
+    def __cinit__(self, TreeInput sentence not None, float[::1] weights not None, float rate=0):
+        cdef int bits = int(len(weights)).bit_length() - 1
+        if not 0 < bits <= 24 or len(weights) != 1 << bits:
+            raise ValueError("the number of the cost's weights must be a power of two")
+        self.source = self.sentence = sentence
+        self.weights, self.rate, self.shift, self.local = weights, rate, 64 - bits, True
+
+    def features(self, labels):
+        """An output's features as (site, number in FEATURES, three values, place of the weight)."""
+        self.source.check_output(labels)
+        cdef vector[label_t] output = labels
+        self.reset()
+        self.list_features(output.data())
+        return [(each.site, each.feature, (each.a, each.b, each.c), each.place)
+                for each in self.listed]
+
+    cdef inline void add(self, int site, int feature, int a, int b, int c) noexcept nogil:
+        # Model files depend on this hash.
+        cdef uint64_t key = ((<uint64_t>feature + 1) * 0x9E3779B97F4A7C15ULL
+                             + <uint64_t>a * 0xC2B2AE3D27D4EB4FULL
+                             + <uint64_t>b * 0x165667B19E3779F9ULL
+                             + <uint64_t>c * 0xA0761D6478BD642FULL)
+        cdef uint32_t place = ((key ^ (key >> 32)) * 0xD6E8FEB86659FD93ULL) >> self.shift
+        self.sum += self.weights[place]
+        if self.is_listing:
+            self.listed.push_back(Occurrence(site, feature, a, b, c, place))
+
+    cdef double family(self, const label_t* labels, int head) noexcept nogil:
+        cdef const int* tags = self.sentence.coarse_tags.data()
+        cdef int* dependants = self.dependants.data()
+        cdef int own = relation_of(labels[head]), tag = tags[head]
+        cdef int at, other, site, relation, sided, n = 0, before = EDGE, tag_before = EDGE
+        cdef uint32_t relations = 0
+        for site in range(self.sentence.pieces[head].first, self.sentence.pieces[head].end):
+            dependants[n] = site
+            n += (head_of(labels[site]) == head) & (site != head)
+        self.sum = 0
+        for at in range(n):
+            site = dependants[at]
+            relation = relation_of(labels[site])
+            sided = 2 * relation + (site > head)
+            self.add(head, SIBLINGS, tag, before, sided)
+            self.add(head, SIBLING_TAGS, sided, tag_before, tags[site])
+            self.add(head, GRANDPARENT, own, sided, 0)
+            self.add(head, TAGGED_GRANDPARENT, own, sided, tag << 16 | tags[site])
+            for other in range(max(0, at - MOST_PAIRED), at):
+                other = relation_of(labels[dependants[other]])
+                self.add(head, RELATION_PAIR, min(relation, other), max(relation, other), 0)
+            relations += (relation * 0x9E3779B1U) ^ (relation * 0x85EBCA6BU >> 13)
+            before, tag_before = sided, tags[site]
+        self.add(head, SIBLINGS, tag, before, EDGE)
+        self.add(head, RELATION_SET, tag, relations >> 1, 0)
+        self.add(head, VALENCY, tag, own, min(n, <int>MOST_COUNTED))
+        return self.sum
+
+    cdef double crossings(self, const label_t* labels, const label_t* unlike,
+                          int site) noexcept nogil:
+        cdef Piece piece = self.sentence.pieces[site]
+        cdef int other, head = head_of(labels[site])
+        # The root's arc comes from beyond the last word.
+        cdef int low = min(site, head), high = piece.end if head == site else max(site, head)
+        self.sum = 0
+        if high - low < 2:
+            return 0
+        for other in range(piece.first, piece.end):
+            head = head_of(labels[other])
+            head = piece.end if head == other else head
+            if (((low < other < high) & ((head < low) | (head > high)))
+                    | ((low < head < high) & ((other < low) | (other > high)))
+                    and (other > site or unlike and unlike[other] == labels[other])):
+                self.add(site, CROSSING, relation_of(labels[site]), 0, 0)
+                self.add(other, CROSSING, relation_of(labels[other]), 0, 0)
+        return self.sum
+
+    cdef int reset(self) except -1 nogil:
+        self.dependants.resize(self.source.n_sites + 1)
+        return 0
+
+    cdef double total(self, const label_t* labels) except? -1 nogil:
+        cdef double score = 0
+        cdef int site
+        for site in range(self.source.n_sites):
+            score += self.sentence.arcs.score(site, labels[site])
+            score += self.family(labels, site)
+            score += self.crossings(labels, NULL, site)
+            account(self.source, 256)
+        return -score
+
+    cdef int begin(self, State state) except -1 nogil:
+        self.families.assign(self.source.n_sites, NAN)
+        return 0
+
+    cdef double delta(self, State state) except? -1 nogil:
+        cdef double gain = 0
+        cdef int site
+        for site in state.changed:
+            gain += self.sentence.arcs.score(site, state.trial[site])
+            gain -= self.sentence.arcs.score(site, state.current[site])
+            gain += self.crossings(state.trial, state.current, site)
+            gain -= self.crossings(state.current, state.trial, site)
+        self.list_affected(state)
+        for site in self.affected:
+            if isnan(self.families[site]):
+                self.families[site] = self.family(state.current, site)
+            gain += self.family(state.trial, site) - self.families[site]
+        account(self.source, 256 * self.affected.size())
+        return -gain
+
+    cdef int moved(self, State state) except -1 nogil:
+        cdef int site
+        self.list_affected(state)
+        for site in self.affected:
+            self.families[site] = NAN
+        return 0
+
+    cdef int list_affected(self, State state) except -1 nogil:
+        """The words whose families differ: those that changed, and their old and new heads."""
+        cdef int site
+        self.affected.clear()
+        for site in state.changed:
+            self.affected.push_back(site)
+            self.affected.push_back(head_of(state.current[site]))
+            self.affected.push_back(head_of(state.trial[site]))
+        sort(self.affected.begin(), self.affected.end())
+        self.affected.erase(unique(self.affected.begin(), self.affected.end()), self.affected.end())
+        return 0
+
+    cdef int list_features(self, const label_t* labels) except -1 nogil:
+        self.listed.clear()
+        self.is_listing = True
+        try:
+            self.total(labels)
+        finally:
+            self.is_listing = False
+        return 0
+
+    cdef int learn(self, const label_t* better, const label_t* worse) except -1 nogil:
+        cdef Occurrence each
+        self.list_features(better)
+        for each in self.listed:
+            self.weights[each.place] += self.rate
+        self.list_features(worse)
+        for each in self.listed:
+            self.weights[each.place] -= self.rate
+        return 0

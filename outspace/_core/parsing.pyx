@@ -1,0 +1,5 @@
+"""Tags and arcs from a trunk, the space of dependency trees, and their cost."""
+include "parsing.d/heads.pyx"
+include "parsing.d/sentences.pyx"
+include "parsing.d/trees.pyx"
+include "parsing.d/cost.pyx"

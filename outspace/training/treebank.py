@@ -1,0 +1,33 @@
+"""Train the components of a pipeline on a treebank."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from outspace.components.base import Component
+from outspace.components.parser import ParserComponent
+from outspace.formats.treebank import GoldSentence, columns_of
+from outspace.options import Options
+from outspace.training.lemmatizer import train_lemmatizer
+from outspace.training.parser import train_parser
+
+_WRITES = {"upos": "upos", "xpos": "xpos", "feats": "feats", "heads": "head", "deprels": "deprel"}
+
+
+def train_components(
+    gold: Sequence[GoldSentence],
+    dev: Sequence[GoldSentence],
+    options: Options,
+    silver: Sequence[GoldSentence] = (),
+) -> list[Component]:
+    """Learn each column that the treebank has. `silver` sentences were labelled by a teacher."""
+    columns = set(columns_of(gold))
+    if "heads" not in columns:
+        columns.discard("deprels")
+    writes = tuple(column for name, column in _WRITES.items() if name in columns)
+    components: list[Component] = []
+    if writes:
+        components.append(ParserComponent(train_parser(gold, dev, options, silver), writes))
+    if "lemmas" in columns:
+        components.append(train_lemmatizer([*gold, *silver]))
+    return components
