@@ -93,7 +93,7 @@ cdef class TreeInput(Input):
 
     cdef int check_output(self, labels) except -1:
         """Each piece must be a tree."""
-        cdef int site, above, n_roots = 0
+        cdef int site, above, _, n_roots = 0
         if len(labels) != self.n_sites or not all(
             [is_arc(self, site, label) for site, label in enumerate(labels)]
         ):
@@ -102,6 +102,8 @@ cdef class TreeInput(Input):
         for site in range(self.n_sites):
             above = site
             for _ in range(self.pieces[site].first, self.pieces[site].end):
+                if head_of(output[above]) == above:
+                    break
                 above = head_of(output[above])
             n_roots = n_roots * (site > self.pieces[site].first) + (above == site)
             if head_of(output[above]) != above or n_roots > 1:

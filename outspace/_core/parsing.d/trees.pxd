@@ -30,6 +30,9 @@ cdef class TreeSpace(Space):
     cdef inline bint attach(self, int site, label_t label) noexcept nogil  # if it is open
     cdef label_t best_open(self, int site) except -2 nogil  # or NO_LABEL
     cdef bint moves_alone(self, int site, int head) noexcept nogil
+    # Before a commit: touch the words under those that change, whose ancestors a move reads, and
+    # those under their arcs, whose own arcs may cross them.
+    cdef int touch_all_affected(self) except -1 nogil
     # Fill `ranked` with the word's allowed arcs; or, if it is free, with those within the gate.
     cdef int rank_arcs(self, int site) except -1 nogil
     cdef inline int rank_relations(self, int site, int head) except -1 nogil

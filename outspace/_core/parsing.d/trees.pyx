@@ -170,12 +170,14 @@ cdef class TreeSpace(Space):
         return 0
 
     cdef int try_move(self, int site, label_t label) except -1 nogil:
-        # Any move in a piece may change any other there, so all touch its first word.
         cdef Piece piece = self.sentence.pieces[site]
-        self.state.touch(piece.first)
+        self.state.touch(site)
+        self.state.touch(head_of(self.state.current[site]))
+        self.state.touch(head_of(label))
         if self.moves_alone(site, head_of(label)):
             self.state.change(site, label)
             return True
+        self.state.touch(piece.first)  # It may depend on any word, and every step touches this one.
         if not self.reconsiders or not self.build(piece, site, label):
             return False
         for site in range(piece.first, piece.end):
@@ -200,6 +202,27 @@ cdef class TreeSpace(Space):
                 return False
         return True
 
+    cdef int push(self, int site, label_t label) except -1 nogil:
+        self.touch_all_affected()
+        return Space.push(self, site, label)
+
     cdef int try_undo(self) except -1 nogil:
-        self.state.touch(self.sentence.pieces[self.path.back().discrepancy.site].first)
-        return Space.try_undo(self)
+        Space.try_undo(self)
+        return self.touch_all_affected()
+
+    cdef int touch_all_affected(self) except -1 nogil:
+        cdef const label_t* current = self.state.current
+        cdef const label_t* trial = self.state.trial
+        cdef Piece piece = self.sentence.pieces[self.state.changed.front()]
+        cdef int site, word, low = piece.end, high = piece.first
+        for site in self.state.changed:
+            low = min(low, site, head_of(current[site]), head_of(trial[site]))
+            high = max(high, site, head_of(current[site]), head_of(trial[site]))
+        self.state.touch(piece.first)
+        for site in range(piece.first, piece.end):
+            word = site
+            while current[word] == trial[word] and head_of(current[word]) != word:
+                word = head_of(current[word])
+            if low <= site <= high or current[word] != trial[word]:
+                self.state.touch(site)
+        return account(self.source, 16 * (piece.end - piece.first))
