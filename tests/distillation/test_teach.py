@@ -179,6 +179,8 @@ def test_a_teacher_may_leave_to_the_gold_data_what_it_does_not_know():
     [
         ("O B-PER I-PER X", "O B-PER I-PER -"),
         ("B-O I-O B-PER [CLS]", "O O B-PER -"),
+        ("O PER-B PER_I B_LOC B-CLASS_B", "O B-PER I-PER B-LOC B-CLASS_B"),
+        ("O TYPE_A TYPE_B", "O I-TYPE_A I-TYPE_B"),
         ("O PER LOC", "O I-PER I-LOC"),
         ("O B-PER MISC X", "O B-PER I-MISC -"),
         ("NOUN VERB X", "NOUN VERB X"),

@@ -12,6 +12,7 @@ from outspace.formats.tables.checks import spell_chunks
 
 _SPECIAL_PIECES = {"[PAD]", "[CLS]", "[SEP]", "<pad>", "<s>", "</s>", "PAD"}
 _LATER_PIECE = "X"  # beside chunk tags; beside parts of speech it is one of them
+_RESPELT = re.compile(r"^(?:([BIESLU])_(.+)|(?![BIESLU]-)(.+)[-_]([BIESLU]))$")  # B_PER or PER-B
 _OUTSIDE = ("O", "o")
 _FEW_WORDS, _MANY_WORDS = 3, 10  # that show a disagreement to be no accident
 
@@ -29,6 +30,9 @@ def cleaned_names(names: Sequence[str]) -> list[str | None]:
         )
     real = {name: re.sub("^[BIESLU][-_]O$", "O", str(name)) for name in names}
     real = {name: label for name, label in real.items() if label not in _SPECIAL_PIECES}
+    respelt = {name: _RESPELT.sub(r"\1\4-\2\3", label) for name, label in real.items()}
+    if "O" in real.values() and spell_chunks(set(respelt.values()) - {_LATER_PIECE}):
+        real = respelt
     others = set(real.values()) - {_LATER_PIECE}
     bare = {label for label in others if not spans.is_chunk_tag(label)}
     # In a tag set with single letters, O is just one more of them.
