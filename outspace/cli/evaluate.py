@@ -190,9 +190,8 @@ def _print(report: dict[str, Any], unit: str) -> None:
     counts = f"{report['tokens']:,} {unit} in {report['inputs']:,} inputs"
     rows = [("Accuracy", _percent(report["accuracy"]), counts)]
     if (unknown := report.get("unknown_words")) and unknown["tokens"]:
-        rows.append(
-            ("Unknown words", _percent(unknown["accuracy"]), f"{unknown['tokens']:,} {unit}")
-        )
+        meaning = f"{unknown['tokens']:,} {unit}: new or rare words, and long numbers"
+        rows.append(("Unknown words", _percent(unknown["accuracy"]), meaning))
     if pixels := report.get("pixels"):
         rows.append(
             ("Pixel accuracy", _percent(pixels["accuracy"]), f"{pixels['pixels']:,} pixels")
