@@ -105,7 +105,7 @@ def lemmas(split: Split) -> list[Figure]:
         for name, package in _installed().items()
     }
     words, tags = zip(*tagged, strict=True)
-    return [Figure("Lemmas, EWT", accuracy(lemmas_of(words, Labels.of(tags))), peers=peers)]
+    return [Figure("Lemmas, EWT", accuracy(lemmas_of(list(words), Labels.of(tags))), peers=peers)]
 
 
 def _names_f1(data: Sentences, found: list[list[Any]]) -> float:

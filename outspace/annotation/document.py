@@ -58,7 +58,7 @@ class Labels(NamedTuple):
         return cls(np.arange(len(values), dtype=np.int32), values)
 
     def tolist(self) -> list[Any]:
-        names = self.names
+        names = list(self.names)
         return [names[at] for at in self.ids.tolist()]
 
 
@@ -80,6 +80,7 @@ class Document:
         self.cells: dict[str, list[int]] = {}  # where each starts, for a column labelled by cells
         self.variants: list[Document] = []
         self.allowed: dict[str, Sequence[Any]] = {}  # for a column, what each sentence permits
+        self._cell_starts: list[int] | None = None
 
     @classmethod
     def of_tokens(cls, sentences: Sequence[Sequence[Any]]) -> Document:
@@ -90,7 +91,11 @@ class Document:
 
     def cell_starts(self) -> list[int]:
         """List the words within sentences that no span runs on to."""
-        return cell_starts(self.text, self.segments, self.indent) if self.has_layout else []
+        if not self.has_layout:
+            return []
+        if self._cell_starts is None:  # Each chunker asks.
+            self._cell_starts = cell_starts(self.text, self.segments, self.indent)
+        return self._cell_starts
 
     def by_sentence(self, values: Sequence[Any]) -> list[Any]:
         """Divide a value for each word among the sentences."""

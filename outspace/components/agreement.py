@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from outspace._core.strings import look_up
 from outspace.annotation.document import Document
 from outspace.components.base import Component
 from outspace.components.model import ModelComponent
@@ -52,21 +50,24 @@ class Agreement(Component):
 
     def __init__(self, tagger: ModelComponent) -> None:
         self._tagger = tagger
-        self._fitting: dict[Any, tuple[str, ...]] = {}
+        self._fitting: dict[Any, list[str]] = {}  # The core takes lists fastest.
         for penn, upos in sorted(PAIRS):
             if upos in tagger.labels("upos"):
-                self._fitting[penn] = (*self._fitting.get(penn, ()), upos)
+                self._fitting.setdefault(penn, []).append(upos)
 
     def apply(self, document: Document) -> None:
         xpos, upos = document.columns["xpos"], document.columns["upos"]
-        is_at_odds = _contradictions(tuple(xpos.names), tuple(upos.names))[xpos.ids, upos.ids]
-        if not (at_odds := is_at_odds.nonzero()[0].tolist()):
+        penn, table = xpos.ids.tolist(), _agreement(tuple(xpos.names), tuple(upos.names))
+        if all(agrees := look_up(table, penn, upos.ids.tolist())):
             return
         firsts, kept = document.segments.sentence_starts.tolist(), document.allowed.get("upos")
-        sentences = (bisect_right(firsts, at) - 1 for at in at_odds)
-        places = {number: slice(firsts[number], firsts[number + 1]) for number in sentences}
+        places = {
+            number: slice(first, after)
+            for number, (first, after) in enumerate(pairwise(firsts))
+            if not all(agrees[first:after])
+        }
         allowed = [
-            {at: self._fitting.get(xpos.names[x]) for at, x in enumerate(xpos.ids[place].tolist())}
+            {at: self._fitting.get(xpos.names[tag]) for at, tag in enumerate(penn[place])}
             | (kept[number] if kept else {})
             for number, place in places.items()
         ]
@@ -77,6 +78,6 @@ class Agreement(Component):
 
 
 @lru_cache(maxsize=16)
-def _contradictions(xpos: tuple[Any, ...], upos: tuple[Any, ...]) -> NDArray[np.bool_]:
-    """Return a table of the pairs of these names that are not among the PAIRS."""
-    return np.array([[(x, u) not in PAIRS for u in upos] for x in xpos], bool)
+def _agreement(xpos: tuple[Any, ...], upos: tuple[Any, ...]) -> list[dict[int, bool]]:
+    """Tell, by the numbers of these names, which pairs are among the PAIRS."""
+    return [{number: (x, u) in PAIRS for number, u in enumerate(upos)} for x in xpos]

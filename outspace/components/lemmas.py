@@ -5,10 +5,12 @@ from __future__ import annotations
 import gzip
 import json
 import pathlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
+from typing import Any
 
+from outspace._core.strings import look_up
 from outspace.annotation.document import Document, Labels
 from outspace.components.base import Component
 from outspace.support.state import State
@@ -79,14 +81,36 @@ def _caches_for(tags: tuple[str, ...]) -> list[_LemmaCache]:
     return list(map(_cache_for, tags))
 
 
-def lemmas_of(words: Iterable[str], tags: Labels) -> list[str]:
+def lemmas_of(words: list[str], tags: Labels) -> list[str]:
     """Return the English lemma of each word, given its Penn tag.
 
     >>> lemmas_of(["Mice", "were", "blogging"], Labels.of(["NNS", "VBD", "VBG"]))
     ['mouse', 'be', 'blog']
     """
-    caches = _caches_for(tuple(tags.names))
-    return [caches[tag][word] for tag, word in zip(tags.ids.tolist(), words, strict=True)]
+    return look_up(_caches_for(tuple(tags.names)), tags.ids.tolist(), words)
+
+
+class _LazyLemmas(Sequence[str]):
+    """A document's lemmas, which are found only if they are read."""
+
+    def __init__(self, words: list[str], tags: Labels) -> None:
+        self._words, self._tags = words, tags
+
+    @cached_property
+    def _lemmas(self) -> list[str]:
+        return lemmas_of(self._words, self._tags)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._lemmas[at]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._lemmas)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self._lemmas,)
 
 
 class EnglishLemmas(Component):
@@ -103,4 +127,4 @@ class EnglishLemmas(Component):
 
     def apply(self, document: Document) -> None:
         tags = document.columns["xpos"]
-        document.columns["lemma"] = Labels.of(lemmas_of(document.segments.words, tags))
+        document.columns["lemma"] = Labels.of(_LazyLemmas(document.segments.words, tags))

@@ -61,7 +61,7 @@ def test_on_the_treebank_tags_never_contradict_and_lemmas_are_right(corpora):
     sentences = outspace.read(corpora / "ud-ewt/en_ewt-ud-test.conllu")
     tagged = outspace.load("en-pos").tag_sents([word for word, _ in each] for each in sentences)
     words, tags = zip(*(pair for each in tagged for pair in each), strict=True)
-    found = lemmas_of(words, Labels.of(tags))
+    found = lemmas_of(list(words), Labels.of(tags))
     assert sum(map(str.__eq__, found, gold)) >= 0.97 * len(gold)
 
 

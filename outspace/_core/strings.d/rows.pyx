@@ -1,4 +1,5 @@
-# Make the named tuples that users read: tokens, and the spans that chunk tags mark.
+# Loops over a document's columns, which make lemmas, tokens and spans.
+from cpython.dict cimport PyDict_GetItemWithError
 from cpython.object cimport PyTypeObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_SET_ITEM
@@ -25,6 +26,22 @@ def named_rows(type kind not None, *columns):
             PyTuple_SET_ITEM(row, field, value)
         rows.append(row)
     return rows
+
+
+def look_up(list tables not None, list numbers not None, list keys not None):
+    """Return `tables[number][key]` for each pair. The tables are dicts, and may fill themselves."""
+    cdef Py_ssize_t at, number
+    if len(numbers) != len(keys):
+        raise ValueError("the columns must be lists of one length")
+    values = []
+    for at in range(len(keys)):
+        number, key = numbers[at], keys[at]
+        if not 0 <= number < len(tables) or not isinstance(tables[number], dict):
+            raise ValueError(f"there is no table {number}")
+        # Subscripting a subclass of dict takes twice as long, so it is left for the misses.
+        found = PyDict_GetItemWithError(tables[number], key)
+        values.append(<object>found if found else tables[number][key])
+    return values
 
 
 def find_chunks(tags):
