@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
@@ -104,20 +104,6 @@ def token_scores(gold: Gold, predicted: Predicted) -> TokenScores:
         if truth is not None
     )
     return TokenScores(pairs)
-
-
-def unknown_word_scores(
-    words: Iterable[Sequence[str]],
-    gold: Gold,
-    predicted: Predicted,
-    is_unknown: Callable[[str], bool],
-) -> TokenScores:
-    """Compare labels only at the words for which `is_unknown` holds."""
-    masked = (
-        [label if is_unknown(word) else None for word, label in zip(sentence, labels, strict=True)]
-        for sentence, labels in zip(words, gold, strict=True)
-    )
-    return token_scores(masked, predicted)
 
 
 def chunk_scores(gold: Gold, predicted: Predicted) -> ChunkScores:

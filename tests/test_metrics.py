@@ -10,7 +10,6 @@ from outspace.metrics import (
     chunk_errors,
     chunk_scores,
     token_scores,
-    unknown_word_scores,
 )
 
 SCORING = json.loads((Path(__file__).parent / "cases/scoring.json").read_text(encoding="utf-8"))
@@ -54,12 +53,6 @@ def test_token_scores_skip_unknown_gold():
     }
     assert scores.confusions() == [("NN", "VB", 2), ("VB", "RB", 1)]
     assert scores.confusions(1) == [("NN", "VB", 2)]
-
-
-def test_unknown_words_are_scored_alone():
-    words = [["a", "X", "b", "Y"], ["Z", "c"]]
-    scores = unknown_word_scores(words, GOLD, PREDICTED, str.isupper)
-    assert (scores.n_tokens, scores.accuracy) == (2, 0.5)
 
 
 @pytest.mark.parametrize("predicted", [PREDICTED[:1], [PREDICTED[0], ["NN"]]])

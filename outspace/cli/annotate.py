@@ -13,8 +13,7 @@ import click
 from outspace.cli import destination, flags
 from outspace.cli.base import Command, emit
 from outspace.cli.job import STDIN, Job, Task
-from outspace.cli.tag import FILES
-from outspace.formats.corpus import format_of
+from outspace.cli.tag import FILES, input_of
 from outspace.formats.streams import DOCUMENT_INPUTS, Batch, read_documents
 from outspace.formats.writers import ANNOTATION_OUTPUTS, write_annotations
 
@@ -51,8 +50,9 @@ def annotate(
 
     files = files or (STDIN,)
     destination.check(files, out_dir, overwrite, scheduler)
+    input = input or input_of(files, ["conllu"], "text")
     try:
-        job = AnnotateJob([pipeline(*names)], input or _input_of(files), output, encoding)
+        job = AnnotateJob([pipeline(*names)], input, output, encoding)
     except TypeError as error:
         raise ValueError(str(error)) from None
     if out_dir is None:
@@ -62,13 +62,6 @@ def annotate(
         from outspace.cli.batch import write_files
 
         write_files(job, files, out_dir, threads, scheduler, names, overwrite)
-
-
-def _input_of(files: Sequence[Path]) -> str:
-    found = {"conllu" if format_of(path) == "conllu" else "text" for path in files}
-    if len(found) > 1:
-        raise click.UsageError("the files look like conllu and text; give --input")
-    return found.pop()
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 import click
 
 from outspace.cli import doubts, flags
-from outspace.cli.base import warn
+from outspace.cli.base import UserPath, warn
 from outspace.errors import FormatError
 from outspace.formats import conllu, slash
 from outspace.formats.corpus import FORMATS, SINGLE_LABEL, TABLES, Corpus, read
 from outspace.formats.reading import Reading
 from outspace.formats.tables.schema import infer_schema
 from outspace.frontends.base import predictor_of, spec_of
-from outspace.prediction.tasks import GRID_LABELLING
+from outspace.prediction.tasks import GRID_LABELLING, SEQUENCE_LABELLING, TAGGING, TaskSpec
 from outspace.tokenization.rules import RuleTokenizer, tokenizer_of
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".ppm", ".pgm")
@@ -29,15 +29,19 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".
 class Data(NamedTuple):
     """Labelled examples: `inputs` go with `labels`, or are sentences with labels inside."""
 
-    kind: str  # "text", "attributes" or "images"
+    spec: TaskSpec  # of a model that reads such inputs; TAGGING for any sentences
     inputs: list[Any]
     labels: list[Any] | None
     origins: list[tuple[Path, int]]  # each input's file, and its number there from 1
     lines: list[Sequence[int]]  # the line of each token of each input; an image has none
 
     @property
+    def has_images(self) -> bool:
+        return self.spec is GRID_LABELLING
+
+    @property
     def files(self) -> list[Path]:
-        masks = self.labels if self.kind == "images" else None
+        masks = self.labels if self.has_images else None
         return [*{path for path, _ in self.origins}, *(masks or ())]
 
 
@@ -76,8 +80,10 @@ class Reader:
             if model is not None:
                 usual_label = conllu.field_for(predictor_of(model).writes)
             data = self._sentences([self._corpus(path, usual_label) for path in paths], model)
-        if model is not None and data.kind != spec_of(model).data_kind:
-            raise ValueError(f"the model reads {spec_of(model).data_kind}, not {data.kind}")
+        if model is not None and data.spec.data_kind != spec_of(model).data_kind:
+            raise ValueError(
+                f"the model reads {spec_of(model).data_kind}, not {data.spec.data_kind}"
+            )
         return data
 
     def _corpus(self, path: Path, usual_label: str | None) -> Corpus:
@@ -115,10 +121,9 @@ class Reader:
                 raise FormatError(reason, file.path)
         data = _joined(files)
         if all(token[-1] is None for token in chain.from_iterable(data.inputs)):
-            field = f" in the field {corpora[0].label or 'upos'}; see --label" * (
-                "conllu" in formats
-            )
-            raise FormatError(f"there are no labelled tokens{field}", corpora[0].files[0])
+            field = f" in the field {corpora[0].label or 'upos'}; see --label"
+            reason = "there are no labelled tokens" + field * ("conllu" in formats)
+            raise FormatError(reason, corpora[0].files[0])
         if model is None:
             doubts.check_variety(data.inputs, files[0].path)
         if "crfsuite" not in formats:
@@ -128,7 +133,7 @@ class Reader:
                 doubts.check_chunk_tags(data.inputs, data.origins, data.lines, None, trained=True)
             return data
         inputs, labels = ([[token[at] for token in each] for each in data.inputs] for at in (0, 1))
-        return data._replace(kind="attributes", inputs=inputs, labels=labels)
+        return data._replace(spec=SEQUENCE_LABELLING, inputs=inputs, labels=labels)
 
     def _file(
         self, corpus: Corpus, path: Path, n_needed: int, tokenizer: RuleTokenizer | None
@@ -139,9 +144,8 @@ class Reader:
         is_too_narrow = bool(taken) and len(taken) <= n_needed and corpus.columns is None
         if is_too_narrow and (taken[0], taken[-1]) == (0, n_needed):
             # The model was trained on the columns in between, too.
-            return self._file(
-                replace(corpus, columns=(*range(n_needed + 1),)), path, n_needed, None
-            )
+            whole = replace(corpus, columns=tuple(range(n_needed + 1)))
+            return self._file(whole, path, n_needed, None)
         sentences, lines = [each.tokens for each in found], [each.lines for each in found]
         is_table = corpus.format in TABLES and bool(taken)
         if sentences and self.columns is None and (is_table or corpus.format == "crfsuite"):
@@ -186,7 +190,7 @@ def _described(reading: Reading) -> str:
 
 def _joined(files: list[_File]) -> Data:
     return Data(
-        "text",
+        TAGGING,
         [sentence for file in files for sentence in file.sentences],
         None,
         [(file.path, number + 1) for file in files for number in range(len(file.sentences))],
@@ -215,7 +219,7 @@ _FLAGS = flags.together(
     flags.encoding,
     click.option(
         "--masks",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        type=UserPath(exists=True, file_okay=False, path_type=Path),
         help="For images: the folder with a mask of the same name for each.",
     ),
 )
@@ -260,4 +264,4 @@ def _image_pairs(paths: Sequence[Path], folder: Path) -> Data:
             reason = f"{folder} has {len(found)} masks of this name, such as {image.stem}.png"
             raise FormatError(f"{reason}, where one is needed", image)
         masks += found
-    return Data("images", images, masks, [(image, 1) for image in images], [()] * len(images))
+    return Data(GRID_LABELLING, images, masks, [(x, 1) for x in images], [()] * len(images))

@@ -74,16 +74,16 @@ def evaluate(
     check_outputs(
         [plot] if plot else [], [*data.files, *names, classes, *flags.files_of(search)], "plot"
     )
-    if errors and data.kind != "text":
+    if errors and not data.spec.is_text:
         raise click.UsageError("--errors is for sentences")
-    if classes and data.kind != "images":
+    if classes and not data.has_images:
         raise click.UsageError("--classes is for images")
     chained = _chained(models, data)
     predictor = predictor_of(models[-1])
     examples = examples_for(models[-1], chained.inputs, data.labels)
     predicted = predictor.flat_outputs(examples.predictable(predictor.options))
     report, scores = _score(models[-1], data, examples, predicted, confusions)
-    if data.kind == "images":
+    if data.has_images:
         from outspace.cli import pixels
 
         report["pixels"] = pixels.scores(predictor.options, data, predicted)
@@ -95,7 +95,7 @@ def evaluate(
     if as_json:
         say_json(report)
     else:
-        _print(report, "cells" if data.kind == "images" else "tokens")
+        _print(report, "cells" if data.has_images else "tokens")
         if errors:
             mistakes.show(report)
     if plot is not None:
@@ -108,7 +108,7 @@ def evaluate(
 
 def _chained(models: Sequence[Any], data: Data) -> Data:
     """Replace the data's columns by the last model's inputs, running any earlier models."""
-    if data.kind != "text" or not all(spec_of(model).is_text for model in models):
+    if not data.spec.is_text or not all(spec_of(model).is_text for model in models):
         if len(models) > 1:
             raise click.UsageError("only taggers and chunkers can be chained")
         return data
@@ -148,10 +148,14 @@ def _score(
             for truth, guess, count in scores.confusions(n_confusions)
         ],
     }
-    if data.kind == "text":
+    if data.spec.is_text:
         words = [[token[0] for token in sentence] for sentence in data.inputs]
         new = {word for word in set().union(*words) if not model.knows(word)}
-        unknown = metrics.unknown_word_scores(words, gold, predicted, new.__contains__)
+        at_new = (
+            [label if word in new else None for word, label in zip(*pair, strict=True)]
+            for pair in zip(words, gold, strict=True)
+        )
+        unknown = metrics.token_scores(at_new, predicted)
         accuracy = unknown.accuracy if unknown.n_tokens else None
         report["unknown_words"] = {"tokens": unknown.n_tokens, "accuracy": accuracy}
     if is_chunked:

@@ -11,6 +11,7 @@ import click
 
 from outspace.cli import flags
 from outspace.cli.base import Command, say, say_json
+from outspace.cli.job import STDIN, open_input
 from outspace.cli.label import check_reads_images
 from outspace.cli.tagging import TagJob, load_models
 from outspace.formats.streams import INPUTS
@@ -58,8 +59,6 @@ def explain(
 
 
 def _sentences(models: list[Any], words: Sequence[str], input: str, encoding: str) -> Iterator[Any]:
-    from outspace.cli.job import STDIN, open_input
-
     job = TagJob.for_reading(models, input, encoding)
     with io.BytesIO(os.fsencode(" ".join(words))) if words else open_input(STDIN) as stream:
         for _, tokens in job.sentences(stream):

@@ -11,6 +11,7 @@ import click
 from outspace.cli import flags
 from outspace.cli.base import INPUT, Command, say_json, say_table
 from outspace.cli.data import Reader, with_reader
+from outspace.cli.job import STDIN, name_of, open_input
 from outspace.cli.tag import FILES, input_flag, input_of
 from outspace.cli.tagging import TagJob, load_models
 from outspace.cli.train import new_model, task_flag
@@ -50,12 +51,8 @@ def labelled(
     for suspect in likely_mislabelled(model, data.inputs, data.labels, n=top, folds=folds):
         path, number = data.origins[suspect.number]
         row = {"score": round(suspect.score, 4), "file": str(path), "input": number}
-        row |= {
-            "position": suspect.position,
-            "given": suspect.given,
-            "suggested": suspect.suggested,
-        }
-        if data.kind == "text" and isinstance(at := suspect.position, int):
+        row.update(position=suspect.position, given=suspect.given, suggested=suspect.suggested)
+        if data.spec.is_text and isinstance(at := suspect.position, int):
             words = [token[0] for token in data.inputs[suspect.number]]
             words[at] = f"[{words[at]}]"
             row["context"] = " ".join(words[max(at - _CONTEXT, 0) : at + _CONTEXT + 1])
@@ -79,7 +76,6 @@ def unlabelled(
     as_json: bool,
 ) -> None:
     """List the sentences of FILES, or standard input, that are most worth labelling."""
-    from outspace.cli.job import STDIN, name_of, open_input
     from outspace.review import worth_labelling
 
     files = files or (STDIN,)

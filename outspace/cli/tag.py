@@ -103,12 +103,14 @@ def tag(
         write_files(job, files, out_dir, threads, scheduler, other_inputs, overwrite)
 
 
-def input_of(files: Sequence[Path]) -> str:
-    """Choose the input format: lines, unless the extensions name a format of columns."""
-    found = {format if format in COLUMN_INPUTS else "lines" for format in map(format_of, files)}
+def input_of(
+    files: Sequence[Path], known: Sequence[str] = COLUMN_INPUTS, usual: str = "lines"
+) -> str:
+    """Choose the input format: the `usual`, unless the extensions name a `known` one."""
+    found = {x if x and x in known else usual for x in map(format_of, files)}
     if len(found) > 1:
         raise click.UsageError(f"the files look like {' and '.join(sorted(found))}; give --input")
-    return str(found.pop())
+    return found.pop()
 
 
 def _print(job: TagJob, files: Sequence[Path], threads: int) -> None:

@@ -82,9 +82,9 @@ def train(
     previous = None if resume is None else outspace.load(resume)
     data = reader.read(files, previous)
     held_out = reader.read(dev, previous) if dev else None
-    check_outputs([output], data.files + (held_out.files if held_out else []))
-    if held_out and held_out.kind != data.kind:
-        raise ValueError(f"the training data is {data.kind}, but --dev is {held_out.kind}")
+    if held_out and held_out.spec is not data.spec:
+        kinds = f"{data.spec.data_kind}, but --dev is {held_out.spec.data_kind}"
+        raise ValueError(f"the training data is {kinds}")
 
     if previous is None:
         model = new_model(data, task, options)
@@ -100,7 +100,7 @@ def train(
         more = (held_out.inputs, held_out.labels) if held_out else ()
         model.fit(data.inputs, data.labels, *more, resume=bool(resume))
     is_file = save(model, output, credit, f"trained on {len(data.inputs):,} inputs")
-    if is_file and data.kind == "text" and not resume and "base" not in options:
+    if is_file and data.spec.is_text and not resume and "base" not in options:
         _suggest_base(model, data.inputs)
 
 
@@ -150,14 +150,13 @@ def _suggest_base(model: Any, sentences: list[Any]) -> None:
 
 def new_model(data: Data, task: str | None, options: dict[str, Any]) -> Any:
     """Return an untrained model of the class that suits the data and the task."""
-    if task is not None and (task == "grid") != (data.kind == "images"):
+    if task is not None and (task == "grid") != data.has_images:
         raise click.UsageError("--task grid goes with images and --masks, and only it does")
     model: Any
-    if data.kind == "images":
-        model = outspace.GridLabeler(
-            grid=Options(features=options.get("features")).grid or _USUAL_GRID
-        )
-    elif data.kind == "attributes":
+    if data.has_images:
+        backbones_grid = Options(features=options.get("features")).grid
+        model = outspace.GridLabeler(grid=backbones_grid or _USUAL_GRID)
+    elif not data.spec.is_text:
         model = outspace.SequenceLabeler(loss="f1" if task == "chunk" else "hamming")
     else:
         labels = {token[-1] for sentence in data.inputs for token in sentence} - {None}
