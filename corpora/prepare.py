@@ -109,7 +109,7 @@ def lay_out_scenes(source: Path, destination: Path) -> None:
         shutil.copyfile(photo, destination / "images" / photo.name)
         regions = np.loadtxt(labels / f"{photo.stem}.regions.txt", dtype=int, ndmin=2)
         mask = np.where(regions < 0, SCENE_VOID, regions)
-        images.write_mask(destination / "labels" / f"{photo.stem}.png", mask)
+        (destination / "labels" / f"{photo.stem}.png").write_bytes(images.mask_png(mask))
     write_lines(destination / "classes.txt", SCENE_CLASSES)
     for part, names in split_scenes([photo.stem for photo in photos]).items():
         write_lines(destination / f"{part}.txt", sorted(names))

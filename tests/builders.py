@@ -4,6 +4,7 @@ import math
 import random
 from functools import cache, partial
 from itertools import accumulate, chain, product
+from pathlib import Path
 
 import numpy as np
 import reference
@@ -44,6 +45,7 @@ from outspace._core.searching import (
 from outspace.features.encoder import Sites
 from outspace.search.engine import SPACES, UNLIMITED
 from outspace.search.structure import CHAIN, GRID
+from outspace.vision.images import mask_png
 
 IOB2 = ("O", "B-X", "I-X", "B-Y", "I-Y")
 IOBES = ("O", "B-X", "I-X", "E-X", "S-X")
@@ -287,3 +289,7 @@ SETTINGS = {
 
 def worlds(setting, count):
     return (World(f"{setting} {seed}", **SETTINGS[setting]) for seed in range(count))
+
+
+def write_mask(path, labels):
+    Path(path).write_bytes(mask_png(labels))

@@ -19,10 +19,11 @@ from outspace.errors import FormatError
 from outspace.formats import conllu, jsonl, slash
 from outspace.formats.lines import Block, errors_in, read_blocks
 from outspace.formats.record import Record
-from outspace.formats.streams import COLUMN_INPUTS, Batch, line_batch, read_batches, tokenize_block
+from outspace.formats.streams import COLUMN_INPUTS, Batch, line_batch, read_batches
 from outspace.formats.writers import Writer, spelt_columns
 from outspace.frontends.base import FrontEnd, chain_of, predictor_of, spec_of
 from outspace.prediction.columns import SPAN_ROLES
+from outspace.tokenization.english.words import spaced
 from outspace.tokenization.rules import ENGLISH, RuleTokenizer, shared_tokenizer
 
 
@@ -113,7 +114,9 @@ class TagJob(Job):
     def _slashed(self, block: Block, name: str) -> bytes:
         """Let the core go from text to word/TAG, with no Python object for a token."""
         (model,) = self.models
-        text = tokenize_block(block).text if self.input == "lines" else block.text
+        text = (
+            "\n".join(map(spaced, block.text.split("\n"))) if self.input == "lines" else block.text
+        )
         with errors_in(name):
             labels = tuple(slash.escape_label(str(label)) for label in model.labels)
             try:

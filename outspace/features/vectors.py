@@ -12,7 +12,7 @@ which lets a linear model bend, and resolves what clipping flattens.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
@@ -195,11 +195,7 @@ class VectorEncoder(Encoder):
         return np.append(sites, where), np.append(real, dense[which]), np.append(values, zeros)
 
 
-def _flatten_all(inputs: Any, first: int = 0) -> list[Entries]:
-    if isinstance(inputs, str | bytes | dict) or not isinstance(inputs, Iterable):
-        raise TypeError(f"expected a list of sequences, not {type(inputs).__name__}")
-    if hasattr(inputs, "tocsr"):
-        raise TypeError("expected a list of sequences, not one sparse matrix")
+def _flatten_all(inputs: Sequence[Any], first: int = 0) -> list[Entries]:
     sequences = []
     for index, sequence in enumerate(inputs, first):
         with blaming(f"sequence {index}"):

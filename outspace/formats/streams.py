@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -21,7 +20,6 @@ from outspace.formats.lines import Block
 from outspace.formats.record import Record
 from outspace.formats.sentences import records_of
 from outspace.tokenization.base import Tokenizer, with_line_feeds
-from outspace.tokenization.english.words import spaced
 from outspace.tokenization.rules import ENGLISH
 from outspace.tokenization.segments import Segments
 
@@ -49,30 +47,25 @@ class Batch:
 
 
 def read_batches(
-    stream: io.BufferedIOBase,
-    input: str,
-    encoding: str = "utf-8",
-    path: str | os.PathLike[str] | None = None,
-    tokenizer: Tokenizer = ENGLISH,
+    stream: io.BufferedIOBase, input: str, encoding: str = "utf-8", tokenizer: Tokenizer = ENGLISH
 ) -> Iterator[Batch]:
-    """Yield the sentences that are available now. `path` names the stream in errors.
+    """Yield the sentences that are available now.
 
     Write and flush each batch before asking for the next, which may wait for more input.
     """
     blocks = lines.read_blocks(stream, encoding)
-    with lines.errors_in(path):
-        if input == "text":
-            yield from text_batches(_translated(lines.read_verbatim(stream, encoding)), tokenizer)
-        elif input in ("lines", "tokens"):
-            yield from (line_batch(x, tokenizer if input == "lines" else None) for x in blocks)
-        else:
-            from outspace.formats import conll, crfsuite  # They would slow the start of the others.
+    if input == "text":
+        yield from text_batches(_translated(lines.read_verbatim(stream, encoding)), tokenizer)
+    elif input in ("lines", "tokens"):
+        yield from (line_batch(x, tokenizer if input == "lines" else None) for x in blocks)
+    else:
+        from outspace.formats import conll, crfsuite  # They would slow the start of the others.
 
-            parsers = {"conll": conll.Parser(), "conllu": conllu, "crfsuite": crfsuite.Parser()}
-            is_last = conll.ends_sentence if input == "conll" else lines.is_blank
-            for paragraphs in lines.paragraph_batches(blocks, is_last):
-                records = list(map(parsers[input].parse, paragraphs))  # type: ignore[attr-defined]
-                yield Batch(Document.of_tokens([record.words for record in records]), records)
+        parsers = {"conll": conll.Parser(), "conllu": conllu, "crfsuite": crfsuite.Parser()}
+        is_last = conll.ends_sentence if input == "conll" else lines.is_blank
+        for paragraphs in lines.paragraph_batches(blocks, is_last):
+            records = list(map(parsers[input].parse, paragraphs))  # type: ignore[attr-defined]
+            yield Batch(Document.of_tokens([record.words for record in records]), records)
 
 
 def read_documents(
@@ -175,8 +168,3 @@ def _translated(parts: Iterable[tuple[int, str]]) -> Iterator[str]:
         text = re.sub("\n\ufeff+", "\n", text)
         last = text[-1]
         yield text[1:]
-
-
-def tokenize_block(block: Block) -> Block:
-    """Turn a block of English `lines` input into `tokens` input."""
-    return Block(block.line, "\n".join(map(spaced, block.text.split("\n"))))

@@ -18,7 +18,7 @@ from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.tasks import TaskSpec
 from outspace.storage import schema
-from outspace.storage.opening import open_predictor
+from outspace.storage.opening import open_predictor, write_model
 from outspace.training.data import Labelled
 
 if TYPE_CHECKING:
@@ -41,17 +41,10 @@ class FrontEnd(Configurable[Predictor]):
 
         `credit` says whose data the model was trained on, and under which terms.
         """
-        from outspace.support.atomic import replacing
-
         predictor = self._predictor
         if credit is not None:
             predictor = replace(predictor, credit=str(credit))
-        contents = schema.dump(predictor)
-        if isinstance(path, str | os.PathLike):
-            with replacing(path) as file:
-                file.write(contents)
-        else:
-            path.write(contents)
+        write_model(path, schema.dump(predictor))
 
     @property
     def labels(self) -> list[Any]:
@@ -177,7 +170,7 @@ def _unpickled(contents: bytes, options: dict[str, Any], is_capped: bool = False
     """Load a pickled model, with its options as they were given, for `resume` to compare."""
     given = {name: options[name] for name in schema.FUNCTIONS}
     functions = {n: f for n, f in given.items() if callable(f) or (f and n != "features")}
-    predictor = schema.parse(io.BytesIO(contents), functions)
+    predictor = open_predictor(io.BytesIO(contents), functions)
     model = replace(predictor.model, is_capped=is_capped)
     return replace(predictor, model=model, options=Options(**options))
 

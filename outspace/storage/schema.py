@@ -7,7 +7,7 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -74,17 +74,10 @@ def contents(predictor: Predictor) -> tuple[dict[str, Any], Arrays]:
     return document, arrays
 
 
-def parse(file: IO[bytes], functions: Mapping[str, Any]) -> Predictor:
-    """The inverse of `dump`, given the functions that it could not store. Raises ModelError."""
-    with archive.blaming_damage():
-        document, arrays = archive.unpack(file)
-    return predictor_from(document, arrays, functions)
-
-
 def predictor_from(
     document: dict[str, Any], arrays: Arrays, functions: Mapping[str, Any]
 ) -> Predictor:
-    """The inverse of `contents`. Raises ModelError."""
+    """The inverse of `contents`, given the functions that no file can hold. Raises ModelError."""
     with archive.blaming_damage():
         predictor = _predictor(document, arrays)
         needs = {option: list(map(str, names)) for option, names in document["needs"].items()}

@@ -8,7 +8,7 @@ the identity of its own and of its eight neighbours' instead of the conjunctions
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -167,11 +167,9 @@ class GridEncoder(Encoder):
 
 
 def _cell_arrays(
-    inputs: Any, grid: Grid | None, depth: int | None, first: int = 0
+    inputs: Sequence[Any], grid: Grid | None, depth: int | None, first: int = 0
 ) -> list[NDArray[Any]]:
     """Return each input as [rows, cols, depth]; with `depth` None, the first input sets it."""
-    if isinstance(inputs, str | bytes | os.PathLike) or not isinstance(inputs, Iterable):
-        raise TypeError(f"expected a list of images or grids, not {type(inputs).__name__}")
     arrays = []
     for index, item in enumerate(inputs, first):
         with blaming(f"{'image' if grid else 'grid'} {index}"):

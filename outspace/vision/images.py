@@ -16,7 +16,6 @@ from numpy.typing import ArrayLike, NDArray
 from outspace import limits
 from outspace.errors import FormatError
 from outspace.options import Path
-from outspace.support.atomic import replacing
 from outspace.support.extras import require
 from outspace.support.paths import expanded
 
@@ -116,12 +115,6 @@ def mask_png(labels: ArrayLike) -> bytes:
     else:
         image = Image.fromarray(indices)
     return _png(image)
-
-
-def write_mask(path: Path, labels: ArrayLike) -> None:
-    contents = mask_png(labels)
-    with replacing(path) as file:
-        file.write(contents)
 
 
 def overlay_png(image: ArrayLike, labels: ArrayLike, names: Sequence[str] = ()) -> bytes:

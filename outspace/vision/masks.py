@@ -22,7 +22,7 @@ _LABELS_AT_ONCE = 8
 
 def refined(cells: NDArray[Any], image: Any) -> NDArray[Any]:
     """Return [H, W] labels, given [rows, cols] labels and the image, as pixels or a path."""
-    pixels = images.pixels_of(images.read_image(image) if images.is_source(image) else image)
+    pixels = images.pixels_of(image)
     grid = patches.checked_grid(cells.shape)
     lab = np.stack(patches.lab_planes(patches.shrunk(pixels, grid, _WORKING_SIDE)), axis=2)
     height, width, _ = lab.shape

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from builders import write_mask
 from commands import fails, invoke, run
 from PIL import Image
 
@@ -239,7 +240,7 @@ def test_images_are_learnt_scored_and_labelled(folder):
         )
         Image.fromarray(np.uint8([[0, 0, 255], [0, 200, 0]])[mask]).save(f"photos/a {n}.PNG")
         mask[:8, :8] = 255
-        images.write_mask(f"masks/a {n}.png", mask)
+        write_mask(f"masks/a {n}.png", mask)
     run("train", "photos", "--masks", "masks", "--model", "m", "--grid", "3x3", "--void", 255)
     scores = report("eval", "photos", "--masks", "masks", "--model", "m")
     assert scores["tokens"] == 6 * 8 and scores["accuracy"] > 0.9
@@ -253,7 +254,7 @@ def test_images_are_learnt_scored_and_labelled(folder):
     assert Image.open("out/a 0.PNG.overlay.png").width > 24
 
     label = ["label", "photos", "--model", "m", "--out-dir", "blocks"]
-    images.write_mask(corrected := "blocks/a 0.PNG.mask.png", np.ones((24, 24), int))
+    write_mask(corrected := "blocks/a 0.PNG.mask.png", np.ones((24, 24), int))
     assert "changed after outspace wrote it" in invoke(*label, "--blocks").stderr
     assert "a 0.PNG.mask.png, as it was changed" in fails(*label)
     assert images.read_mask(corrected).all()
@@ -265,7 +266,7 @@ def test_images_are_learnt_scored_and_labelled(folder):
 
     wrong = images.read_mask("out/a 0.PNG.mask.png")
     wrong[0, :6], wrong[1, :4] = 1 - wrong[0, :6], 255
-    images.write_mask("out/a 0.PNG.mask.png", wrong)
+    write_mask("out/a 0.PNG.mask.png", wrong)
     command = "eval", "photos", "--masks", "out", "--model", "m", "--classes", "classes"
     scores, n_pixels = report(*command), 6 * 24 * 24 - 4
     assert scores["pixels"]["accuracy"] == (n_pixels - 6) / n_pixels
@@ -280,7 +281,7 @@ def test_images_are_learnt_scored_and_labelled(folder):
 
     assert "outspace label" in fails("tag", "classes", "--model", "m")
     assert "trained on images" in fails("label", "photos", "--model", "en-pos")
-    images.write_mask("masks/a 1.png", np.zeros((5, 5), int))
+    write_mask("masks/a 1.png", np.zeros((5, 5), int))
     assert "a 1.png" in fails("train", "photos", "--masks", "masks", "--model", "n")
     (folder / "masks/a 2.png").unlink()
     assert "a 2.PNG: masks has 0 masks" in fails(

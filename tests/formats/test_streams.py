@@ -9,10 +9,10 @@ from outspace import limits
 from outspace.annotation.document import Document, Labels
 from outspace.errors import FormatError
 from outspace.formats import conll, conllu, jsonl, slash
-from outspace.formats.lines import Block, read_blocks
+from outspace.formats.lines import read_blocks
 from outspace.formats.reading import Reading
 from outspace.formats.record import Record
-from outspace.formats.streams import INPUTS, Batch, read_batches, tokenize_block
+from outspace.formats.streams import INPUTS, Batch, read_batches
 from outspace.formats.tables import reader as tabular
 from outspace.formats.writers import OUTPUTS, Writer
 from outspace.prediction.columns import role_of
@@ -95,7 +95,6 @@ def test_where_reads_end_makes_no_difference(input):
 def test_blocks_are_whole_lines():
     pipe = Pipe([b"a\r\nb", b"c\rd.\n", b"e"])
     assert list(read_blocks(pipe)) == [(1, "a\n"), (2, "bc\nd.\n"), (4, "e\n")]
-    assert tokenize_block(Block(7, "Hi, you.\n\nOh\n")) == (7, "Hi , you .\n\nOh\n")
 
 
 def test_each_line_gets_a_line():
@@ -215,8 +214,8 @@ def test_columns_are_read_back_or_never_written(output, word, label):
 @pytest.mark.parametrize("input", ["lines", "tokens"])
 def test_an_endless_sentence_is_refused(input, monkeypatch):
     monkeypatch.setattr(limits, "MAX_SITES", 2)
-    with pytest.raises(FormatError, match="stdin, line 1: the sentence has more than 2"):
-        list(read_batches(io.BytesIO(b"a b c\n"), input, path="stdin"))
+    with pytest.raises(FormatError, match="line 1: the sentence has more than 2"):
+        list(read_batches(io.BytesIO(b"a b c\n"), input))
 
 
 @pytest.mark.parametrize("input", INPUTS)

@@ -90,6 +90,6 @@ def test_a_saved_role_is_not_guessed_again():
     document, arrays = archive.unpack(io.BytesIO(original("tagger-search")))
     assert "writes" not in document and schema.predictor_from(document, arrays, {}).writes == "xpos"
     saved = schema.dump(schema.predictor_from({**document, "writes": "upos"}, arrays, {}))
-    assert schema.parse(io.BytesIO(saved), {}).writes == "upos"
+    assert outspace.load(io.BytesIO(saved)).info()["writes"] == "upos"
     with pytest.raises(ModelError, match="do not fit the column"):
         schema.predictor_from({**document, "writes": "entity"}, arrays, {})

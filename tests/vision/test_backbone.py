@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from builders import write_mask
 from commands import run
 
 import outspace
@@ -86,7 +87,7 @@ def test_the_commands_take_a_backbone_and_its_own_grid(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
     for n in range(4):
         Image.fromarray(IMAGES[n]).save(f"photos/{n}.png")
-        images.write_mask(f"masks/{n}.png", MASKS[n])
+        write_mask(f"masks/{n}.png", MASKS[n])
     make(tmp_path / "backbone")
     run("train", "photos", "--masks", "masks", "--model", "m", "--features", "backbone")
     monkeypatch.chdir(tmp_path / "photos")

@@ -5,6 +5,7 @@ import zlib
 
 import numpy as np
 import pytest
+from builders import write_mask
 from PIL import Image
 
 from outspace import limits
@@ -57,14 +58,14 @@ def test_ambiguous_pixels_are_refused(bad):
 @pytest.mark.parametrize("top", [0, 1, 255, 4000])
 def test_masks_read_back_the_same(tmp_path, top):
     labels = np.array([[0, top], [top // 2, 0]])
-    images.write_mask(tmp_path / "mask.png", labels)
+    write_mask(tmp_path / "mask.png", labels)
     np.testing.assert_array_equal(images.read_mask(tmp_path / "mask.png"), labels)
 
 
 @pytest.mark.parametrize("labels", [[[-1]], [[70_000]], [[0.5]], [1]])
 def test_labels_that_would_not_read_back_are_refused(tmp_path, labels):
     with pytest.raises(ValueError, match="mask"):
-        images.write_mask(tmp_path / "mask.png", labels)
+        write_mask(tmp_path / "mask.png", labels)
 
 
 def test_a_one_bit_mask_has_classes_0_and_1(saved):
@@ -155,7 +156,7 @@ def test_without_pillow_the_extra_is_named(monkeypatch):
 
 def test_the_legend_shows_the_mask_colours_of_the_classes_present(tmp_path):
     labels = np.tile(np.repeat([0, 2], 15), (20, 1))
-    images.write_mask(tmp_path / "mask.png", labels)
+    write_mask(tmp_path / "mask.png", labels)
     (tmp_path / "overlay.png").write_bytes(images.overlay_png(PIXELS, labels, ["sky", "tree"]))
     with Image.open(tmp_path / "mask.png") as mask:
         palette = np.reshape(mask.getpalette(), (-1, 3))

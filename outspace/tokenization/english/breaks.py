@@ -140,14 +140,11 @@ def _timestamp_closes(before: str, mark: re.Match[str], after: str) -> bool:
 
 
 def _divider_opening(before: str, mark: re.Match[str], after: str) -> int | None:
-    return mark.start() if before and _stands_apart(mark, after) else None
+    return mark.start() if before and _divider_closes(before, mark, after) else None
 
 
 def _divider_closes(before: str, mark: re.Match[str], after: str) -> bool:
-    return _stands_apart(mark, after)
-
-
-def _stands_apart(mark: re.Match[str], after: str) -> bool:
+    """A ruled line stands apart, unless the sentence goes on in its line."""
     return ends_line(mark) or not after[:1].islower()
 
 
