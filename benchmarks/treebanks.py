@@ -20,7 +20,7 @@ from tasks import Split
 import outspace
 from outspace.cli.evaluate_pipeline import from_raw_text
 from outspace.formats.lines import open_binary
-from outspace.formats.treebank import read_treebank, running_text
+from outspace.formats.treebank import read_treebank
 
 SCORES = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "UAS", "LAS")
 # Test F1 from raw text, on the very release that we use, in the order of SCORES. Sources:
@@ -58,19 +58,22 @@ PUBLISHED: dict[str, dict[str, tuple[float | None, ...]]] = {
 }
 TREEBANKS = (*PUBLISHED["UDPipe 1"], "ja_gsd", "zh_gsd")
 SEARCHES = {"Classifier": {"search": "none"}, "LDS": {}, "Flipbit": {"space": "flipbit"}}
-TIMED = "gd_arcosg"  # 22,954 words of training data, with every column
+TIMED = "en_ewt"  # English is the one language with much plain text at hand.
+_TIMED_STRIDES = {"train": 10, "dev": 5}  # Every so many sentences give 20,000 and 5,000 words.
+_TIMED_WORDS = 100_000
 _QUICK_SENTENCES = 40
 
 
 def path_of(treebank: str, part: str) -> Path:
-    folder = loaders.corpus(f"ud/{treebank}")
+    folder = loaders.corpus("ud-ewt" if treebank == TIMED else f"ud/{treebank}")
     return next(folder.glob(f"*-ud-{part}.conllu*"), folder / f"{treebank}-ud-{part}.conllu")
 
 
 def conllu_text(treebank: str, part: str, is_quick: bool = False) -> str:
     with open_binary(path_of(treebank, part)) as file:
-        text = file.read().decode()
-    return "\n\n".join(text.split("\n\n")[:_QUICK_SENTENCES]) + "\n\n" if is_quick else text
+        sentences = file.read().decode().strip().split("\n\n")
+    sentences = sentences[:: _TIMED_STRIDES[part]] if treebank == TIMED else sentences
+    return "\n\n".join(sentences[:_QUICK_SENTENCES] if is_quick else sentences) + "\n\n"
 
 
 def train(treebank: str, is_quick: bool) -> Any:
@@ -173,22 +176,23 @@ def udpipe_trained(treebank: str, is_quick: bool) -> bytes:
     return model if isinstance(model, bytes) else model.encode(errors="surrogateescape")
 
 
-def race(treebank: str, split: Split) -> list[report.Figure]:
+def race(split: Split) -> list[report.Figure]:
     """Time training with every core, and then raw text to CoNLL-U on one."""
     is_quick = split == "quick"
     store.OURS.mkdir(parents=True, exist_ok=True)
     ours, theirs = (store.OURS / f"race.{ending}" for ending in ("bin", "udpipe"))
-    our_training = timing.seconds(lambda: train(treebank, is_quick).save(ours))
-    their_training = timing.seconds(lambda: theirs.write_bytes(udpipe_trained(treebank, is_quick)))
-
-    # Neither has trained on this text, and no sentence is repeated to lengthen it.
-    gold = read_treebank([path_of(treebank, part) for part in ("dev", "test")])
-    gold = gold[:_QUICK_SENTENCES] if is_quick else gold
-    (text := store.OURS / "race.txt").write_bytes(running_text(gold).encode())
+    our_training = timing.seconds(lambda: train(TIMED, is_quick).save(ours))
+    # UDPipe trains on one thread, for so long that its processor time is the steadier measure.
+    their_training = timing.seconds(
+        lambda: theirs.write_bytes(udpipe_trained(TIMED, is_quick)), time.process_time
+    )
+    paragraphs = "\n\n".join(loaders.paragraphs(1_000 if is_quick else _TIMED_WORDS))
+    (text := store.OURS / "race.txt").write_bytes(paragraphs.encode())
+    n_words = len(outspace.load(ours).annotate(paragraphs))
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     passes = {"ours": lambda: _our_pass(ours, text), "theirs": lambda: _their_pass(theirs, text)}
-    times, n_words = timing.interleaved(passes, 1 if is_quick else 5), sum(map(len, gold))
+    times = timing.interleaved(passes, 1 if is_quick else 3)
 
     def figure(name: str, form: str, own: float, other: float, note: str) -> report.Figure:
         return report.Figure(name, own, form, note, {"UDPipe 1": other})
@@ -209,7 +213,7 @@ def race(treebank: str, split: Split) -> list[report.Figure]:
             *rates,
             f"{rates[0] / rates[1]:.0f}× as fast, on {n_words:,} words",
         ),
-        figure("File", "{:.1f} MB", *sizes, treebank),
+        figure("File", "{:.1f} MB", *sizes, ""),
     ]
 
 
@@ -241,14 +245,12 @@ def main() -> None:
     flags.add_argument(
         "--race",
         action="store_true",
-        help=f"time training and annotating beside ufal.udpipe (default treebank: {TIMED})",
+        help="time training on a tenth of EWT, and annotating, beside ufal.udpipe",
     )
     given = report.start(flags)
     if given.race:
         print(timing.hardware(), file=sys.stderr)
-        if len(given.treebanks) > 1:
-            flags.error("--race takes one treebank")
-        print(report.figure_table(race(*given.treebanks or [TIMED], given.split)))
+        print(report.figure_table(race(given.split)))
         report.end(given.split, True)
     calls = {name: store.Call(scored, name, given.split) for name in given.treebanks or TREEBANKS}
     succeeded = store.finish([[call] for call in calls.values()], given.jobs)
