@@ -68,12 +68,20 @@ cdef class Lattice:
         """Arcs become nodes, and pairs of adjacent arcs become arcs."""
         cdef int site, node, before, arc, first, end = 0
         cdef label_t previous
+        cdef size_t n_pairs = 0
         self.first_out.clear()
         self.first_out.resize(self.n_nodes + 1)
         for arc in range(<int>self.arcs.size()):
             self.first_out[self.arcs[arc].tail + 1] += 1
         for node in range(self.n_nodes):
             self.first_out[node + 1] += self.first_out[node]
+        # Refuse before the memory is taken. At order 0, a grammar may still rule pairs out.
+        if self.order and self.arcs.size() > MAX_ARCS // self.source.mask.n_labels:
+            for arc in range(<int>self.arcs.size()):
+                node = self.arcs[arc].head
+                n_pairs += self.first_out[node + 1] - self.first_out[node]
+            if n_pairs > MAX_ARCS:
+                too_large(self.source.mask.n_labels, self.order + 1)
         self.spare.clear()
         first = NO_ARC  # stands for the start
         for site in range(self.source.n_sites):
