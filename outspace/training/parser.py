@@ -124,10 +124,10 @@ def _schedule(n_words: int, options: Options) -> Schedule:
     """A small treebank is passed over more often, in smaller batches, and with more noise."""
     need = float(np.clip((20_000 / n_words) ** 0.4, 0, 1.2))  # of noise
     return Schedule(
-        epochs=options.epochs or int(np.clip(60 * (20_000 / n_words) ** 0.5, 6, 120)),
-        batch_sites=int(np.clip(5 * n_words**0.5, 32, 2400)),
-        dropout=0.25 * need if options.dropout is None else options.dropout,
-        noise=Noise(grafts=0.7 * need, swaps=0.4 * need, views=0.25 * need),
+        epochs=options.epochs or int(np.clip(40 * (20_000 / n_words) ** 0.4, 6, 100)),
+        batch_sites=int(np.clip(5.5 * n_words**0.5, 32, 2400)),
+        dropout=0.2 * need if options.dropout is None else options.dropout,
+        noise=Noise(grafts=0.7 * need, swaps=0.55 * need, views=0.25 * need),
     )
 
 

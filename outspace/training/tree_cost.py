@@ -16,9 +16,9 @@ from outspace.search.engine import new_search
 from outspace.search.trees import N_WEIGHTS, Tree, TreeEngine, TreeModel, probabilities
 
 _GATE, _MARGIN, _RATE = 4.0, 5.0, 0.05  # in nats; the margin is for each wrong arc
-_EPOCHS = 3
+_EPOCHS = 4
 _AT_ONCE = 20  # sentences between two samples of the weights, for their average
-_SCALES, _GATES = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5), (2.0, 3.0, 4.0)
+_SCALES, _GATES = (0.0, 0.25, 0.5, 0.75, 1.0, 1.5), (1.5, 2.0, 3.0)
 _TOLERANCE = 0.001  # of accuracy, for a narrower gate, which is faster
 _TEMPERATURES = (0.8, 1.0, 1.2, 1.4, 1.7, 2.0, 2.4, 3.0)
 

@@ -26,15 +26,20 @@ cdef class TreeCost(Scorer):
     cdef float[::1] weights  # hashed, in steps; a power of two of them
     cdef float rate  # of learning
     cdef int shift
-    cdef double sum  # of the weights that `add` has met
     cdef bint is_listing
-    cdef vector[Occurrence] listed  # those too, if `is_listing`
+    cdef vector[Occurrence] listed  # the features that `weigh` has met, if `is_listing`
     cdef vector[int] dependants, affected
-    cdef vector[double] families  # [T] the score of each word's in the current state, or NaN
+    # Of the current state: [T] each word's first dependant and its next sibling, or NOBODY; and
+    # the score of its family, or NaN.
+    cdef vector[int] first_dependant, next_sibling
+    cdef vector[double] families
 
-    cdef inline void add(self, int site, int feature, int a, int b, int c) noexcept nogil
-    # The score of the features of a word, its own relation and its dependants.
-    cdef double family(self, const label_t* labels, int head) noexcept nogil
+    cdef inline double weigh(self, int site, int feature, int a, int b, int c) noexcept nogil
+    cdef void index(self, const label_t* labels, Piece piece) noexcept nogil
+    # The score of a word's family: its own relation, and the first `n` of `dependants`.
+    cdef double family(self, const label_t* labels, int head, int n) noexcept nogil
+    cdef double current_family(self, State state, int head) noexcept nogil
+    cdef double trial_family(self, State state, int head) noexcept nogil
     # The score of the word's arc's crossings. `unlike` has other labels for the words whose
     # crossings with earlier words are counted elsewhere; if it is NULL, all are.
     cdef double crossings(self, const label_t* labels, const label_t* unlike,

@@ -20,6 +20,8 @@ cdef class TreeSpace(Space):
     cdef vector[int] above
     cdef bint has_root
     cdef vector[Ranked] ranked
+    cdef vector[label_t] offers  # each word's best arcs, once they are asked for, and then NO_LABEL
+    cdef vector[int64_t] first_offer  # [T] or NOBODY
 
     cdef int find_favourite(self, int site) except -1 nogil
     # Run the classifier on a piece, with `label` forced on `moved` and every pinned word's arc in

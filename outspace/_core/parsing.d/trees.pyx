@@ -34,6 +34,8 @@ cdef class TreeSpace(Space):
         self.order.resize(n_sites)
         self.built.resize(n_sites)
         self.above.resize(n_sites)
+        self.first_offer.assign(n_sites, NOBODY)
+        self.offers.clear()
         for site in range(n_sites):
             self.find_favourite(site)
             if labels and labels[site] != self.favourites[site]:
@@ -109,7 +111,7 @@ cdef class TreeSpace(Space):
     cdef label_t best_open(self, int site) except -2 nogil:
         cdef const int16_t* scores = self.sentence.arcs.heads(site)
         cdef Ranked each
-        cdef int head, best = NOBODY
+        cdef int head, best = NOBODY, highest = -0x10000
         if self.sentence.allowed_at(site) != NULL:
             self.rank_arcs(site)
             for each in self.ranked:
@@ -117,20 +119,23 @@ cdef class TreeSpace(Space):
                     return each.second
             return NO_LABEL
         for head in range(self.sentence.pieces[site].first, self.sentence.pieces[site].end):
-            if (best == NOBODY or scores[head] > scores[best]) and self.is_open(site, head):
-                best = head
+            if scores[head] > highest and self.is_open(site, head):
+                best, highest = head, scores[head]
         return self.sentence.arcs.best_arc(site, best)
 
     cdef int rank_arcs(self, int site) except -1 nogil:
+        cdef const int16_t* scores = self.sentence.arcs.heads(site)
         cdef label_t label
-        cdef int head
+        cdef int head, floor
         self.ranked.clear()
         if self.sentence.allowed_at(site) != NULL:
             for label in self.sentence.allowed[self.source.first_site + site]:
                 self.ranked.push_back(Ranked(-self.sentence.arcs.score(site, label), label))
         else:
+            floor = scores[head_of(self.favourites[site])] - <int>min(self.gate, <float>0x10000)
             for head in range(self.sentence.pieces[site].first, self.sentence.pieces[site].end):
-                self.rank_relations(site, head)
+                if scores[head] >= floor:
+                    self.rank_relations(site, head)
         sort(self.ranked.begin(), self.ranked.end())
         account(self.source, 64 * self.ranked.size())
         return 0
@@ -138,8 +143,6 @@ cdef class TreeSpace(Space):
     cdef inline int rank_relations(self, int site, int head) except -1 nogil:
         cdef const int16_t* scores = self.sentence.arcs.heads(site)
         cdef int relation, behind = scores[head_of(self.favourites[site])] - scores[head]
-        if behind > self.gate:
-            return 0
         if head == site:
             self.ranked.push_back(Ranked(behind, arc(site, ROOT_RELATION)))
             return 0
@@ -163,10 +166,17 @@ cdef class TreeSpace(Space):
         out.clear()
         if self.pins[site] and not self.revisits:
             return 0
-        self.rank_arcs(site)
-        for at in range(min(self.ranked.size(), <size_t>self.top_k)):
-            if self.ranked[at].second != self.state.current[site]:
-                out.push_back(self.ranked[at].second)
+        if self.first_offer[site] == NOBODY:
+            self.first_offer[site] = self.offers.size()
+            self.rank_arcs(site)
+            for at in range(min(self.ranked.size(), <size_t>self.top_k)):
+                self.offers.push_back(self.ranked[at].second)
+            self.offers.push_back(NO_LABEL)
+        at = self.first_offer[site]
+        while self.offers[at] != NO_LABEL:
+            if self.offers[at] != self.state.current[site]:
+                out.push_back(self.offers[at])
+            at += 1
         return 0
 
     cdef int try_move(self, int site, label_t label) except -1 nogil:

@@ -19,7 +19,7 @@ from outspace.network.parser.layers import ParserNetwork
 from outspace.network.text import Text
 
 _MOST_FORMS = 40_000
-_RATE, _HIDDEN_RATE, _ROW_RATE = 0.004, 0.002, 0.02
+_RATE, _HIDDEN_RATE, _ROW_RATE = 0.004, 0.0015, 0.02
 _WARM_UP = 30  # steps
 _PATIENCE = 8  # epochs without a gain
 _SAMPLE_SITES = 6_000  # from which the range of each unit is taken
