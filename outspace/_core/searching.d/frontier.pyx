@@ -3,7 +3,7 @@ cimport cython
 
 
 cdef inline uint64_t fingerprint(int site, label_t label) noexcept nogil:
-    return mix(mix(0x5BD1E995, (<uint64_t>site << 16) | label), 0)
+    return mix(mix(0x5BD1E995, (<uint64_t>site << 32) | label), 0)
 
 
 @cython.final
