@@ -69,7 +69,7 @@ class Choice:
     position: Position
     label: Any
     rival: Any  # None if no other label was open
-    lead: float  # the sum of the reasons; negative if a cascade's filter pruned a better rival
+    lead: float  # the sum of the reasons; negative if a filter or the tree ruled out a rival
     reasons: list[Reason]
 
 
@@ -111,10 +111,12 @@ class Explanation:
             yield "Labels that no step touched"
         for choice in self.choices:
             start = f"  {self._place(choice.position)} {choice.label}"
+            is_arc = isinstance(choice.label, Arc)
             if choice.rival is None:
-                yield f"{start}, the only label open"
+                yield f"{start}, {'with no close rival' if is_arc else 'the only label open'}"
             elif choice.lead < 0:
-                yield f"{start}, behind {choice.rival} by {-choice.lead:.2f}, which was pruned"
+                why = "but kept for the whole tree's sake" if is_arc else "which was pruned"
+                yield f"{start}, behind {choice.rival} by {-choice.lead:.2f}, {why}"
             else:
                 yield f"{start}, ahead of {choice.rival} by {choice.lead:.2f}"
             yield from self._reasons(choice.reasons, _CHOICE_REASONS, choice.position)

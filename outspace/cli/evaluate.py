@@ -20,9 +20,9 @@ from outspace.cli.job import CHAIN_HINT
 from outspace.cli.label import class_names, classes_flag
 from outspace.components.model import MissingColumn, joined
 from outspace.formats.tables.checks import spell_chunks
-from outspace.frontends.base import chain_of, examples_for, predictor_of, spec_of
+from outspace.frontends.base import FrontEnd, chain_of, examples_for, predictor_of, spec_of
 from outspace.metrics import Score, TokenScores
-from outspace.pipelines import Pipeline, pipeline
+from outspace.pipelines import pipeline
 from outspace.prediction.predictor import Predictor
 from outspace.training import diagnosis
 from outspace.training.data import Labelled
@@ -66,7 +66,7 @@ def evaluate(
             raise click.UsageError("--plot needs a name that ends in .png, .svg or .pdf")
         from outspace.cli import plots
     models = flags.load_chain(names, search, reader.encoding)
-    if any(isinstance(model, Pipeline) for model in models):
+    if not all(isinstance(model, FrontEnd) for model in models):
         flags.refuse_for_pipeline([*evaluate_pipeline.USABLE_FLAGS, *search])
         evaluate_pipeline.report(pipeline(*models), files, reader.encoding, as_json)
         return

@@ -133,7 +133,10 @@ def load_chain(names: Sequence[str], values: dict[str, Any], encoding: str) -> l
         search |= for_last if number == len(names) else {}
         if not isinstance(model, Pipeline):
             check_fit(model, search)
-        models.append(model.with_search(**search) if search else model)
+        try:
+            models.append(model.with_search(**search) if search else model)
+        except TypeError as error:  # One of a pipeline's models lacks the option.
+            raise ValueError(error) from None
         search.pop("tag_dictionary", None)
     return models
 

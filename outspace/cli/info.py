@@ -55,13 +55,9 @@ def _say_model(facts: dict[str, Any]) -> None:
             ("Labels", f"{len(facts['labels'])}: {' '.join(map(str, facts['labels']))}"),
             *(
                 (key.capitalize(), _brief(facts[key]))
-                for key in ("reads", "writes")
+                for key in ("reads", "writes", "features", "weights", "gate", "sweep")
                 if key in facts
             ),
-            ("Features", _brief(facts["features"])),
-            ("Weights", _brief(facts["weights"])),
-            ("Gate", _brief(facts["gate"])),
-            ("Sweep", _brief(facts["sweep"])),
         ]
     )
     for section in ("options", "training"):

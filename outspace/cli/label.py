@@ -89,5 +89,5 @@ def class_names(path: Path | None, encoding: str, highest: int) -> list[str]:
 
 
 def check_reads_images(model: Any) -> None:
-    if not model.get_params().get("grid") or not all(type(x) is int for x in model.labels):
+    if not getattr(model, "grid", None) or not all(type(x) is int for x in model.labels):
         raise ValueError("this takes a model trained on images and masks, as by --task grid")

@@ -31,7 +31,7 @@ def load_models(names: Sequence[str], search: dict[str, Any], encoding: str) -> 
     """Load a chain of single models. A pipeline has more columns than these commands write."""
     for name, model in zip(names, models := flags.load_chain(names, search, encoding), strict=True):
         if not isinstance(model, FrontEnd):
-            raise ValueError(f"{name} is a whole pipeline; use `outspace annotate`")
+            raise ValueError(f"{name} is a {type(model).__name__.lower()}; use `outspace annotate`")
     return models
 
 

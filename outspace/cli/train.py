@@ -80,6 +80,9 @@ def train(
         _train_pipeline(files, dev, output, credit, reader, options)
         return
     previous = None if resume is None else outspace.load(resume)
+    if isinstance(previous, Pipeline | outspace.Parser):
+        kind = type(previous).__name__.lower()
+        raise ValueError(f"{resume} is a {kind}, which cannot be trained further; train a new one")
     data = reader.read(files, previous)
     held_out = reader.read(dev, previous) if dev else None
     if held_out and held_out.spec is not data.spec:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from typing import Any
 
@@ -19,6 +20,7 @@ from outspace.support.arrays import stored
 from outspace.support.state import State
 
 TAG_COLUMNS, TREE_COLUMNS = ("upos", "xpos", "feats"), ("head", "deprel")
+_LABEL = re.compile("[^\t\r\n\ud800-\udfff]+")
 
 
 class ParserComponent(Component):
@@ -81,6 +83,8 @@ class ParserComponent(Component):
         settings, writes = state.settings, tuple(state.settings["writes"])
         if not writes or not set(writes) <= {*TAG_COLUMNS, *TREE_COLUMNS}:
             raise ValueError("its parser writes unknown columns")
+        if "deprel" in writes and "head" not in writes:
+            raise ValueError("its parser writes relations without heads")
         labels = _labels(settings["tags"], settings["relations"])
         counts = tuple(labels.fine_counts.values())
         network = ParserNetwork.from_state(state.trunk, counts, settings["network"], state.arrays)
@@ -107,7 +111,7 @@ def _labels(tags: list[Any], relations: list[Any]) -> TreeLabels:
     labels = TreeLabels(tuple((upos, xpos, feats) for upos, xpos, feats in tags), tuple(relations))
     names = [*relations, *(name for tag in tags for name in tag if name is not None)]
     # These go into CoNLL-U as they are.
-    if not all(isinstance(name, str) and name and not {*"\t\r\n"} & {*name} for name in names):
+    if not all(isinstance(name, str) and _LABEL.fullmatch(name) for name in names):
         raise ValueError("its parser has a label that no treebank could hold")
     if len(tags) > limits.MAX_TREEBANK_TAGS or not 1 < len(relations) <= MOST_RELATIONS:
         raise ValueError("its parser has an impossible number of labels")

@@ -111,7 +111,7 @@ def shared_tokenizer(chained: Sequence[Options]) -> RuleTokenizer:
     named = {tokenizer_of(options) for options in chained if options.tokenizer}
     if len(named) > 1:
         raise ValueError("the models split text in different ways; annotate takes such models")
-    return named.pop() if named else tokenizer_of(chained[-1])
+    return named.pop() if named else tokenizer_of(chained[-1]) if chained else ENGLISH
 
 
 def segment(text: str, sentences: bool = True) -> Segments:

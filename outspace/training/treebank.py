@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from outspace.components.base import Component
-from outspace.components.parser import ParserComponent
+from outspace.components.parser import TAG_COLUMNS, ParserComponent
 from outspace.formats.treebank import GoldSentence, columns_of
 from outspace.options import Options
 from outspace.training.lemmatizer import train_lemmatizer
@@ -24,6 +24,12 @@ def train_components(
     columns = set(columns_of(gold))
     if "heads" not in columns:
         columns.discard("deprels")
+    tags = [name for name in TAG_COLUMNS if name in columns]
+    if not any(all(any(getattr(each, name)) for name in tags) for each in gold):
+        raise ValueError(
+            f"no sentence has all of {', '.join(tags).upper()}, which are learned together; "
+            "fill them in some sentences, or leave one of those columns empty in every file"
+        )
     writes = tuple(column for name, column in _WRITES.items() if name in columns)
     components: list[Component] = []
     if writes:
