@@ -19,11 +19,13 @@ from pathlib import Path
 import fuzz_files
 import fuzz_lexical
 import fuzz_models
+import fuzz_parser
 import fuzz_text
 
 TARGETS = {
     "lexical": fuzz_lexical.pipeline_file,
     "models": fuzz_models.model_file,
+    "parser": fuzz_parser.parser_file,
     "readers": fuzz_text.reader,
     "tables": fuzz_files.table,
     "spans": fuzz_files.export,

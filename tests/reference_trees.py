@@ -17,12 +17,15 @@ from outspace.options import Options
 from outspace.prediction.trees import TreePredictor
 from outspace.search.trees import N_WEIGHTS, TreeLabels, TreeModel
 
-WORDS = ["The", "the", "old", "dog", "dogs", "saw", "a", "cat", "in", "Lima", "and", "it", "barked", "naïvely", "1999", ",", ".", "“", "”", "☺"]
+WORDS = [
+    "The", "the", "old", "dog", "dogs", "saw", "a", "cat", "in", "Lima", "and", "it", "barked",
+    "naïvely", "1999", ",", ".", "“", "”", "☺",
+]  # fmt: skip
 RELATIONS = ("root", "nsubj", "obj", "parataxis")
 FINE_COUNTS = (1, 3, 2)
 _BUCKETS = distance_buckets()
 _N_DISTANCES = (max(_BUCKETS) + 8) // 8 * 8
-_MOST_PAIRED, _MOST_COUNTED = 12, 7
+_MOST_PAIRED, _MOST_COUNTED = 6, 7
 
 
 def random_network(seed, n_relations=4, units=32, n_scans=2, extreme=False):

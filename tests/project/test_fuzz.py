@@ -9,6 +9,7 @@ import pytest
     [
         ("lexical", 100, {"refused", "loaded"}),
         ("models", 120, {"refused", "trained"}),
+        ("parser", 50, {"refused", "loaded"}),
         ("readers", 1500, {"refused", "read"}),
         ("tables", 200, {"refused", "read"}),
         ("spans", 300, {"refused", "read"}),

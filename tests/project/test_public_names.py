@@ -24,6 +24,9 @@ SHARED_OPTIONS = """
 """
 CHAIN_OPTIONS = f"{SHARED_OPTIONS} sweep candidates levels tolerance"
 TEXT_OPTIONS = f"{CHAIN_OPTIONS} base gazetteers clusters tag_dictionary tokenizer split_sentences"
+PARSER_OPTIONS = """
+    space search beam_width max_steps time_limit top_k gate margin dropout epochs seed
+"""
 
 
 def public(thing):
@@ -42,8 +45,9 @@ def test_the_package_exports_these_names():
         ("Chunker", f"{TEXT} {NLTK} {CHUNKS}", f"{TEXT_OPTIONS} eagerness"),
         ("SequenceLabeler", f"{ESTIMATOR} {CRFSUITE}", CHAIN_OPTIONS),
         ("GridLabeler", f"{ESTIMATOR} predict_masks", f"{SHARED_OPTIONS} grid void"),
+        ("Parser", f"{SHARED} parse parse_sents train", PARSER_OPTIONS),
     ],
-    ids=["Tagger", "Chunker", "SequenceLabeler", "GridLabeler"],
+    ids=["Tagger", "Chunker", "SequenceLabeler", "GridLabeler", "Parser"],
 )
 def test_a_front_end_has_these_members_and_options(name, members, options):
     front_end = getattr(outspace, name)()
