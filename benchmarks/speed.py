@@ -96,7 +96,10 @@ def options(split: Split) -> list[Figure]:
     tags["`return_conf`"] = partial(plain.tag, return_conf=True)
     passes = {name: calls(lambda tag=tag: tag, run.inputs, 1) for name, tag in tags.items()}
     pairs = zip(run.inputs, run.gold, strict=True)
-    given = [(words, dict(list(enumerate(labels))[::5])) for words, labels in pairs]
+    given = [
+        (words, {at: x for at, x in list(enumerate(labels))[::5] if x in plain.labels})
+        for words, labels in pairs
+    ]
     passes["`allowed`"] = lambda: timing.seconds(lambda: deque(starmap(plain.tag, given), 0))
     times = interleaved(passes, 21)
     base = times.pop("plain")

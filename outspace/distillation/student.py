@@ -28,7 +28,6 @@ from outspace.training.data import Labelled
 from outspace.training.encoders import Encoding
 from outspace.training.task import train_on
 
-FEWEST_SENTENCES = 20
 DEFAULT_OPTIONS = {"order": 1}
 # A chunk's ends depend on more of the words around.
 _UNITS: dict[TaskSpec, int] = {TAGGING: 128, CHUNKING: 256}

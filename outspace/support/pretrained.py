@@ -43,7 +43,18 @@ def missing_weights(name: str, missing: list[str]) -> ModelError:
 
 @contextmanager
 def loading(name: str) -> Iterator[None]:
-    """Silence transformers, and turn any failure into a ModelError that names the model."""
+    """Turn any failure into a ModelError that names the model."""
+    try:
+        with quietly():
+            yield
+    except Exception as error:  # The readers of weights, vocabularies and settings share no class.
+        reason = str(error).partition("\n")[0] or type(error).__name__
+        raise ModelError(shown(f"cannot load the Hugging Face model {name}: {reason}")) from None
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Silence the notices of transformers, and its progress bars unless a terminal shows them."""
     verbosity = transformers.logging.get_verbosity()
     hides_bar = transformers.logging.is_progress_bar_enabled() and not sys.stderr.isatty()
     if hides_bar:
@@ -51,9 +62,6 @@ def loading(name: str) -> Iterator[None]:
     transformers.logging.set_verbosity_error()  # Callers deal with missing weights themselves.
     try:
         yield
-    except Exception as error:  # The readers of weights, vocabularies and settings share no class.
-        reason = str(error).partition("\n")[0] or type(error).__name__
-        raise ModelError(shown(f"cannot load the Hugging Face model {name}: {reason}")) from None
     finally:
         transformers.logging.set_verbosity(verbosity)
         if hides_bar:

@@ -5,8 +5,11 @@ from itertools import chain
 
 import invented_treebank
 import pytest
+from commands import fails, run
 from tiny_transformers import make
 
+import outspace
+from outspace.distillation import pipeline
 from outspace.distillation.pipeline import labelled_sentences
 from outspace.distillation.teachers import labelling
 from outspace.formats.treebank import ROOT, columns_of
@@ -73,3 +76,65 @@ def test_an_absent_column_stays_absent(encoder, tmp_path, absent):
     ]
     found = labelled(encoder, gold, [each.forms for each in gold], tmp_path)
     assert columns_of(found) == columns_of(gold)
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gold.conllu").write_text(invented_treebank.conllu(120), encoding="utf-8")
+    texts = [each.text for each in invented_treebank.sentences(100, seed=2)]
+    paragraphs = (" ".join(texts[at : at + 4]) for at in range(0, len(texts), 4))
+    (tmp_path / "plain.txt").write_text("\n".join(paragraphs), encoding="utf-8")
+    return tmp_path
+
+
+def test_the_command_teaches_a_pipeline_and_python_reuses_its_work(encoder, files, monkeypatch):
+    flags = "--gold gold.conllu --task pipeline --cache work --teacher-epochs 8 --epochs 4"
+    said = run("teach", "plain.txt", "--teacher", f"hf:{encoder}", *flags.split(), "--model", "m")
+    assert "upos, feats, head, deprel, lemma" in said
+    tokens = outspace.load("m").annotate("Du bagitir gemakoten le sopetus.").tokens
+    assert [token.lemma for token in tokens] == [
+        "de",
+        "le",
+        "bagitus",
+        "makoto",
+        "le",
+        "sopetus",
+        ".",
+    ]
+    assert [token.head for token in tokens] == [3, 3, 3, None, 3, 3, 3]
+
+    seen, dates = [], {path: path.stat().st_mtime_ns for path in files.rglob("*.npz")}
+    monkeypatch.setattr(treebank, "fine_tune", None)
+    monkeypatch.setattr(pipeline, "train_components", lambda *data: seen.extend(data[3]) or [])
+    options = {"task": "pipeline", "cache": "work", "teacher_epochs": 8}
+    outspace.teach(encoder, "plain.txt", outspace.read("gold.conllu"), **options)
+    assert len(dates) > 2 and all(path.stat().st_mtime_ns == dates[path] for path in dates)
+    expected = [each.forms for each in invented_treebank.sentences(100, seed=2)]
+    assert sum(each.forms in expected for each in seen) > 90
+
+
+def test_a_pipelines_text_is_labelled_on_a_cluster_as_it_is_here(encoder, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    gold = invented_treebank.sentences()[:60]
+    here = labelled(encoder, gold, [each.forms for each in gold], tmp_path)
+    teacher = treebank.TreebankTeacher(str(tmp_path / "teacher"))
+    settings = {"processes": False, "n_workers": 1, "threads_per_worker": 1}
+    with distributed.LocalCluster(dashboard_address=None, **settings) as cluster:
+        text, address = Text.of(each.forms for each in gold), cluster.scheduler_address
+        assert labelled_sentences(teacher, text, tmp_path / "other", address) == here
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--teacher hf:x", "needs a treebank"),
+        ("--teacher spacy:x --gold gold.conllu", "is a Hugging Face encoder"),
+        ("--teacher hf:x --gold gold.conllu --units 64", "--units is for a single model"),
+        ("--teacher hf:x --gold plain.txt", "plain.txt, line 1"),
+    ],
+)
+def test_a_pipelines_mistakes_are_named_before_the_work(files, flags, message):
+    assert message in fails(
+        "teach", "plain.txt", "--task", "pipeline", "--model", "m", *flags.split()
+    )

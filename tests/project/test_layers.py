@@ -24,7 +24,8 @@ LAYERS = """
     storage training
     frontends
     tagger chunker labeler grid parser review
-    pipelines distillation
+    pipelines
+    distillation
     integrations
     cli
     __main__

@@ -26,10 +26,8 @@ class TeacherOptions(NamedTuple):
     """Settings for running or fine-tuning a teacher."""
 
     label: str | None
-    quantize: bool
     names: tuple[str, ...] | None  # of a classifier's labels
-    words: Sentences  # of the gold data
-    gold: list[Any]
+    quantize: bool
     layers: int | None
     epochs: int | None
     seed: int
@@ -42,13 +40,15 @@ class Choice(NamedTuple):
     load: Callable[[], Teacher]  # slow, so it is called once all else has been checked
 
 
-def choose(teacher: Any, options: TeacherOptions) -> Choice:
+def choose(teacher: Any, words: Sentences, gold: list[Any], options: TeacherOptions) -> Choice:
+    """Resolve a teacher of tags or chunks. `words` and `gold` are the gold data."""
     if isinstance(teacher, str | os.PathLike):
         kind, name = _parsed(os.fspath(teacher))
         if kind == "python":
-            return choose(_imported(name), options)
+            return choose(_imported(name), words, gold, options)
         shown = f"{kind}:{pathlib.Path(name).name if pathlib.Path(name).is_dir() else name}"
-        return Choice(shown, True, (_transformer if kind == "hf" else _spacy)(name, options))
+        load = _transformer(name, words, gold, options) if kind == "hf" else _spacy(name, options)
+        return Choice(shown, True, load)
     _refuse_names(options)
     if hasattr(teacher, "pipe_names"):
         return Choice(f"spacy:{teacher.meta['name']}", False, _spacy(teacher, options))
@@ -127,21 +127,23 @@ def _spacy(pipeline: Any, options: TeacherOptions) -> Callable[[], Teacher]:
     return lambda: teacher
 
 
-def _transformer(name: str, options: TeacherOptions) -> Callable[[], Teacher]:
+def _transformer(
+    name: str, words: Sentences, gold: list[Any], options: TeacherOptions
+) -> Callable[[], Teacher]:
     from outspace.distillation.teachers import finetuning, transformer
 
     if transformer.is_classifier(name):
         return lambda: transformer.TransformerTeacher(name, options.quantize, options.names)
     _refuse_names(options)
-    if not options.gold:
+    if not gold:
         raise ValueError(f"{name} is no token classifier; give gold data to fine-tune it on")
     settings = options.layers, options.epochs, options.seed
-    key = fingerprint([transformer.version_of(name), options.words, options.gold, settings])
+    key = fingerprint([transformer.version_of(name), words, gold, settings])
     folder = options.cache / f"teacher-{key}"
 
     def load() -> Teacher:
         if not folder.exists():
-            finetuning.fine_tune(name, options.words, {ONLY_TASK: options.gold}, folder, *settings)
+            finetuning.fine_tune(name, words, {ONLY_TASK: gold}, folder, *settings)
         return transformer.TransformerTeacher(str(folder), options.quantize)
 
     return load

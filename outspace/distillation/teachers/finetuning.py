@@ -13,7 +13,13 @@ from outspace.distillation.teachers import transformer
 from outspace.distillation.teachers.pieces import WindowBuilder, group_by_length
 from outspace.distillation.teachers.soft_labels import Sentences
 from outspace.search.labels import UNKNOWN, PlainCoding
-from outspace.support.pretrained import missing_weights, pretrained, pretrained_model, torch
+from outspace.support.pretrained import (
+    missing_weights,
+    pretrained,
+    pretrained_model,
+    quietly,
+    torch,
+)
 from outspace.support.progress import Progress
 
 HEADS_FILE = "heads.pt"
@@ -129,7 +135,7 @@ def descend(
 def save(folder: pathlib.Path, model: Any, builder: WindowBuilder, heads: Any = None) -> None:
     """Write a model, its tokenizer and any `heads` to a folder that appears once it is whole."""
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch, quietly():
         draft = pathlib.Path(scratch, "teacher")
         model.save_pretrained(draft)
         builder.tokenizer.save_pretrained(draft)

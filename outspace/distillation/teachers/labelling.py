@@ -18,7 +18,7 @@ from outspace.support.atomic import discard_drafts, replacing
 from outspace.support.progress import Progress
 
 SHARD_WORDS = 10_000
-_TRIAL_SENTENCES = 16
+_FEWEST_SENTENCES, _TRIAL_SENTENCES = 20, 16
 _SAMPLE_SHARE, _FEWEST_SAMPLED = 0.05, 4  # of a cached shard's sentences, to label again
 
 Arrays = Mapping[str, Any]  # a teacher's answer, as it is saved
@@ -37,6 +37,16 @@ class Answer(NamedTuple):
 
 def fingerprint(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]
+
+
+def check_ready(n_sentences: int, scheduler: str | None) -> None:
+    """Raise before any long work if the text is too short, or if the cluster does not answer."""
+    if n_sentences < _FEWEST_SENTENCES:
+        raise ValueError(f"the text has {n_sentences} sentences; give it thousands, or more")
+    if scheduler is not None:
+        from outspace.support.cluster import check_reachable
+
+        check_reachable(scheduler)
 
 
 def trial_sentences(text: Text, n_sentences: int) -> Sentences:
