@@ -154,6 +154,20 @@ def test_cached_successors_equal_fresh_ones_after_any_walk(is_lds, revisits):
     assert n_kept > 500
 
 
+def test_a_far_step_withdraws_a_move_that_would_now_close_a_cycle():
+    tree = [(head, min(site, 1)) for site, head in enumerate([0, 2, 0, 4, 5, 0, 1])]
+    allowed = {site: [arc] for site, arc in enumerate(tree)}
+    allowed[1].append((3, 1))
+    allowed[4].append((6, 1))
+    space, cost = at_work(model_of(0), twin.random_words(0, 7), allowed, False)
+    step, move = zip((1, 4), labels_of([(3, 1), (6, 1)]), strict=True)
+    frontier = Frontier(space, cost)
+    frontier.restart(labels_of(tree))
+    assert frontier.successors().keys() == {step, move}
+    frontier.take(*step)
+    assert move not in frontier.successors()
+
+
 @SPACES
 def test_the_incremental_cost_is_the_full_one(is_lds, revisits):
     for seed, n_words in enumerate([3, 12, 25, 70, 2 * LONGEST_PIECE + 1]):
