@@ -30,4 +30,4 @@ def test_a_pipeline_is_scored_from_raw_text_and_from_gold_words(arguments):
 def test_what_only_a_single_model_can_use_is_refused(arguments):
     assert "--errors is for a single model" in fails(*arguments, "--errors")
     assert "--label is for a single model" in fails(*arguments, "--label", "xpos")
-    assert "against CoNLL-U" in fails(*arguments, "--format", "conll")
+    assert "a pipeline is CoNLL-U" in fails(*arguments, "--format", "conll")
