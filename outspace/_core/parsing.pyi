@@ -48,6 +48,7 @@ class TreeInput(Input):
 class TreeSpace(Space):
     top_k: int
     gate: float
+    effort: float
     def __new__(
         cls, sentence: TreeInput, reconsiders: bool = True, top_k: int = ..., gate: float = ...
     ) -> TreeSpace: ...

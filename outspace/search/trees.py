@@ -23,6 +23,7 @@ Tag = tuple[str | None, str | None, str | None]  # UPOS, XPOS and features
 Tree = list[tuple[int, int]]  # each word's head, or -1, and the number of its relation
 
 N_WEIGHTS = 1 << 16  # of the cost; few enough to stay in a processor's cache
+_EFFORT = 60  # moves for each word, which an ordinary sentence does not come near
 _RIVALS, _RIVALS_GATE = 8, 7.0  # arcs tried for a word's confidence, and how many nats they trail
 
 
@@ -71,6 +72,8 @@ class TreeEngine:
         self.space = TreeSpace(
             self.source, options.space == "lds", options.top_k, gate * STEPS_PER_NAT
         )
+        if options.search == "greedy" and not learning_rate:
+            self.space.effort = _EFFORT
         self.decoder = self.new_decoder()
 
     def new_decoder(self, judge: Scorer | None = None) -> Decoder:

@@ -100,7 +100,9 @@ class _Trainer:
 
     def unseen(self, network: ParserNetwork, sentences: Sentences, most_words: int) -> Unseen:
         model = TreeModel(network, self.coding.labels, np.zeros(N_WEIGHTS, np.float32))
-        return _unseen(model, _sample(_with_trees(sentences), most_words))
+        trees = _with_trees(sentences)
+        whole = [each for each in trees if all(each.deprels)]
+        return _unseen(model, _sample(whole or trees, most_words))
 
     def _check_abandoned(self, n_words: int) -> None:
         if self.is_abandoned:

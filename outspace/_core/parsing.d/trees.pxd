@@ -12,6 +12,10 @@ cdef class TreeSpace(Space):
     cdef bint reconsiders  # LDS if set, else Flipbit
     cdef public int top_k  # offer only a word's best arcs,
     cdef public float gate  # and only those whose head and relation together trail by no more
+    # Where nearly every arc is in doubt, as in a word repeated 200 times, moves are many and dear.
+    # So a piece offers nothing more once its moves have cost this much for each word.
+    cdef public float effort
+    cdef vector[int64_t] spent  # [T] at each piece's first word; a simple move costs 1
     cdef vector[label_t] favourites  # [T] each word's choice if nothing is in its way
     cdef vector[int] leads  # [T] the lesser of its head's lead and its relation's
     cdef vector[int64_t] order  # [T] piece by piece, the surest first; the low half is the site

@@ -7,6 +7,7 @@ from outspace._core.scoring import NoLabelling
 
 cdef enum:
     NOBODY = -1
+    WORDS_PER_MOVE = 64  # A pass over this many takes about as long as scoring a simple move.
 
 
 @cython.final
@@ -23,7 +24,7 @@ cdef class TreeSpace(Space):
         self.source = self.sentence = sentence
         self.state = State(sentence.layout)
         self.reconsiders, self.revisits = reconsiders, not reconsiders
-        self.top_k, self.gate = top_k, gate
+        self.top_k, self.gate, self.effort = top_k, gate, INFINITY
 
     cdef int start(self, const label_t* labels) except -1 nogil:
         cdef int site, n_sites = self.source.n_sites, n_discrepancies = 0
@@ -36,6 +37,7 @@ cdef class TreeSpace(Space):
         self.above.resize(n_sites)
         self.first_offer.assign(n_sites, NOBODY)
         self.offers.clear()
+        self.spent.assign(n_sites, 0)
         for site in range(n_sites):
             self.find_favourite(site)
             if labels and labels[site] != self.favourites[site]:
@@ -70,8 +72,9 @@ cdef class TreeSpace(Space):
         return 0
 
     cdef int build(self, Piece piece, int moved, label_t label) except -1 nogil:
-        cdef int at, site
+        cdef int at, site, scan = (piece.end - piece.first) // WORDS_PER_MOVE * (moved != NOBODY)
         self.has_root = False
+        self.spent[piece.first] += 2 * scan
         account(self.source, 8 * (piece.end - piece.first))
         for site in range(piece.first, piece.end):
             self.above[site] = site
@@ -85,6 +88,7 @@ cdef class TreeSpace(Space):
             if site == moved or self.pins[site] or self.attach(site, self.favourites[site]):
                 continue
             label = self.best_open(site)
+            self.spent[piece.first] += scan
             if label == NO_LABEL:
                 return False
             self.attach(site, label)
@@ -162,9 +166,11 @@ cdef class TreeSpace(Space):
         return self.leads[site] <= self.gate
 
     cdef int offer(self, int site, vector[label_t]* out) except -1 nogil:
+        cdef Piece piece = self.sentence.pieces[site]
         cdef size_t at
         out.clear()
-        if self.pins[site] and not self.revisits:
+        if (self.pins[site] and not self.revisits
+                or self.spent[piece.first] > self.effort * (piece.end - piece.first)):
             return 0
         if self.first_offer[site] == NOBODY:
             self.first_offer[site] = self.offers.size()
@@ -181,6 +187,7 @@ cdef class TreeSpace(Space):
 
     cdef int try_move(self, int site, label_t label) except -1 nogil:
         cdef Piece piece = self.sentence.pieces[site]
+        self.spent[piece.first] += 1
         self.state.touch(site)
         self.state.touch(head_of(self.state.current[site]))
         self.state.touch(head_of(label))
