@@ -7,6 +7,7 @@ from outspace._core.scoring cimport (
     Table,
     TextInput,
     TrunkReader,
+    WeightTable,
     ZERO_LEVEL,
     account,
     kernels,

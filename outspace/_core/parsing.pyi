@@ -4,7 +4,7 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.scoring import Dense, Input, TrunkReader
+from outspace._core.scoring import Dense, Input, TextInput, WeightTable
 from outspace._core.searching import Decoder, Scorer, Space
 
 MOST_RELATIONS: int
@@ -33,7 +33,13 @@ class ArcScores:
 @final
 class TreeInput(Input):
     def __init__(
-        self, reader: TrunkReader, tags: TagHead, arcs: ArcHead, joining_relation: int
+        self,
+        words: TextInput,
+        tags: TagHead,
+        arcs: ArcHead,
+        joining_relation: int,
+        weights: WeightTable | None = None,
+        scale: float = 1,
     ) -> None: ...
     def load(self, sentences: Iterable[Iterable[Any]]) -> None: ...
     def allow_arcs(self, index: int, wanted: Mapping[int, Iterable[tuple[int, int]]]) -> None: ...

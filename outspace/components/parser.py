@@ -76,7 +76,8 @@ class ParserComponent(Component):
             "report": dict(model.report),
         }
         cost = model.weights.astype(np.int16)
-        return State(settings, {**arrays, "cost": cost}, trunk=model.network.trunk)
+        models = {} if self.predictor.tagger is None else {"tagger": self.predictor.tagger}
+        return State(settings, {**arrays, "cost": cost}, models, model.network.trunk)
 
     @classmethod
     def from_state(cls, state: State) -> ParserComponent:
@@ -99,7 +100,7 @@ class ParserComponent(Component):
             network, labels, weights, gate, temperature, True, dict(settings["report"])
         )
         options = {name: settings["options"][name] for name in PARSER_OPTIONS}
-        predictor = TreePredictor(model, Options.from_file(options))
+        predictor = TreePredictor(model, Options.from_file(options), state.models.get("tagger"))
         predictor.check()
         return cls(predictor, writes)
 

@@ -58,7 +58,7 @@ class TextEncoder(Encoder):
         self._sites = early + late
         self.n_summed, self.n_late = len(self._sites), len(late)
         sites, edges = ([(t.seed, t.parts) for t in group] for group in (self._sites, self._edges))
-        self._compiled = Templates(width, sites, edges, self.n_late, self.folded)
+        self.compiled = Templates(width, sites, edges, self.n_late, self.folded)
 
     def _seen(self, part: templates.TemplatePart) -> templates.TemplatePart:
         return part._replace(view=_TRANSFORMS[self.views].get(part.view, part.view))
@@ -113,7 +113,7 @@ class TextEncoder(Encoder):
 
     def source(self, layout: Layout, mask: Mask, summed: Packed | None) -> TextInput:
         head = None if self.network is None else self.network.reader()
-        return TextInput(layout, mask, self._compiled, self.lexicons.given, head, summed)
+        return TextInput(layout, mask, self.compiled, self.lexicons.given, head, summed)
 
     def loader(self, source: TextInput) -> Loader:
         return source.load

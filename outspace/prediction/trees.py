@@ -12,15 +12,18 @@ from numpy.typing import NDArray
 
 from outspace._core.parsing import arc_parts
 from outspace._core.scoring import STEPS_PER_NAT, NoLabelling
+from outspace.features.text import TextEncoder
+from outspace.network.parser.layers import LinearTags
 from outspace.options import Options
 from outspace.prediction.arcs import narrowed_to_a_tree, numbered_arcs
 from outspace.prediction.constraints import Allowed
-from outspace.prediction.predictor import MOST_SITES
+from outspace.prediction.predictor import MOST_SITES, Predictor
 from outspace.prediction.worker import ranked_outputs
 from outspace.search.trees import TreeEngine, TreeModel, probabilities
 
 Result = TypeVar("Result")
 Arc = tuple[int | None, str]  # a word's head, which is None for the root, and its relation
+_TAGGER_WEIGHT = 4.0  # nats for each of the linear tagger's margins
 
 
 class Analyses(NamedTuple):
@@ -37,12 +40,13 @@ class TreePredictor:
 
     model: TreeModel
     options: Options
+    tagger: Predictor | None = None  # a linear one, whose scores of UPOS add to the network's
     credit: str = ""
     _idle: list[TreeEngine] = field(default_factory=list, init=False)
 
     def check(self) -> None:
         """Raise ValueError now if the parts would fail on the first input."""
-        self._idle.append(TreeEngine(self.model, self.options))
+        self._idle.append(self._new_engine())
 
     def with_search(self, changes: dict[str, Any]) -> TreePredictor:
         options = replace(self.options, **changes)
@@ -54,12 +58,25 @@ class TreePredictor:
         try:
             engine = self._idle.pop()
         except IndexError:
-            engine = TreeEngine(self.model, self.options)
+            engine = self._new_engine()
         engine.source.load(sentences)
         result = job(engine)
         if engine.source.most_sites <= MOST_SITES:
             self._idle.append(engine)
         return result
+
+    def _new_engine(self) -> TreeEngine:
+        if self.tagger is None:
+            return TreeEngine(self.model, self.options)
+        encoder, model = self.tagger.encoder, self.tagger.model
+        if not (
+            isinstance(encoder, TextEncoder)
+            and list(self.tagger.coding.names) == list(self.model.labels.fine_counts)
+        ):
+            raise ValueError("the parser's tagger is for other tags")
+        scale = _TAGGER_WEIGHT * STEPS_PER_NAT / model.margin
+        linear = LinearTags(encoder.compiled, model.cost.packed[0], scale)
+        return TreeEngine(self.model, self.options, linear=linear)
 
     def analyses(self, sentences: Sequence[Any]) -> Analyses:
         return Analyses(*self.run(lambda engine: engine.source.analyses(engine.decoder), sentences))

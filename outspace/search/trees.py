@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from outspace._core.parsing import TreeCost, TreeSpace
 from outspace._core.scoring import STEPS_PER_NAT
 from outspace._core.searching import Decoder, Frontier, Scorer
-from outspace.network.parser.layers import ParserNetwork
+from outspace.network.parser.layers import LinearTags, ParserNetwork
 from outspace.options import Options
 from outspace.search.engine import new_search, outputs_near
 
@@ -64,9 +64,15 @@ class TreeModel:
 class TreeEngine:
     """A parser at work. It holds scratch memory, so there is one to a thread."""
 
-    def __init__(self, model: TreeModel, options: Options, learning_rate: float = 0) -> None:
+    def __init__(
+        self,
+        model: TreeModel,
+        options: Options,
+        learning_rate: float = 0,
+        linear: LinearTags | None = None,
+    ) -> None:
         self.model, self.options = model, options
-        self.source = model.network.source(model.labels.joining_relation)
+        self.source = model.network.source(model.labels.joining_relation, linear)
         self.cost = TreeCost(self.source, model.weights, learning_rate)
         gate = model.gate if options.gate is None else options.gate
         self.space = TreeSpace(

@@ -21,6 +21,7 @@ from outspace.support.progress import Progress
 from outspace.training import holdout
 from outspace.training.tree_cost import Unseen, with_cost
 from outspace.training.trees import TreeCoding, numbered_tree
+from outspace.training.upos import train_upos
 
 Sentences = Sequence[GoldSentence]
 
@@ -75,7 +76,9 @@ def train_parser(
     tuning = trainer.unseen(earlier or finished, held_out, _MOST_HELD_OUT)
     model = with_cost(tuning, others, options) if tuning.words else tuning.model
     report = {"words": _n_words(gold), "epochs": network.n_epochs, **model.report}
-    return TreePredictor(replace(model, network=finished, report=report), options)
+    # With a teacher's labels, few words are rare.
+    tagger = None if silver else train_upos(gold, coding.labels, options.seed)
+    return TreePredictor(replace(model, network=finished, report=report), options, tagger)
 
 
 @dataclass

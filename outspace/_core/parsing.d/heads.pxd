@@ -37,7 +37,9 @@ cdef class TagHead:
     cdef vector[int] firsts  # [coarse tags + 1] the number of each one's first fine tag
     cdef int widest
 
-    cdef int coarse_tag(self, const uint8_t* units, int16_t* scratch) noexcept nogil
+    # `more` [coarse tags] adds to the scores, `scale` times; it may be NULL.
+    cdef int coarse_tag(self, const uint8_t* units, const float* more, float scale,
+                        int16_t* scratch) noexcept nogil
     cdef int fine_tag(self, int coarse, const uint8_t* units, int16_t* scratch) noexcept nogil
 
 

@@ -78,8 +78,12 @@ cdef class TagHead:
             self.firsts.push_back(self.firsts.back() + layer.n_units)
             self.widest = max(self.widest, layer.n_out)
 
-    cdef int coarse_tag(self, const uint8_t* units, int16_t* scratch) noexcept nogil:
+    cdef int coarse_tag(self, const uint8_t* units, const float* more, float scale,
+                        int16_t* scratch) noexcept nogil:
+        cdef int tag
         self.coarse.apply_rows(scratch, units, 0, 1)
+        for tag in range(self.coarse.n_units if more else 0):
+            scratch[tag] = <int16_t>min(max(scratch[tag] + scale * more[tag], -0x8000), 0x7FFF)
         return best_of(scratch, self.coarse.n_units, NULL)
 
     cdef int fine_tag(self, int coarse, const uint8_t* units, int16_t* scratch) noexcept nogil:

@@ -14,6 +14,9 @@ cdef class TreeInput(Input):
     # joins those.
     cdef TextInput words
     cdef TagHead tag_head
+    cdef WeightTable weights  # of the words' templates, for the coarse tags; or None
+    cdef float scale  # from those to steps
+    cdef Table[float] template_scores  # [T, stride]
     cdef ArcScores arcs
     cdef int joining_relation  # of a piece's root to the sentence's
     cdef vector[Piece] pieces  # [T] the one that each word is in

@@ -4,7 +4,7 @@ from libc.stdint cimport uint8_t
 
 import numpy as np
 
-from outspace._core.scoring import Layout, Mask, Templates
+from outspace._core.scoring import Layout, Mask
 
 cdef enum:
     PIECE_WORDS = 200
@@ -15,15 +15,19 @@ LONGEST_PIECE = PIECE_WORDS
 
 @cython.final
 cdef class TreeInput(Input):
-    def __init__(self, TrunkReader reader not None, TagHead tags not None, ArcHead arcs not None,
-                 int joining_relation):
-        """Raises ValueError unless the heads fit the trunk."""
+    def __init__(self, TextInput words not None, TagHead tags not None, ArcHead arcs not None,
+                 int joining_relation, WeightTable weights=None, float scale=1):
+        """`words` has the trunk's reader. Raises ValueError unless the rest fits that."""
+        cdef TrunkReader reader = words.reader
         Input.__init__(self, Layout([(0, 1)]), Mask(1))
-        if not (reader.own is None and arcs.project.n_in == reader.trunk.n_hidden
+        if not (reader is not None and reader.own is None
+                and arcs.project.n_in == reader.trunk.n_hidden
                 and tags.coarse.n_in == reader.trunk.n_hidden + reader.trunk.n_word
                 and ROOT_RELATION < joining_relation < arcs.n_relations):
             raise ValueError("the heads do not fit the trunk")
-        self.words = TextInput(self.layout, self.mask, Templates(1, [], []), reader=reader)
+        if not (weights is None or weights.n_labels == tags.coarse.n_units and 0 <= scale < 1e6):
+            raise ValueError("the weights of the templates do not fit the tags")
+        self.words, self.weights, self.scale = words, weights, scale
         self.tag_head, self.arcs, self.joining_relation = tags, ArcScores(arcs), joining_relation
         self.scratch.resize(tags.widest)
 
@@ -113,10 +117,14 @@ cdef class TreeInput(Input):
     cdef int select(self, int index) except -1 nogil:
         cdef int site, first = 0, end, stride = self.words.reader.trunk.stride
         cdef const uint8_t* units
+        cdef const float* more = NULL
         Input.select(self, index)
         self.words.select(index)
         if not self.gold_arcs.empty():
             self.set_known(self.gold_arcs.data() + self.first_site)
+        if self.weights is not None:
+            self.template_scores.assign(<size_t>self.n_sites * self.weights.stride, 0)
+            self.words.score_all(self.weights, self.template_scores.data())
         self.cut()
         self.arcs.clear(self.n_sites)
         self.coarse_tags.resize(self.n_sites)
@@ -126,7 +134,10 @@ cdef class TreeInput(Input):
             units = self.words.reader.read(first, end)
             self.arcs.score_piece(units, stride, first, end)
             for site in range(first, end):
-                self.coarse_tags[site] = self.tag_head.coarse_tag(units, self.scratch.data())
+                if self.weights is not None:
+                    more = &self.template_scores[<size_t>site * self.weights.stride]
+                self.coarse_tags[site] = self.tag_head.coarse_tag(units, more, self.scale,
+                                                                  self.scratch.data())
                 self.fine_tags[site] = self.tag_head.fine_tag(self.coarse_tags[site], units,
                                                               self.scratch.data())
                 units += stride

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,14 @@ from outspace.network.layers import Layer, Trunk, layer_arrays, stored_layers
 from outspace.support.arrays import Arrays, stored
 
 _LAYERS = ("coarse", "fine", "project", "relations")
+
+
+class LinearTags(NamedTuple):
+    """A linear model whose scores of the coarse tags are added to the network's."""
+
+    templates: scoring.Templates
+    weights: scoring.Packed
+    scale: float  # from its units to steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +57,15 @@ class ParserNetwork:
         layers = self.trunk.layers | self.layers
         return self.trunk.rows.size + sum(layer.weights.size for layer in layers.values())
 
-    def source(self, joining_relation: int) -> parsing.TreeInput:
+    def source(self, joining_relation: int, linear: LinearTags | None = None) -> parsing.TreeInput:
         """Make the scratch memory of one thread."""
-        reader = scoring.TrunkReader(self.trunk.compiled)
-        return parsing.TreeInput(reader, self._tags, self._arcs, joining_relation)
+        templates, weights, scale = linear or (scoring.Templates(1, [], []), None, 0)
+        frame, reader = (
+            (scoring.Layout([(0, 1)]), scoring.Mask(1)),
+            scoring.TrunkReader(self.trunk.compiled),
+        )
+        words = scoring.TextInput(*frame, templates, summed=weights, reader=reader)
+        return parsing.TreeInput(words, self._tags, self._arcs, joining_relation, weights, scale)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         """Return the settings and arrays of the heads. The trunk is saved apart."""
