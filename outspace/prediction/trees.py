@@ -66,8 +66,11 @@ class TreePredictor:
         return result
 
     def _new_engine(self) -> TreeEngine:
+        return TreeEngine(self.model, self.options, linear=self.linear_tags())
+
+    def linear_tags(self) -> LinearTags | None:
         if self.tagger is None:
-            return TreeEngine(self.model, self.options)
+            return None
         encoder, model = self.tagger.encoder, self.tagger.model
         if not (
             isinstance(encoder, TextEncoder)
@@ -75,8 +78,7 @@ class TreePredictor:
         ):
             raise ValueError("the parser's tagger is for other tags")
         scale = _TAGGER_WEIGHT * STEPS_PER_NAT / model.margin
-        linear = LinearTags(encoder.compiled, model.cost.packed[0], scale)
-        return TreeEngine(self.model, self.options, linear=linear)
+        return LinearTags(encoder.compiled, model.cost.packed[0], scale)
 
     def analyses(self, sentences: Sequence[Any]) -> Analyses:
         return Analyses(*self.run(lambda engine: engine.source.analyses(engine.decoder), sentences))

@@ -116,7 +116,8 @@ def search_errors(predictor: TreePredictor, sentences: Sentences) -> dict[str, f
     """Compute the figures of `Parser.search_errors`."""
     if not (sentences := _with_trees(sentences)):
         raise ValueError("there are no trees to compare with")
-    data, options = _unseen(predictor.model, sentences), predictor.options
+    data = _unseen(predictor.model, sentences)._replace(linear=predictor.linear_tags())
+    options = predictor.options
     generation, n_words = data.n_wrong(options, is_judged_by_loss=True), _n_words(sentences)
     return {
         "recurrent_error": data.n_wrong(replace(options, search="none")) / n_words,

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from outspace._core.scoring import STEPS_PER_NAT
 from outspace._core.searching import Hamming, SelectionRanker, Sum
+from outspace.network.parser.layers import LinearTags
 from outspace.options import Options
 from outspace.search.engine import new_search
 from outspace.search.trees import N_WEIGHTS, Tree, TreeEngine, TreeModel, probabilities
@@ -29,9 +30,10 @@ class Unseen(NamedTuple):
     model: TreeModel
     words: Sequence[Sequence[str]]
     trees: Sequence[Tree]
+    linear: LinearTags | None = None
 
     def engine(self, options: Options, learning_rate: float = 0) -> TreeEngine:
-        engine = TreeEngine(self.model, options, learning_rate)
+        engine = TreeEngine(self.model, options, learning_rate, self.linear)
         engine.source.load(self.words)
         engine.source.set_gold(self.trees)
         return engine
@@ -53,7 +55,7 @@ def with_cost(held_out: Unseen, others: Sequence[Unseen], options: Options) -> T
     One cost learns from each half of those sentences, and from all the others. Each is tuned on
     the half that it has not seen, which may scale it down to nothing, and the two are averaged.
     """
-    middle, (model, words, trees) = len(held_out.words) // 2, held_out
+    middle, (model, words, trees, _) = len(held_out.words) // 2, held_out
     halves = [Unseen(model, words[at], trees[at]) for at in (slice(middle), slice(middle, None))]
     costs = [_learn([*others, half], options) for half in reversed(halves)]
 
