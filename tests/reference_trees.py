@@ -162,11 +162,12 @@ def _scan(gates, values):
 class Sentence:
     """A model's scores of one piece of a sentence, with sites counted from the piece's start."""
 
-    def __init__(self, model, words, piece=None):
+    def __init__(self, model, words, piece=None, more=0):
         network, self.weights = model.network, model.weights
         hidden, vectors = trunk_units(network.trunk, words, *(piece or (0, len(words))))
         self.sites, units = range(len(hidden)), np.hstack([hidden, vectors])
-        self.coarse = _apply(network.layers["coarse"], units).argmax(axis=1).tolist()
+        coarse = _apply(network.layers["coarse"], units) + more
+        self.coarse = np.trunc(coarse).argmax(axis=1).tolist()
         firsts, fine = np.cumsum([0, *network.fine_counts]), _apply(network.layers["fine"], units)
         self.fine = [
             int(firsts[tag] + scores[firsts[tag] : firsts[tag + 1]].argmax())

@@ -72,10 +72,9 @@ class TreePredictor:
         if self.tagger is None:
             return None
         encoder, model = self.tagger.encoder, self.tagger.model
-        if not (
-            isinstance(encoder, TextEncoder)
-            and list(self.tagger.coding.names) == list(self.model.labels.fine_counts)
-        ):
+        if not isinstance(encoder, TextEncoder) or encoder.n_columns != 1 or encoder.lexicons.given:
+            raise ValueError("the parser's tagger reads more than words")
+        if list(self.tagger.coding.names) != list(self.model.labels.fine_counts):
             raise ValueError("the parser's tagger is for other tags")
         scale = _TAGGER_WEIGHT * STEPS_PER_NAT / model.margin
         return LinearTags(encoder.compiled, model.cost.packed[0], scale)

@@ -1,6 +1,8 @@
 """The parser's trunk and heads in the core, against their plain twin."""
 
+import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,11 +11,14 @@ import reference_trees as twin
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from outspace import Tagger
 from outspace._core.parsing import LONGEST_PIECE, MOST_RELATIONS
 from outspace._core.scoring import FEWEST_VIEWS, MOST_VIEWS, scan_slopes, scan_states, word_keys
 from outspace.network.layers import scan_names
 from outspace.options import Options
+from outspace.prediction.trees import TreePredictor
 from outspace.search.trees import TreeEngine
+from outspace.training.upos import train_upos
 
 
 def computed(model, sentences, sites, arcs):
@@ -42,6 +47,34 @@ def test_every_kernel_gives_the_twins_tags_and_arc_scores(
     for tags, found in each_kernel(lambda: computed(model, sentences, sites, arcs)):
         assert (tags, found) == (expected.fine, scores)
     assert n_words < 9 or (len(set(scores)) > n_words and len(set(expected.fine)) > 1)
+
+
+def test_a_linear_taggers_scores_are_added_to_those_of_the_coarse_tags():
+    model, words = twin.random_model(0), twin.random_words(0, 60)
+    names, rng = list(model.labels.fine_counts), np.random.default_rng(0)
+    gold = [SimpleNamespace(forms=[word], upos=[str(rng.choice(names))]) for word in words]
+    predictor = TreePredictor(model, Options(search="none"), train_upos(gold, model.labels, 0))
+    _, weights, scale = predictor.linear_tags()
+    keys = predictor.tagger.encoder.encode([words]).keys.reshape(len(words), -1).tolist()
+    linear = [[sum(weights.weight(k, n) for k in row) for n in range(len(names))] for row in keys]
+    tags = predictor.analyses([words[:7], words]).tags[7:].tolist()
+    assert tags == twin.Sentence(model, words, more=np.float32(scale) * np.float32(linear)).fine
+    assert tags != twin.Sentence(model, words).fine
+    with pytest.raises(ValueError, match="other tags"):
+        replace(predictor, tagger=Tagger().train([[("a", "X")]])._predictor).check()
+
+
+def test_a_greedy_search_scores_a_bounded_number_of_moves_for_each_word():
+    def n_scored(effort):
+        engine = TreeEngine(twin.random_model(0), Options(gate=math.inf))
+        engine.space.effort = effort
+        engine.source.load([["dog"] * 40])
+        assert twin.is_tree(
+            [None if h < 0 else h for h, _ in engine.source.tree(engine.decoder.output(0))]
+        )
+        return engine.decoder.search.frontier.n_scored
+
+    assert n_scored(12) <= 12 * 40 + Options().top_k < n_scored(math.inf)
 
 
 def test_each_piece_of_a_long_sentence_has_its_own_scans(each_kernel):

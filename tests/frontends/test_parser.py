@@ -158,7 +158,7 @@ def test_an_arc_that_joins_two_pieces_has_no_confidence(parser):
 
 def test_a_hundred_thousand_words_give_one_tree():
     words = [form for each in invented.sentences() for form in each.forms if form not in ".?"]
-    parser = parsers.parser().with_search(max_steps=20, top_k=2, gate=0.1)
+    parser = parsers.parser()
     arcs = arcs_of(parser.parse((words * 100)[:100_000]))
     assert len(arcs) == 100_000 and is_tree(arcs)
 
