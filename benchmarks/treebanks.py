@@ -181,11 +181,11 @@ def race(split: Split) -> list[report.Figure]:
     is_quick = split == "quick"
     store.OURS.mkdir(parents=True, exist_ok=True)
     ours, theirs = (store.OURS / f"race.{ending}" for ending in ("bin", "udpipe"))
-    our_training = timing.seconds(lambda: train(TIMED, is_quick).save(ours))
     # UDPipe trains on one thread, for so long that its processor time is the steadier measure.
     their_training = timing.seconds(
         lambda: theirs.write_bytes(udpipe_trained(TIMED, is_quick)), time.process_time
     )
+    our_training = timing.seconds(lambda: train(TIMED, is_quick).save(ours))
     paragraphs = "\n\n".join(loaders.paragraphs(1_000 if is_quick else _TIMED_WORDS))
     (text := store.OURS / "race.txt").write_bytes(paragraphs.encode())
     n_words = len(outspace.load(ours).annotate(paragraphs))
