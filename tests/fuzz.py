@@ -14,30 +14,27 @@ import tempfile
 import time
 import traceback
 from collections import Counter
+from importlib import import_module
 from pathlib import Path
 
-import fuzz_files
-import fuzz_lexical
-import fuzz_models
-import fuzz_parser
-import fuzz_text
-
+# Imported on use, since some need libraries that the others do not.
 TARGETS = {
-    "lexical": fuzz_lexical.pipeline_file,
-    "models": fuzz_models.model_file,
-    "parser": fuzz_parser.parser_file,
-    "readers": fuzz_text.reader,
-    "tables": fuzz_files.table,
-    "spans": fuzz_files.export,
-    "vectors": fuzz_files.vectors,
-    "templates": fuzz_text.template_file,
-    "tokenizer": fuzz_text.tokenizer,
+    "lexical": ("fuzz_lexical", "pipeline_file"),
+    "models": ("fuzz_models", "model_file"),
+    "parser": ("fuzz_parser", "parser_file"),
+    "readers": ("fuzz_text", "reader"),
+    "tables": ("fuzz_files", "table"),
+    "spans": ("fuzz_files", "export"),
+    "vectors": ("fuzz_files", "vectors"),
+    "templates": ("fuzz_text", "template_file"),
+    "tokenizer": ("fuzz_text", "tokenizer"),
 }
 HANG_SECONDS = 300
 
 
 def run_case(target, seed, number, folder):
-    return TARGETS[target](random.Random(f"{target} {seed} {number}"), folder)
+    module, function = TARGETS[target]
+    return getattr(import_module(module), function)(random.Random(f"{target} {seed} {number}"), folder)
 
 
 def main():

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from outspace._core.scoring import Dense, Input, TextInput, WeightTable
 from outspace._core.searching import Decoder, Scorer, Space
 
+STEPS_PER_NAT: int
 MOST_RELATIONS: int
 LONGEST_PIECE: int
 FEATURES: tuple[tuple[str, str, str | None, str | None], ...]

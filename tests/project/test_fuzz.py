@@ -19,6 +19,9 @@ import pytest
     ],
 )
 def test_a_short_run_ends_in_results_and_our_own_errors(target, n_cases, expected, tmp_path):
+    if fuzz.TARGETS[target][0] == "fuzz_files":
+        for library in ("openpyxl", "pyarrow", "spacy"):
+            pytest.importorskip(library)
     outcomes = Counter()
     for number in range(n_cases):
         try:

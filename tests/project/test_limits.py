@@ -207,7 +207,8 @@ def test_the_limits_page_states_every_limit():
     page = (Path(__file__).parents[2] / "docs/limits.md").read_text("utf-8")
     for name, value in vars(limits).items():
         if name.startswith("MAX_"):
-            assert re.search(rf"\| {value:,}\b", page), name
+            for number in value.values() if isinstance(value, dict) else [value]:
+                assert re.search(rf"\| {number:,}\b", page), name
 
 
 def growth(call, n_calls, n_warming):
