@@ -34,7 +34,9 @@ HANG_SECONDS = 300
 
 def run_case(target, seed, number, folder):
     module, function = TARGETS[target]
-    return getattr(import_module(module), function)(random.Random(f"{target} {seed} {number}"), folder)
+    return getattr(import_module(module), function)(
+        random.Random(f"{target} {seed} {number}"), folder
+    )
 
 
 def main():

@@ -11,6 +11,7 @@
 static inline void outspace_prefetch(const void* address) {
 #ifdef __GNUC__
     __builtin_prefetch(address);
+    asm volatile("");  // Else GCC drops the calls of a function that only prefetches.
 #endif
 }
 

@@ -7,12 +7,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from outspace.annotation.gold import GoldText
 from outspace.errors import FormatError
 from outspace.spans import is_chunk_tag, split
 from outspace.tokenization.rules import RuleTokenizer
+
+if TYPE_CHECKING:
+    from outspace.annotation.gold import GoldText
 
 
 class Place(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import pairwise
@@ -16,7 +16,7 @@ from outspace.options import TOKENIZERS, Options
 from outspace.support.state import State
 from outspace.tokenization.base import Tokenizer
 from outspace.tokenization.english import words
-from outspace.tokenization.english.breaks import breaks_in, plain_text
+from outspace.tokenization.english.characters import plain_text
 from outspace.tokenization.english.words import tokenize
 from outspace.tokenization.segments import Segments, locate
 
@@ -45,7 +45,7 @@ class RuleTokenizer(Tokenizer):
     def split(self, text: str, sentences: bool = True) -> Segments:
         plain = plain_text(text + "\n")
         if sentences and self.sentences:
-            return self._words(text, plain, pairwise([0, *breaks_in(plain), len(plain)]), True)
+            return self._words(text, plain, pairwise([0, *_breaks_in(plain), len(plain)]), True)
         bounds = [x.span() for x in _PARAGRAPH.finditer(text)] if sentences else [(0, len(text))]
         return self._words(text, plain, bounds, False)
 
@@ -62,7 +62,7 @@ class RuleTokenizer(Tokenizer):
         # Of the marks that were seen, only those in the last few lines are still in doubt.
         sure = len("".join(plain[:seen].rsplit(None, _LOOKAHEAD)[:1]))
         position, is_cut_off = max(start, plain.rfind("\n", 0, sure)), not plain.endswith("\n")
-        ends = list(breaks_in(plain + "\n" * is_cut_off, start, position))
+        ends = list(_breaks_in(plain + "\n" * is_cut_off, start, position))
         while ends and is_cut_off and not _ENOUGH_FOLLOWS.match(plain, ends[-1]):
             ends.pop()
         if not ends:
@@ -157,3 +157,10 @@ def _finder(name: str) -> Callable[[str], list[tuple[int, int]]]:
         pattern = rf"[^\W\d_](?:[^\W\d_]|[{marks}])*|\d+|{pattern}"
     find = re.compile(pattern).finditer
     return lambda text: [match.span() for match in find(text)]
+
+
+def _breaks_in(plain: str, start: int = 0, position: int = 0) -> Iterator[int]:
+    """Imported on use: its patterns are slow to compile, and a sentence a line needs none."""
+    from outspace.tokenization.english.breaks import breaks_in
+
+    return breaks_in(plain, start, position)

@@ -13,7 +13,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from outspace.tokenization.english.abbreviations import LISTED, starts_with_opener
-from outspace.tokenization.english.characters import EMOJI, EMOTICON, SUPERSCRIPTS, plain_spaces
+from outspace.tokenization.english.characters import EMOJI, EMOTICON, SUPERSCRIPTS
 from outspace.tokenization.english.stops import (
     ITEM_NUMBER,
     ends_line,
@@ -67,11 +67,6 @@ _ITEM = re.compile(
 _HEADING_OR_ROW = re.compile(r"(?x) \s* (?: \#{1,6}\s.* | \|.*\| | ```.* | [-=*_~]{3,} ) \s*")
 _SIGNATURE = re.compile(r"[A-Z]\w*(?:\.? [A-Z]|\s*\Z)")
 _SENDER_THEN_MONTH = re.compile(r"(?:[A-Z@][\w.]*|>)\s+(\d\d?)\Z")
-
-
-def plain_text(text: str) -> str:
-    """Leave only LF as a line end, and no invisible separators. Offsets stay as they are."""
-    return plain_spaces(text).replace("\r\n", " \n").replace("\r", "\n")
 
 
 def breaks_in(text: str, start: int = 0, position: int = 0) -> Iterator[int]:

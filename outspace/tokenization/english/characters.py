@@ -49,6 +49,11 @@ def plain_spaces(text: str) -> str:
     return text if text.isascii() else _INVISIBLE_SPACE.sub(" ", text)
 
 
+def plain_text(text: str) -> str:
+    """Leave only LF as a line end, and no invisible separators. Offsets stay as they are."""
+    return plain_spaces(text).replace("\r\n", " \n").replace("\r", "\n")
+
+
 def shape_of(chunk: str) -> str:
     """Replace each character by the one that stands for its class."""
     if chunk.isascii() and "`" not in chunk:
