@@ -32,13 +32,13 @@ def models(**settings: Any) -> Callable[[Function], Function]:
 def numbers(text: str) -> tuple[int, ...]:
     """Read 0,1,2 or 10x10."""
     if not re.fullmatch(r"[0-9]+( *[,xX×] *[0-9]+)*", text):
-        raise ValueError(f"{text!r} is not whole numbers, such as 0,2 or 10x10")
+        raise click.BadParameter(f"{text!r} is not whole numbers, such as 0,2 or 10x10")
     return tuple(map(int, re.findall("[0-9]+", text)))
 
 
 def _grid(text: str) -> tuple[int, ...]:
     if len(grid := numbers(text)) != 2:
-        raise ValueError(f"{text!r} is not rows and columns, such as 10x10")
+        raise click.BadParameter(f"{text!r} is not rows and columns, such as 10x10")
     return grid
 
 

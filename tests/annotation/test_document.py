@@ -115,3 +115,9 @@ def test_a_notebook_shows_the_text_as_text():
     assert "<b>" not in page and re.search("<mark[^>]*>Ada Byron<span[^>]*>PERSON<", page)
     bare = re.sub(r"<span style.*?</span>|<[^>]*>", "", page)
     assert html.unescape(bare).strip() == TEXT
+
+
+def test_tokens_and_spans_hash_as_the_tuples_that_they_equal():
+    document = outspace.annotate("Ada Byron flew to Lima.")
+    rows = [*document.tokens, *document.entities]
+    assert len(document.entities) == 2 and list(map(hash, rows)) == [hash(tuple(x)) for x in rows]

@@ -1,12 +1,7 @@
 # Loops over a document's columns, which make lemmas, tokens and spans.
 from cpython.dict cimport PyDict_GetItemWithError
-from cpython.object cimport PyTypeObject
 from cpython.ref cimport Py_INCREF
-from cpython.tuple cimport PyTuple_SET_ITEM
-
-
-cdef extern from "Python.h":
-    object PyType_GenericAlloc(PyTypeObject* kind, Py_ssize_t size)
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 
 
 def named_rows(type kind not None, *columns):
@@ -17,14 +12,15 @@ def named_rows(type kind not None, *columns):
     for column in columns:
         if type(column) is not list or len(<list>column) != size:
             raise ValueError("the columns must be lists of one length")
-    rows = []
+    # Allocating a row directly would leave unset the hash that Python 3.14 keeps in a tuple.
+    rows, new = [], tuple.__new__
     for at in range(size):
-        row = PyType_GenericAlloc(<PyTypeObject*>kind, len(columns))
+        row = PyTuple_New(len(columns))
         for field in range(len(columns)):
             value = (<list>columns[field])[at]
             Py_INCREF(value)
             PyTuple_SET_ITEM(row, field, value)
-        rows.append(row)
+        rows.append(new(kind, row))
     return rows
 
 
