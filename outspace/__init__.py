@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from outspace.annotation.document import Document
     from outspace.chunker import Chunker
     from outspace.distillation.teach import teach
     from outspace.errors import FormatError, ModelError
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __version__ = "1.1.0"
 __all__ = [
     "Chunker",
+    "Document",
     "FormatError",
     "GridLabeler",
     "ModelError",
@@ -40,6 +42,7 @@ __all__ = [
 # Imported on first use, so that tagging one line does not wait for the rest.
 _HOMES = {
     "Chunker": "chunker",
+    "Document": "annotation.document",
     "FormatError": "errors",
     "GridLabeler": "grid",
     "ModelError": "errors",

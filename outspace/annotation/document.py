@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from outspace import spans
 from outspace._core.strings import named_rows
+from outspace.annotation import layout
 from outspace.annotation.cells import cell_starts
 from outspace.annotation.phrases import noun_phrases
 from outspace.tokenization.segments import Segments
@@ -151,6 +152,44 @@ class Document:
         texts = [self.text[left:right] for left, right in zip(lefts, rights, strict=True)]
         return named_rows(Chunk, lefts, rights, names, texts)
 
+    def tokens_of(self, span: Chunk | Sentence | Token | tuple[int, int]) -> range:
+        """Return the indices of the tokens that a span, a sentence or two offsets touch."""
+        if isinstance(span, spans.Span):
+            raise TypeError("a Span counts tokens already; pass a span of this document")
+        start, end = (span.start, span.end) if isinstance(span, Sentence | Token) else span[:2]
+        is_foreign = isinstance(span, Chunk | Sentence) and span.text != self.text[start:end]
+        if is_foreign or not 0 <= start <= end <= len(self.text):
+            raise ValueError(f"{span!r:.80} is no part of this document")
+        first = int(self.segments.ends.searchsorted(start, "right"))
+        return range(first, int(self.segments.starts.searchsorted(end)) if start < end else first)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the text and all that was found in it, as plain JSON types."""
+        return layout.to_dict(self)
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> Document:
+        """Return the document whose `to_dict` this is. Raises ValueError if it is malformed."""
+        parts = layout.parts_of(record)
+        document = cls(parts.text, parts.segments)
+        document.columns = {name: Labels.of(x) for name, x in (parts.tags | parts.columns).items()}
+        document.heads = parts.heads
+        for name in sorted(parts.tags.keys() - document.tags.keys()):
+            raise ValueError(f"{name!r} cannot be the name of further tags")
+        # Spans may overlap or cut tokens, so no column could hold them.
+        vars(document).update({name: list(map(Chunk._make, x)) for name, x in parts.spans.items()})
+        return document
+
+    def __eq__(self, other: object) -> bool:
+        """Documents are equal if their texts and annotations are, whichever models made them."""
+        if not isinstance(other, Document):
+            return NotImplemented
+        names = ("text", "sentences", "tags", *layout.SPAN_LISTS)
+        return all(getattr(self, name) == getattr(other, name) for name in names)
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
     def __iter__(self) -> Iterator[Token]:
         return iter(self.tokens)
 
@@ -183,7 +222,8 @@ class Document:
 
     def __getstate__(self) -> dict[str, Any]:
         names = ("text", "segments", "columns", "cells", "heads", "variants")
-        return {name: getattr(self, name) for name in names}
+        listed = vars(self).keys() & layout.SPAN_LISTS  # `from_dict` keeps spans nowhere else.
+        return {name: getattr(self, name) for name in (*names, *sorted(listed))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Document.__init__(self, state["text"], state.get("segments") or state["_segments"])

@@ -9,7 +9,7 @@ import outspace
 from outspace.options import DEFAULTS
 
 PACKAGE = """
-    Chunker FormatError GridLabeler ModelError Parser SequenceLabeler Span Tagger
+    Chunker Document FormatError GridLabeler ModelError Parser SequenceLabeler Span Tagger
     annotate load pipeline read teach tokenize train_pipeline
 """
 SHARED = "explain get_params info labels nbest save search_errors set_params with_search"
