@@ -63,7 +63,7 @@ class Pipeline:
     def annotate(self, text: str) -> Document:
         """Split the text, and add all that the models give: tags, lemmas, trees and spans."""
         annotator = annotator_of(self)
-        return annotator.apply(Document(text, annotator.tokenizer.segment(_checked(text))))
+        return annotator.defer(Document(text, annotator.tokenizer.segment(_checked(text))))
 
     def with_search(self, **options: Any) -> Pipeline:
         """Return a pipeline that shares these weights, and whose models search differently."""

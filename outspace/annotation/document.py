@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
@@ -14,7 +13,9 @@ from outspace import spans
 from outspace._core.strings import named_rows
 from outspace.annotation import layout
 from outspace.annotation.cells import cell_starts
+from outspace.annotation.pending import LazyColumns, PendingSteps, Step
 from outspace.annotation.phrases import noun_phrases
+from outspace.support.caching import cached
 from outspace.tokenization.segments import Segments
 
 
@@ -68,20 +69,21 @@ class Document:
 
     Components fill `columns`. Where several give spans, their columns are numbered: "entity",
     "entity2". A model that splits the text its own way fills a document in `variants`.
+
+    A component that was deferred runs when one of its columns is first read, on any thread.
     """
 
     def __init__(self, text: str, segments: Segments, indent: int = 0) -> None:
         self.text, self.segments = text, segments
         self.indent = indent  # if the text is part of a file, the characters before it in its line
         self.has_layout = bool(text)  # whether its tabs, bars and line ends can end a span
-        # Each sentence as a model reads it.
-        self.inputs: Sequence[Sequence[Any]] = self.by_sentence(tuple(segments.words))
-        self.columns: dict[str, Labels] = {}
-        self.heads: NDArray[np.int32] | None = None  # [T] an index of a word, or -1 for a root
-        self.cells: dict[str, list[int]] = {}  # where each starts, for a column labelled by cells
         self.variants: list[Document] = []
         self.allowed: dict[str, Sequence[Any]] = {}  # for a column, what each sentence permits
+        self._columns: dict[str, Labels | None] = {}  # None while it is pending
+        self._heads: NDArray[np.int32] | None = None
+        self._cells: dict[str, list[int]] = {}
         self._cell_starts: list[int] | None = None
+        self._pending = PendingSteps()
 
     @classmethod
     def of_tokens(cls, sentences: Sequence[Sequence[Any]]) -> Document:
@@ -89,6 +91,49 @@ class Document:
         document = cls("", Segments.of(sentences, None))
         document.inputs = sentences
         return document
+
+    @cached
+    def inputs(self) -> Sequence[Sequence[Any]]:
+        """Each sentence as a model reads it."""
+        return self.by_sentence(tuple(self.segments.words))
+
+    @property
+    def columns(self) -> LazyColumns[Labels]:
+        return LazyColumns(self._columns, self._pending, self)
+
+    @columns.setter
+    def columns(self, columns: Mapping[str, Labels]) -> None:
+        self._columns = dict(columns)
+
+    @property
+    def heads(self) -> NDArray[np.int32] | None:
+        """For each word the index of its head, or -1 for a root. None if no model parses."""
+        self._pending.run(self, "head")
+        return self._heads
+
+    @heads.setter
+    def heads(self, heads: NDArray[np.int32] | None) -> None:
+        self._pending.run(self, "head")
+        self._heads = heads
+
+    @property
+    def cells(self) -> dict[str, list[int]]:
+        """For each column that was labelled cell by cell, where the cells start."""
+        self._pending.run_unless_running(self)
+        return self._cells
+
+    def defer(self, step: Step) -> None:
+        """Let a component wait until one of its columns is read."""
+        self._pending.steps.append(step)
+        for name in step.writes:
+            if name != "head":
+                self._columns.setdefault(name)
+
+    def finish(self) -> Document:
+        """Fill all the columns now, on this thread. The document then holds on to no model."""
+        for document in (self, *self.variants):
+            document._pending.run(document)
+        return self
 
     def cell_starts(self) -> list[int]:
         """List the words within sentences that no span runs on to."""
@@ -102,36 +147,36 @@ class Document:
         """Divide a value for each word among the sentences."""
         return [values[a:b] for a, b in pairwise(self.segments.sentence_starts.tolist())]
 
-    @cached_property
+    @cached
     def tokens(self) -> list[Token]:
         words, starts, ends, _ = self.segments
         columns = map(self._values, Token._fields[3:])
         return named_rows(Token, words, starts.tolist(), ends.tolist(), *columns)
 
-    @cached_property
+    @cached
     def tags(self) -> dict[str, list[Any]]:
         """The labels of each tagger that found its field of `Token` taken, such as "xpos2"."""
         names = (name for name in self.columns if not name.startswith(("chunk", "entity", "_")))
         return {name: self.columns[name].tolist() for name in names if name not in Token._fields}
 
-    @cached_property
+    @cached
     def sentences(self) -> list[Sentence]:
         return [
             Sentence(self.text[some[0].start : some[-1].end], some[0].start, some[-1].end, some)
             for some in self.by_sentence(self.tokens)
         ]
 
-    @cached_property
+    @cached
     def entities(self) -> list[Chunk]:
         """The spans of every chunker that finds no noun phrases."""
         return self._spans("entity")
 
-    @cached_property
+    @cached
     def chunks(self) -> list[Chunk]:
         """Phrases of all kinds, as the model marks them."""
         return self._spans("chunk")
 
-    @cached_property
+    @cached
     def noun_phrases(self) -> list[Chunk]:
         """The NP chunks, with each possessive joined to its owner."""
         return self._spans("chunk", whole_phrases=True)
@@ -139,8 +184,8 @@ class Document:
     def spans_in(self, column: str, whole_phrases: bool = False) -> list[Chunk]:
         """Return the spans that a column of chunk tags marks."""
         words, starts, ends, sentence_starts = self.segments
-        firsts = self.cells.get(column) or sentence_starts.tolist()
         labels, lefts, rights, names = self.columns[column].tolist(), [], [], []
+        firsts = self._cells.get(column) or sentence_starts.tolist()
         for first, after in pairwise(firsts):
             marked = spans.decode(labels[first:after])
             if whole_phrases:
@@ -221,7 +266,8 @@ class Document:
         return found[0] if len(found) == 1 else sorted(chain.from_iterable(found))
 
     def __getstate__(self) -> dict[str, Any]:
-        names = ("text", "segments", "columns", "cells", "heads", "variants")
+        self.finish()
+        names = ("text", "segments", "_columns", "_cells", "_heads", "variants")
         listed = vars(self).keys() & layout.SPAN_LISTS  # `from_dict` keeps spans nowhere else.
         return {name: getattr(self, name) for name in (*names, *sorted(listed))}
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from outspace.annotation.document import Document
@@ -14,10 +14,17 @@ class Component(ABC):
 
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...]  # "head" stands for `Document.heads`
+    # Whether it gives the same result at any later time, and so may wait until that is read.
+    may_wait = True
 
     @abstractmethod
     def apply(self, document: Document) -> None:
         """Fill the columns. Several threads may call this at once, each with its own document."""
+
+    def apply_all(self, documents: Sequence[Document]) -> None:
+        """Do as `apply` does to each. A model overrides this to enter the core only once."""
+        for document in documents:
+            self.apply(document)
 
     def info(self) -> dict[str, Any]:
         """Return facts for `outspace info`, as plain data."""

@@ -59,6 +59,19 @@ class Chain:
             component.apply(document)
         return document
 
+    def apply_all(self, documents: Sequence[Document]) -> None:
+        for component in self.components:
+            component.apply_all(documents)
+
+    def defer(self, document: Document) -> Document:
+        """Do as `apply` does, but let each component wait until one of its columns is read."""
+        for component in self.components:
+            if component.may_wait:
+                document.defer(component)
+            else:
+                component.apply(document.finish())
+        return document
+
     def up_to_last(self, document: Document) -> ModelComponent:
         """Apply all but the last model, and return that."""
         *earlier, last = self.components

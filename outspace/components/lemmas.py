@@ -5,10 +5,9 @@ from __future__ import annotations
 import gzip
 import json
 import pathlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from typing import Any
+from functools import cache, lru_cache
 
 from outspace._core.strings import look_up
 from outspace.annotation.document import Document, Labels
@@ -90,29 +89,6 @@ def lemmas_of(words: list[str], tags: Labels) -> list[str]:
     return look_up(_caches_for(tuple(tags.names)), tags.ids.tolist(), words)
 
 
-class _LazyLemmas(Sequence[str]):
-    """A document's lemmas, which are found only if they are read."""
-
-    def __init__(self, words: list[str], tags: Labels) -> None:
-        self._words, self._tags = words, tags
-
-    @cached_property
-    def _lemmas(self) -> list[str]:
-        return lemmas_of(self._words, self._tags)
-
-    def __len__(self) -> int:
-        return len(self._words)
-
-    def __getitem__(self, at: Any) -> Any:
-        return self._lemmas[at]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._lemmas)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (self._lemmas,)
-
-
 class EnglishLemmas(Component):
     """Writes lemmas by the bundled English rules."""
 
@@ -127,4 +103,4 @@ class EnglishLemmas(Component):
 
     def apply(self, document: Document) -> None:
         tags = document.columns["xpos"]
-        document.columns["lemma"] = Labels.of(_LazyLemmas(document.segments.words, tags))
+        document.columns["lemma"] = Labels.of(lemmas_of(document.segments.words, tags))

@@ -47,6 +47,9 @@ class ModelComponent(Component):
             predictor.writes in SPAN_ROLES and predictor.options.split_sentences is not False
         )
         self._outside = next((label for label in ("O", "o") if label in self._labels), None)
+        # The user's own functions may fail, or read what changes.
+        options = predictor.options
+        self.may_wait = not (callable(options.features) or options.judge_whole_outputs)
         self._sources: dict[int, list[Source]] = {}  # by the number of a token's own cells
 
     @property

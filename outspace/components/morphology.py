@@ -13,6 +13,7 @@ class Morphology(Component):
     """Fills those of "upos" and "feats" that are not `taken`. If any is, the whole labels stay."""
 
     reads = (MORPHOLOGY,)
+    may_wait = False  # It changes which columns there are.
 
     def __init__(self, taken: Collection[str]) -> None:
         self.writes = tuple(name for name in ("upos", "feats") if name not in taken)

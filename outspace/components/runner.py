@@ -54,14 +54,37 @@ class Annotator:
 
     def apply(self, document: Document, by_line: bool = False) -> Document:
         """Fill a document. If it was split `by_line`, other tokenizers do that too."""
-        for tokenizer, chain in self.chains.items():
-            if tokenizer is self.tokenizer:
-                chain.apply(document)
-                continue
-            text = document.text
-            segments = tokenizer.segment_lines(text) if by_line else tokenizer.segment(text)
-            document.variants.append(chain.apply(Document(text, segments, document.indent)))
+        self.apply_all([document], by_line)
         return document
+
+    def apply_all(self, documents: Sequence[Document], by_line: bool = False) -> None:
+        """Fill several documents together, which leaves other threads longer without the GIL."""
+        for tokenizer, chain in self.chains.items():
+            chain.apply_all([self._split_by(tokenizer, each, by_line) for each in documents])
+
+    def defer(self, document: Document) -> Document:
+        """Let each part of a document be worked out when it is first read."""
+        for tokenizer, chain in self._checked_chains.items():
+            chain.defer(self._split_by(tokenizer, document))
+        return document
+
+    @cached_property
+    def _checked_chains(self) -> dict[Tokenizer, Chain]:
+        """A component that lacks a column would else say so only when its own is read."""
+        for chain in self.chains.values():
+            chain.check_words_suffice()
+        return self.chains
+
+    def _split_by(
+        self, tokenizer: Tokenizer, document: Document, by_line: bool = False
+    ) -> Document:
+        """Return the document if this tokenizer split it, and else give it a variant."""
+        if tokenizer is self.tokenizer:
+            return document
+        text = document.text
+        segments = tokenizer.segment_lines(text) if by_line else tokenizer.segment(text)
+        document.variants.append(variant := Document(text, segments, document.indent))
+        return variant
 
     def _chain_for(self, tokenizer: Tokenizer) -> Chain:
         """Chain the parts with this tokenizer, and all earlier ones if any reads their labels."""
