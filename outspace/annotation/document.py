@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from outspace import spans
 from outspace._core.strings import named_rows
-from outspace.annotation import layout
+from outspace.annotation import layout, svg
 from outspace.annotation.cells import cell_starts
 from outspace.annotation.pending import LazyColumns, PendingSteps, Step
 from outspace.annotation.phrases import noun_phrases
@@ -42,11 +42,37 @@ class Token(NamedTuple):
     deprel: str | None = None
 
 
-class Sentence(NamedTuple):
+class _SentenceFields(NamedTuple):
     text: str
     start: int
     end: int
     tokens: list[Token]
+
+
+class Sentence(_SentenceFields):
+    """A named tuple, which a notebook shows as its tree."""
+
+    _first: int | None = None  # in the document's tokens, which heads index
+
+    def _repr_html_(self) -> str | None:
+        from outspace.annotation import html
+
+        return html.notebook_tree(words) if (words := drawable(self)) else None
+
+    def _repr_svg_(self) -> str | None:
+        return svg.image(words) if (words := drawable(self)) else None
+
+
+def drawable(sentence: Sentence) -> list[svg.Word]:
+    """Return the words with their heads counted within the sentence, or none if it has no tree."""
+    first, tokens = sentence._first, sentence.tokens
+    heads = [None if x.head is None or first is None else x.head - first for x in tokens]
+    if heads.count(None) != 1 or heads == [None] == [tokens[0].deprel]:
+        return []
+    return [
+        svg.Word(token.text, str(token.upos or token.xpos or ""), head, token.deprel or "")
+        for token, head in zip(tokens, heads, strict=True)
+    ]
 
 
 class Labels(NamedTuple):
@@ -161,10 +187,12 @@ class Document:
 
     @cached
     def sentences(self) -> list[Sentence]:
-        return [
-            Sentence(self.text[some[0].start : some[-1].end], some[0].start, some[-1].end, some)
-            for some in self.by_sentence(self.tokens)
-        ]
+        sentences, first = [], 0
+        for tokens in self.by_sentence(self.tokens):
+            start, end = tokens[0].start, tokens[-1].end
+            sentences.append(sentence := Sentence(self.text[start:end], start, end, tokens))
+            sentence._first, first = first, first + len(tokens)
+        return sentences
 
     @cached
     def entities(self) -> list[Chunk]:

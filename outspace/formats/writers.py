@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from outspace.annotation.document import Chunk, Document, Labels
+from outspace.annotation.document import Chunk, Document, Labels, drawable
 from outspace.errors import FormatError
 from outspace.formats import brackets, conllu, conllu_writing, jsonl, slash
 from outspace.formats.record import Record
@@ -102,7 +102,10 @@ def write_annotations(batch: Batch, output: str, input: str) -> bytes:
     if output == "html":
         from outspace.annotation import html  # Its table of entities would slow every start.
 
-        return html.marked(document.text, document.entities).encode(errors="replace")
+        parsed = () if document.heads is None else document.sentences
+        trees = ((each.start, each.end, words) for each in parsed if (words := drawable(each)))
+        part = html.page_part(document.text, document.entities, trees, batch.n_words_before)
+        return part.encode(errors="replace")
     if output == "jsonl":
         lines = jsonl.write_annotations(document, batch.offset, batch.n_words_before, batch.file)
         return lines.encode(errors="backslashreplace")

@@ -60,7 +60,7 @@ def test_conllu_follows_the_rules(path):
 def test_the_page_holds_the_text_as_text(path):
     page = run("annotate", path, "--output", "html")
     assert page.startswith("<!DOCTYPE html>") and page.endswith("</html>\n") and "<b>" not in page
-    body = re.sub(r"<span style.*?</span>|<[^>]*>", "", page.partition("</head>")[2])
+    body = re.sub(r"<svg.*?</svg>|<span style.*?</span>|<[^>]*>", "", page.partition("</head>")[2])
     assert html.unescape(body).split() == TEXT.split()
 
 
