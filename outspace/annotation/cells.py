@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
 
 from outspace.tokenization.segments import Segments
 
@@ -57,6 +61,29 @@ def cell_starts(text: str, segments: Segments, indent: int = 0) -> list[int]:
             if has_room or not _runs_on(words[first:at], words[at:after], before, has_stop):
                 found.add(at)
     return sorted(found.difference(firsts))
+
+
+def join_trees(
+    heads: NDArray[np.int32], segments: Segments, starts: Sequence[int]
+) -> NDArray[np.intp]:
+    """Make one tree a sentence of one tree a cell, in place, and return the roots that gave way.
+
+    The first of a sentence's longest cells keeps its root, and a bar only if it stands alone.
+
+    >>> from outspace.tokenization.rules import segment
+    >>> heads = np.array([-1, -1, 3, -1], np.int32)
+    >>> join_trees(heads, segment("Lima | green tea"), [1, 2]).tolist(), heads.tolist()
+    ([0, 1], [3, 3, 3, -1])
+    """
+    firsts, roots = segments.sentence_starts, np.flatnonzero(heads < 0)
+    is_bar = [segments.words[root] in BARS for root in roots.tolist()]
+    sizes = np.diff(np.union1d(firsts, starts)) - is_bar
+    sentences = firsts.searchsorted(roots, "right") - 1
+    ranked = roots[np.lexsort((-sizes, sentences))]
+    kept = ranked[sentences.searchsorted(sentences)]  # for each cell, the root of its sentence
+    gives_way = roots != kept
+    heads[roots[gives_way]] = kept[gives_way]
+    return roots[gives_way]
 
 
 def has_cells(text: str) -> bool:

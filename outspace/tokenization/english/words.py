@@ -8,6 +8,7 @@ which keeps the time linear.
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from outspace.tokenization.english.abbreviations import Kind, kind_of, owns_period
 from outspace.tokenization.english.characters import (
@@ -92,7 +93,7 @@ _TREEBANK_WORD = re.compile(
 )
 
 # Stands between a word and its period until the words around them have been seen.
-_IN_DOUBT = "\t"
+IN_DOUBT = "\t"
 _CONTEXT = 24  # characters
 _MOST_REMEMBERED = 100_000
 _LONGEST_REMEMBERED = 32
@@ -118,7 +119,7 @@ def _split_chunk(chunk: str) -> str:
 def _with_period(word: str, kind: Kind | None) -> str:
     if kind is None:
         return f"{word} ."
-    return f"{word}{_IN_DOUBT}." if kind in (Kind.LETTER, Kind.DOUBTFUL) else f"{word}."
+    return f"{word}{IN_DOUBT}." if kind in (Kind.LETTER, Kind.DOUBTFUL) else f"{word}."
 
 
 def _without_clitics(word: str, shape: str) -> list[str]:
@@ -134,26 +135,33 @@ def _without_clitics(word: str, shape: str) -> list[str]:
     return [word[:end], *reversed(parts)]
 
 
-class _Splits(dict[str, str]):
-    """Each chunk with spaces between its tokens. The recent ones are remembered."""
+def penn_split(chunk: str) -> str:
+    """Put a space between each two tokens of a chunk, or IN_DOUBT before a period."""
+    word, mark = chunk[:-1], chunk[-1]
+    # Most chunks are a plain word, perhaps with one mark beside it, and need no pattern.
+    if "ʼ" in chunk or chunk in _FUSED or word in _FUSED:  # Unicode calls that one a letter.
+        return _split_chunk(chunk)
+    if chunk.isalnum():
+        return chunk
+    if mark in CLOSING_MARKS and word.isalnum():
+        return f"{word} {mark}"
+    if mark == "." and word.isalnum():
+        return _with_period(word, kind_of(word))
+    if chunk[0] in '("' and (word := chunk[1:]).isalnum() and word not in _FUSED:
+        return f"{chunk[0]} {word}"
+    if chunk.replace("-", "", 1).isalnum() and "-" not in (chunk[0], mark):
+        return chunk
+    return _split_chunk(chunk)
+
+
+class Splits(dict[str, str]):
+    """Each chunk as a function splits it. The recent ones are remembered."""
+
+    def __init__(self, split: Callable[[str], str]) -> None:
+        self._split = split
 
     def __missing__(self, chunk: str) -> str:
-        word, mark = chunk[:-1], chunk[-1]
-        # Most new chunks are a plain word, perhaps with one mark beside it, and need no pattern.
-        if "ʼ" in chunk or chunk in _FUSED or word in _FUSED:  # Unicode calls that one a letter.
-            split = _split_chunk(chunk)
-        elif chunk.isalnum():
-            split = chunk
-        elif mark in CLOSING_MARKS and word.isalnum():
-            split = f"{word} {mark}"
-        elif mark == "." and word.isalnum():
-            split = _with_period(word, kind_of(word))
-        elif chunk[0] in '("' and (word := chunk[1:]).isalnum() and word not in _FUSED:
-            split = f"{chunk[0]} {word}"
-        elif chunk.replace("-", "", 1).isalnum() and "-" not in (chunk[0], mark):
-            split = chunk
-        else:
-            split = _split_chunk(chunk)
+        split = self._split(chunk)
         if len(chunk) <= _LONGEST_REMEMBERED:
             if len(self) >= _MOST_REMEMBERED:
                 self.clear()
@@ -161,7 +169,7 @@ class _Splits(dict[str, str]):
         return split
 
 
-recent_splits = _Splits()
+recent_splits = Splits(penn_split)
 
 
 def _is_tokenized(chunks: list[str]) -> bool:
@@ -185,17 +193,17 @@ def _is_treebank_word(chunk: str) -> bool:
     return _TREEBANK_WORD.fullmatch(shape) is not None and not _CLITIC.search(shape.rstrip("."))
 
 
-def _settle_periods(tokens: str) -> str:
+def settle_periods(tokens: str) -> str:
     """Join each period that is in doubt to its word, or part them."""
 
     def settle(doubt: re.Match[str]) -> str:
         at = doubt.start()
-        left = tokens[max(at - _CONTEXT, 0) : at].replace(_IN_DOUBT, "")
-        after = tokens[at + len("\t. ") : at + _CONTEXT].replace(_IN_DOUBT, "")
+        left = tokens[max(at - _CONTEXT, 0) : at].replace(IN_DOUBT, "")
+        after = tokens[at + len("\t. ") : at + _CONTEXT].replace(IN_DOUBT, "")
         before, space, word = left.rpartition(" ")
         return "" if owns_period(before + space, word, after) else " "
 
-    return re.sub(_IN_DOUBT, settle, tokens)
+    return re.sub(IN_DOUBT, settle, tokens) if IN_DOUBT in tokens else tokens
 
 
 def spaced(text: str) -> str:
@@ -203,8 +211,7 @@ def spaced(text: str) -> str:
     chunks = plain_spaces(text).split()
     if _is_tokenized(chunks):
         return " ".join(chunks)
-    tokens = " ".join(map(recent_splits.__getitem__, chunks))
-    return _settle_periods(tokens) if _IN_DOUBT in tokens else tokens
+    return settle_periods(" ".join(map(recent_splits.__getitem__, chunks)))
 
 
 def tokenize(text: str) -> list[str]:
