@@ -18,6 +18,7 @@ from outspace.frontends.text import TextFrontEnd
 from outspace.options import Options, Path
 from outspace.parser import Parser, component_of, parser_around
 from outspace.prediction.predictor import Predictor
+from outspace.spans import split
 from outspace.storage import contents, schema
 from outspace.storage.contents import Contents
 from outspace.storage.opening import open_model, write_model
@@ -150,6 +151,8 @@ def _around(found: Contents) -> Pipeline | Parser:
 def pipeline(*models: Path | TextFrontEnd | Parser | Pipeline) -> Pipeline:
     """Chain models and pipelines, or their names or paths: by default en-pos and en-chunk.
 
+    A chunker that knows all the entity types of one in an earlier pipeline takes its place.
+
     >>> pipeline()("The old dog is asleep.")[0]
     Chunk(start=0, end=11, label='NP', text='The old dog')
     """
@@ -160,12 +163,16 @@ def pipeline(*models: Path | TextFrontEnd | Parser | Pipeline) -> Pipeline:
 
 def joined_pipeline(models: Sequence[Path | TextFrontEnd | Parser | Pipeline]) -> Pipeline:
     """Chain models, without asking whether plain words give them all that they read."""
-    whole = Pipeline([])
+    whole, packed = Pipeline([]), list[Any]()
     for number, given in enumerate(models, 1):
         model = given if isinstance(given, Configurable | Pipeline) else load(given)
+        if isinstance(model, Pipeline):
+            packed += model.models
         if isinstance(model, Parser):
             model = Pipeline([component_of(model)], credit=model.info()["credit"])
         if isinstance(model, TextFrontEnd):
+            # Nobody can leave a part out of a pipeline's file, so one that is outdone gives way.
+            whole.models = [x for x in whole.models if not (x in packed and _outdoes(model, x))]
             model = Pipeline([model])
         if not isinstance(model, Pipeline):
             raise TypeError(f"model {number} is a {type(model).__name__}, which does not read text")
@@ -175,6 +182,14 @@ def joined_pipeline(models: Sequence[Path | TextFrontEnd | Parser | Pipeline]) -
         whole.tokenizer = whole.tokenizer or model.tokenizer
         whole.credit = "\n".join(filter(None, [whole.credit, model.credit]))
     return whole
+
+
+def _outdoes(model: TextFrontEnd, earlier: TextFrontEnd | Component) -> bool:
+    """Whether a model finds all the entity types of an earlier one, and from the words alone."""
+    if not isinstance(earlier, TextFrontEnd) or model.n_columns != 1:
+        return False
+    new, old = ({split(str(x))[1] for x in each.labels} for each in (model, earlier))
+    return predictor_of(model).writes == predictor_of(earlier).writes == "entity" and new >= old
 
 
 def train_pipeline(treebank: Treebank, dev: Treebank | None = None, **options: Any) -> Pipeline:

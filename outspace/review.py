@@ -7,7 +7,8 @@ import math
 import operator
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import tee
+from typing import Any, NamedTuple, TypeVar
 
 from outspace.frontends.base import (
     FrontEnd,
@@ -23,6 +24,8 @@ from outspace.training.data import Labelled
 from outspace.training.task import train
 
 __all__ = ["Doubt", "Suspect", "likely_mislabelled", "worth_labelling"]
+
+Source = TypeVar("Source")
 
 
 class Doubt(NamedTuple):
@@ -46,17 +49,24 @@ def worth_labelling(model: FrontEnd, inputs: Iterable[Any], n: int) -> list[Doub
     pick the longest, and a mean would pick fragments. `inputs` may be a stream of any length.
     """
     _check_least("n", n, 0)
+    pairs = ((x, None) for x in inputs_for(model, inputs))
+    return [doubt for doubt, _ in most_doubtful(model, pairs, n)]
 
-    def doubts() -> Iterator[tuple[float, Doubt]]:
-        for number, rated in enumerate(predictor_of(model).rated(inputs_for(model, inputs))):
+
+def most_doubtful(
+    model: FrontEnd, pairs: Iterable[tuple[Any, Source]], n: int
+) -> list[tuple[Doubt, Source]]:
+    """Do as `worth_labelling` does, for checked inputs that each have a source to hand back."""
+
+    def doubts() -> Iterator[tuple[float, Doubt, Source]]:
+        ahead, behind = tee(pairs)
+        ratings = predictor_of(model).rated(x for x, _ in ahead)
+        for number, (rated, (_, source)) in enumerate(zip(ratings, behind, strict=True)):
             if rated.labels:
-                errors = float((1 - rated.chosen).sum())
-                yield (
-                    errors / math.sqrt(len(rated.labels)),
-                    Doubt(number, _as_given(rated.input), errors),
-                )
+                doubt = Doubt(number, _as_given(rated.input), float((1 - rated.chosen).sum()))
+                yield doubt.expected_errors / math.sqrt(len(rated.labels)), doubt, source
 
-    return [doubt for _, doubt in heapq.nlargest(n, doubts(), key=operator.itemgetter(0))]
+    return [best[1:] for best in heapq.nlargest(n, doubts(), key=operator.itemgetter(0))]
 
 
 def likely_mislabelled(

@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
+from outspace import spans
+from outspace.annotation.document import Chunk, Document
 from outspace.cli import flags
-from outspace.cli.base import INPUT, Command, say_json, say_table
+from outspace.cli.base import INPUT, Command, emit, say_json, say_table
 from outspace.cli.data import Reader, with_reader
 from outspace.cli.job import STDIN, name_of, open_input
 from outspace.cli.tag import FILES, input_flag, input_of
 from outspace.cli.tagging import TagJob, load_models
 from outspace.cli.train import new_model, task_flag
+from outspace.components.model import Tokens
 from outspace.formats.lines import errors_in
+from outspace.formats.record import Record
+from outspace.frontends.base import chain_of, predictor_of
+from outspace.prediction.columns import SPAN_ROLES
+from outspace.tokenization.segments import Segments
 
 _CONTEXT = 3  # words on either side
+_UNTYPED = "CHUNK"  # Both tools need a label.
 _top = click.option("--top", default=20, type=click.IntRange(1), help="How many to list.")
 
 
@@ -65,6 +73,12 @@ def labelled(
 @flags.models(default=["en-pos"])
 @_top
 @input_flag
+@click.option(
+    "--output",
+    type=click.Choice(["label-studio", "label-studio-config", "doccano"]),
+    help="Write the sentences with their predicted spans, for this tool to import; or, reading "
+    "nothing, the labelling config that Label Studio needs for them.",
+)
 @flags.encoding
 @flags.as_json
 def unlabelled(
@@ -72,32 +86,60 @@ def unlabelled(
     names: tuple[str, ...],
     top: int,
     input: str | None,
+    output: str | None,
     encoding: str,
     as_json: bool,
 ) -> None:
     """List the sentences of FILES, or standard input, that are most worth labelling."""
-    from outspace.review import worth_labelling
+    from outspace.formats.standoff import tasks
+    from outspace.review import most_doubtful
 
+    if output and as_json:
+        raise click.UsageError("choose one of --output and --json")
     files = files or (STDIN,)
     models = load_models(names, {}, encoding)
-    job = TagJob.for_reading(models, input or input_of(files), encoding)
-    places: list[tuple[str, int]] = []
+    job, model = TagJob.for_reading(models, input or input_of(files), encoding), models[-1]
+    if output and (predictor_of(model).writes not in SPAN_ROLES or job.input == "crfsuite"):
+        raise click.UsageError("--output needs a chunker last, such as --model en-ner")
+    if output == "label-studio-config":
+        types = {spans.split(label)[1] for label in model.labels} - {""}
+        emit(tasks.label_studio_config(sorted(types) or [_UNTYPED]).encode())
+        return
 
-    def inputs() -> Iterator[Any]:
-        for path in files:
-            with open_input(path) as stream, errors_in(name := name_of(path)):
-                for record, tokens in job.sentences(stream):
-                    places.append((name, record.line))
-                    yield tokens
+    rows, texts = [], []
+    for doubt, (file, record) in most_doubtful(model, _distinct_sentences(job, files), top):
+        origin = {"file": file, "line": record.line}
+        rows.append({"expected_errors": round(doubt.expected_errors, 2), **origin})
+        if output:
+            texts.append(tasks.Task(*_predicted(job, record, doubt.input), origin))
+        elif job.input != "crfsuite":
+            rows[-1]["text"] = " ".join(record.words)
+    if output:
+        emit((tasks.for_doccano if output == "doccano" else tasks.for_label_studio)(texts).encode())
+    else:
+        _print(rows, as_json)
 
-    rows = []
-    for doubt in worth_labelling(models[-1], inputs(), top):
-        file, line = places[doubt.number]
-        row = {"expected_errors": round(doubt.expected_errors, 2), "file": file, "line": line}
-        if job.input != "crfsuite":
-            row["text"] = " ".join(x if isinstance(x, str) else x[0] for x in doubt.input)
-        rows.append(row)
-    _print(rows, as_json)
+
+def _distinct_sentences(
+    job: TagJob, files: Sequence[Path]
+) -> Iterator[tuple[Tokens, tuple[str, Record]]]:
+    """Yield inputs with their sources. A repeated one, such as a mail's footer, comes once."""
+    seen = set()
+    for path in files:
+        with open_input(path) as stream, errors_in(name := name_of(path)):
+            for record, tokens in job.sentences(stream):
+                if (key := hash(repr(list(tokens)))) not in seen:
+                    seen.add(key)
+                    yield tokens, (name, record)
+
+
+def _predicted(job: TagJob, record: Record, tokens: Tokens) -> tuple[str, list[Chunk]]:
+    """Return a sentence as it was written, and the last model's spans in it."""
+    text = " ".join(record.words) if record.text is None else record.text
+    document = Document(text, Segments.of([record.words], text))
+    document.inputs, document.has_layout = [tokens], job.input in ("lines", "text")
+    (column,) = chain_of(job.models[-1:]).apply(document).columns
+    return text, [x._replace(label=x.label or _UNTYPED) for x in document.spans_in(column)]
 
 
 def _print(rows: list[dict[str, Any]], as_json: bool) -> None:

@@ -19,15 +19,20 @@ from outspace.formats.standoff.records import (
     only_predictions,
     text_key,
 )
+from outspace.formats.standoff.tasks import PREDICTED_KEY
 
 _USUAL_KEYS = ("entities", "ents", "spans", "label", "labels", "ner", "annotations")
 _NO_GOLD = ("tokens", "words", "sents", "sentences", "offset", "meta.")  # starts of keys
+_UNLESS_APPROVED = "if only approved texts were exported, take them all with --label label"
 
 
 def read(entries: Sequence[Entry], reading: Reading) -> Iterator[MarkedText]:
     lists = [_flattened(record) for _, record in entries]
     keys = _span_keys(entries, lists, reading)
     text_keys, n_empty = _text_keys(entries, lists, keys), 0
+    is_vouched_for = keys == [reading.label]
+    if entries and not is_vouched_for and all(_is_as_predicted(own, keys) for own in lists):
+        raise entries[0][0].error(f"every text's spans are still the model's; {_UNLESS_APPROVED}")
     for (place, record), own in zip(entries, lists, strict=True):
         text, spans = first(record, text_keys, str), first(own, keys, list)
         if spans is None and text is not None and any(own.get(key, 0) is None for key in keys):
@@ -44,11 +49,22 @@ def read(entries: Sequence[Entry], reading: Reading) -> Iterator[MarkedText]:
                 f"the keys {quote(', '.join(record))} are neither tokens and labels, nor text and "
                 "spans; --label names the key that holds the labels"
             )
+        elif not is_vouched_for and _is_as_predicted(own, keys):
+            what = "left out a text whose spans are still the model's"
+            reading.lose(f"{what}; {_UNLESS_APPROVED}", place)
         else:
             n_empty += not spans
             yield MarkedText(text, _agreed_marks(spans, text, place), place)
     if n_empty:  # doccano can export texts that nobody has looked at.
         reading.remark(f"{n_empty:,} of {len(entries):,} texts have no span, and count as reviewed")
+
+
+def _is_as_predicted(record: dict[str, Any], keys: list[str]) -> bool:
+    """Whether `outspace review` wrote these very spans. No export says if somebody approved."""
+    predicted, spans = first(record, [PREDICTED_KEY], list), first(record, keys, list)
+    if predicted is None or spans is None:
+        return False
+    return sorted(map(str, predicted)) == sorted(map(str, spans))
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
@@ -91,7 +107,7 @@ def _span_keys(
     if named := named_key(reading, {key for own in lists for key in own}):
         return [named]
     filled = {key for own in lists for key, value in own.items() if holds_spans(value)}
-    layers = sorted(key for key in filled if not key.startswith(_NO_GOLD))
+    layers = sorted(key for key in filled - {PREDICTED_KEY} if not key.startswith(_NO_GOLD))
     keys = [key for key in layers if not key.startswith("predict")]
     if layers and not keys:
         raise only_predictions(layers[0])

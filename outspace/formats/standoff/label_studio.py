@@ -62,6 +62,8 @@ def read(entries: Sequence[Entry], reading: Reading) -> Iterator[MarkedText]:
     for task in tasks:
         reading.lose("left out a task that has no annotation", task.place, not task.annotations)
     done = [(task, _agreed_marks(task, drawn)) for task in tasks if task.annotations]
+    if not done and any(record.get("predictions") for _, record in entries):
+        raise FormatError("the tasks hold only predictions; submit them, and then export them")
     key = text_key(((x.data, marks) for x, marks in done), done[0][0].place) if done else ""
     # Rows of one task repeat its id and its text. Joined exports may use an id twice.
     rows: dict[object, list[tuple[_Task, list[Mark]]]] = {}
