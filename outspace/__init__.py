@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from outspace.grid import GridLabeler
     from outspace.labeler import SequenceLabeler
     from outspace.parser import Parser
-    from outspace.pipelines import annotate, load, pipeline, train_pipeline
+    from outspace.pipelines import annotate, annotate_all, load, pipeline, train_pipeline
     from outspace.spans import Span
     from outspace.tagger import Tagger
     from outspace.tokenization.english.words import tokenize
@@ -31,6 +31,7 @@ __all__ = [
     "Span",
     "Tagger",
     "annotate",
+    "annotate_all",
     "load",
     "pipeline",
     "read",
@@ -51,6 +52,7 @@ _HOMES = {
     "Span": "spans",
     "Tagger": "tagger",
     "annotate": "pipelines",
+    "annotate_all": "pipelines",
     "load": "pipelines",
     "pipeline": "pipelines",
     "read": "formats.corpus",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import operator
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain, islice
@@ -71,8 +70,6 @@ class Parser(Configurable["TreePredictor"]):
         return_conf: bool = False,
     ) -> list[list[tuple[Any, ...]]]:
         """Parse each sentence, in order. `allowed` has one entry for each."""
-        if operator.index(threads) < 1:
-            raise ValueError(f"threads must be at least 1: {threads}")
         check_many(sentences, "sentences")
         pairs = enumerate(paired(sentences, allowed))
 

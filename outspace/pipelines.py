@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import IO, TYPE_CHECKING, Any
 
@@ -11,8 +11,8 @@ from outspace.annotation.document import Chunk, Document
 from outspace.components.base import Component
 from outspace.components.chain import Chain, Part
 from outspace.components.runner import Annotator
-from outspace.errors import ModelError
-from outspace.frontends.base import FrontEnd, front_end_around, predictor_of
+from outspace.errors import ModelError, blaming
+from outspace.frontends.base import FrontEnd, check_many, front_end_around, predictor_of
 from outspace.frontends.configurable import Configurable
 from outspace.frontends.text import TextFrontEnd
 from outspace.options import Options, Path
@@ -22,14 +22,18 @@ from outspace.spans import split
 from outspace.storage import contents, schema
 from outspace.storage.contents import Contents
 from outspace.storage.opening import open_model, write_model
+from outspace.support.threads import grouped, map_groups
 from outspace.tokenization.base import Tokenizer
 
 if TYPE_CHECKING:
     from outspace.parser import Treebank
 
-__all__ = ["Chunk", "Pipeline", "annotate", "load", "pipeline", "train_pipeline"]
+__all__ = ["Chunk", "Pipeline", "annotate", "annotate_all", "load", "pipeline", "train_pipeline"]
 
 ENGLISH_MODELS = ("en-pos", "en-upos", "en-chunk", "en-ner")
+# The characters of texts that are annotated together, so that a thread stays long in the core.
+GROUP_SIZE = 20_000
+_TEXT_OVERHEAD = 20  # characters that an empty text counts for
 
 
 class Pipeline:
@@ -65,6 +69,26 @@ class Pipeline:
         """Split the text, and add all that the models give: tags, lemmas, trees and spans."""
         annotator = annotator_of(self)
         return annotator.defer(Document(text, annotator.tokenizer.segment(_checked(text))))
+
+    def annotate_all(self, texts: Iterable[str], threads: int = 1) -> Iterator[Document]:
+        """Yield each text's finished document, in order, reading only a little ahead.
+
+        An error names the text by its number from 0, and comes after all the earlier documents.
+        """
+        check_many(texts, "texts")
+        if len(getattr(texts, "shape", ())) > 1:  # A data frame would give its headings.
+            raise TypeError("expected one column of texts, such as frame['text'], not a table")
+        annotator = annotator_of(self)
+        assert annotator.chains  # for its errors, which are no text's
+
+        def size(numbered: tuple[int, object]) -> int:
+            return _TEXT_OVERHEAD + (len(numbered[1]) if isinstance(numbered[1], str) else 0)
+
+        def work(group: list[tuple[int, str]]) -> list[Document]:
+            with blaming(f"text {group[0][0]}"):
+                return documents_of(annotator, [text for _, text in group])
+
+        return map_groups(work, grouped(enumerate(texts), size, GROUP_SIZE), threads)
 
     def with_search(self, **options: Any) -> Pipeline:
         """Return a pipeline that shares these weights, and whose models search differently."""
@@ -115,6 +139,13 @@ def annotator_of(pipeline: Pipeline) -> Annotator:
     if annotator is None or annotator.parts != parts:
         pipeline._annotator = annotator = Annotator(parts, pipeline.tokenizer)
     return annotator
+
+
+def documents_of(annotator: Annotator, texts: Iterable[str]) -> list[Document]:
+    """Annotate some texts together, and leave no work for whoever reads the documents."""
+    documents = [Document(text, annotator.tokenizer.segment(_checked(text))) for text in texts]
+    annotator.apply_all(documents)
+    return documents
 
 
 def _parts(pipeline: Pipeline) -> list[Part]:
@@ -215,6 +246,15 @@ def annotate(text: str) -> Document:
     Chunk(start=0, end=9, label='PERSON', text='Ada Byron')
     """
     return _english().annotate(text)
+
+
+def annotate_all(texts: Iterable[str], threads: int = 1) -> Iterator[Document]:
+    """Yield what `annotate` gives for each English text, lazily and in order.
+
+    >>> [len(doc) for doc in annotate_all(["It works.", "", "So does this."], threads=2)]
+    [3, 0, 4]
+    """
+    return _english().annotate_all(texts, threads)
 
 
 @cache

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -16,7 +17,7 @@ VERSION = 1
 SPAN_LISTS = ("entities", "noun_phrases", "chunks")
 
 _NULL = type(None)
-_LABEL = (str, int, float, bool, _NULL)
+_LABEL = (str, int, _NULL)
 _COLUMNS = {
     "xpos": _LABEL,
     "upos": _LABEL,
@@ -213,4 +214,4 @@ def _tags(record: Mapping[str, Any], n_tokens: int) -> dict[str, list[Any]]:
 def _spans(spans: _Objects, text: str) -> list[tuple[int, int, str, str]]:
     starts, ends = spans.offsets(text)
     labels, texts = spans.values("label", str), spans.texts(text, starts, ends)
-    return sorted(zip(starts, ends, labels, texts, strict=True))
+    return sorted(zip(starts, ends, labels, texts, strict=True), key=itemgetter(0))

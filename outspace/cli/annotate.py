@@ -12,7 +12,8 @@ import click
 
 from outspace.cli import destination, flags
 from outspace.cli.base import Command, emit
-from outspace.cli.job import STDIN, Job, Task
+from outspace.cli.job import STDIN, Job, Task, TextJob
+from outspace.cli.records import RECORD_INPUTS, RecordJob, check_options
 from outspace.cli.tag import FILES, input_of
 from outspace.formats.streams import DOCUMENT_INPUTS, Batch, read_documents
 from outspace.formats.writers import ANNOTATION_OUTPUTS, write_annotations
@@ -26,9 +27,15 @@ if TYPE_CHECKING:
 @flags.models(default=["en-pos", "en-upos", "en-chunk", "en-ner"])
 @click.option(
     "--input",
-    type=click.Choice(DOCUMENT_INPUTS),
+    type=click.Choice([*DOCUMENT_INPUTS, *RECORD_INPUTS]),
     help="text: running text; lines: a sentence a line; tokens: the same, split at spaces; conllu: "
-    "its words are annotated afresh.  [default: text, or conllu by the extension]",
+    "its words are annotated afresh. The others are records, for --text-field.  "
+    "[default: text, or what the extension says]",
+)
+@click.option(
+    "--text-field",
+    metavar="NAME",
+    help="Read records, annotate this field of each, and keep the others.",
 )
 @click.option("--output", type=click.Choice(ANNOTATION_OUTPUTS), default="jsonl", show_default=True)
 @flags.encoding
@@ -38,6 +45,7 @@ def annotate(
     files: tuple[Path, ...],
     names: tuple[str, ...],
     input: str | None,
+    text_field: str | None,
     output: str,
     encoding: str,
     threads: int,
@@ -46,15 +54,21 @@ def annotate(
     scheduler: str | None,
 ) -> None:
     """Find the sentences, tags, lemmas, trees and spans in FILES, or standard input."""
-    from outspace.pipelines import pipeline
+    from outspace.pipelines import annotator_of, pipeline
 
     files = files or (STDIN,)
     destination.check(files, out_dir, overwrite, scheduler)
-    input = input or input_of(files, ["conllu"], "text")
+    check_options(files, input, text_field, output)
     try:
-        job = AnnotateJob([pipeline(*names)], input, output, encoding)
+        models = [pipeline(*names)]
     except TypeError as error:
         raise ValueError(str(error)) from None
+    assert annotator_of(models[0]).chains  # for its errors
+    job: Job
+    if text_field is None:
+        job = AnnotateJob(models, input or input_of(files, ["conllu"], "text"), output, encoding)
+    else:
+        job = RecordJob(models, input or "", output, encoding, text_field)
     if out_dir is None:
         for data in job.output(files, threads):
             emit(data)
@@ -65,11 +79,8 @@ def annotate(
 
 
 @dataclass(frozen=True)
-class AnnotateJob(Job):
+class AnnotateJob(TextJob):
     """Writes all that a pipeline finds."""
-
-    def __post_init__(self) -> None:
-        assert self._annotator.chains  # for its errors
 
     @property
     def _annotator(self) -> Annotator:

@@ -31,8 +31,15 @@ class Job(ABC):
     format: str  # the output's
     encoding: str
 
+    @abstractmethod
     def output(self, paths: Sequence[Path], threads: int = 1) -> Iterator[bytes]:
         """Yield each part of the output as soon as its input has arrived."""
+
+
+class TextJob(Job):
+    """Reads each input as one text, in batches of sentences."""
+
+    def output(self, paths: Sequence[Path], threads: int = 1) -> Iterator[bytes]:
         return map_in_order(lambda task: task(), self.tasks(paths), threads, slow=True)
 
     def tasks(self, paths: Sequence[Path]) -> Iterator[Task]:

@@ -12,7 +12,7 @@ from typing import Any
 from outspace.annotation.cells import has_cells
 from outspace.annotation.document import Document
 from outspace.cli import flags
-from outspace.cli.job import CHAIN_HINT, Job, Task, name_of, open_input
+from outspace.cli.job import CHAIN_HINT, Task, TextJob, name_of, open_input
 from outspace.components.chain import Chain
 from outspace.components.model import MissingColumn, Tokens
 from outspace.errors import FormatError
@@ -36,7 +36,7 @@ def load_models(names: Sequence[str], search: dict[str, Any], encoding: str) -> 
 
 
 @dataclass(frozen=True)
-class TagJob(Job):
+class TagJob(TextJob):
     writer: Writer
     keep_labels: bool = False
     unknown: str = "_"

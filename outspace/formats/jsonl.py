@@ -11,6 +11,7 @@ from outspace.annotation.document import Chunk, Document, Sentence, Token
 from outspace.formats.record import Record
 from outspace.spans import decode
 
+ANNOTATION = "annotation"  # the field that a record's document goes in
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -88,8 +89,16 @@ def cells_by_sentence(document: Document) -> list[list[int]]:
     return found
 
 
+def write_with_annotation(fields: str, document: Document) -> str:
+    """Write a record, whose `fields` are a JSON object already, with its document added."""
+    return _ended(f'{fields[:-1]}, "{ANNOTATION}": {_encode(document.to_dict())}}}')
+
+
 def _line(fields: dict[str, Any]) -> str:
-    line = _encode(fields)
+    return _ended(_encode(fields))
+
+
+def _ended(line: str) -> str:
     for line_break in "\x85\u2028\u2029":  # Legal in JSON, but some readers end a line there.
         line = line.replace(line_break, f"\\u{ord(line_break):04x}")
     return line + "\n"

@@ -73,6 +73,21 @@ def read_verbatim(stream: io.BufferedIOBase, encoding: str) -> Iterator[tuple[in
         yield line, text if at else text.removeprefix("\ufeff")
 
 
+def whole_lines(parts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Regroup a stream's pieces so that each ends with a line, or with the stream."""
+    line, unfinished, length = 1, list[str](), 0
+    for line, text in parts:
+        if cut := max(text.rfind("\n"), text.rfind("\r")) + 1:
+            yield line, "".join([*unfinished, text[:cut]])
+            line, unfinished, length = line + _count_line_ends(text), [], 0
+        unfinished.append(text[cut:])
+        if (length := length + len(text) - cut) > limits.MAX_LINE_LENGTH:
+            reason = f"the line is longer than {limits.MAX_LINE_LENGTH:,} characters"
+            raise FormatError(reason, line=line)
+    if length:
+        yield line, "".join(unfinished)
+
+
 def read_blocks(
     stream: io.BufferedIOBase,
     encoding: str = "utf-8",
@@ -121,13 +136,17 @@ def _decode(
             is_final = not (data := stream.read1(BLOCK_BYTES))
             if text := decoder.decode(data, is_final):
                 yield line, text
-                line += text.count("\n") + ("\r" in text and text.count("\r") - text.count("\r\n"))
+                line += _count_line_ends(text)
     except UnicodeError as error:
         sound = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
         reason = f"the text is not {encoding}; name its encoding, such as cp1252 or utf-16"
         raise FormatError(reason, line=line + len(re.findall(rb"\r\0*\n|[\r\n]", sound))) from None
     except _GZIP_ERRORS as error:
         raise FormatError(f"damaged gzip data: {error}", line=line) from None
+
+
+def _count_line_ends(text: str) -> int:
+    return text.count("\n") + ("\r" in text and text.count("\r") - text.count("\r\n"))
 
 
 def _block(line: int, pieces: list[str]) -> Block:

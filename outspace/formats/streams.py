@@ -13,7 +13,6 @@ import numpy as np
 from outspace import limits
 from outspace.annotation.cells import indent_after
 from outspace.annotation.document import Document
-from outspace.errors import FormatError
 from outspace.formats import conllu, lines
 from outspace.formats.conllu_rows import parse_rows, written_tokens
 from outspace.formats.lines import Block
@@ -88,7 +87,7 @@ def read_documents(
         batches = map(_treebank_batch, lines.paragraph_batches(lines.read_blocks(stream, encoding)))
     else:
         split = tokenizer if input == "lines" else None
-        batches = (_verbatim_batch(line, text, split) for line, text in _whole_lines(parts))
+        batches = (_verbatim_batch(line, text, split) for line, text in lines.whole_lines(parts))
     offset = 0
     for batch in batches:
         batch.offset, offset = offset, offset + len(batch.document.text)
@@ -143,21 +142,6 @@ def _treebank_batch(paragraphs: list[lines.Paragraph]) -> Batch:
     document = Document(text.getvalue(), Segments(words, starts, ends, np.array(firsts, np.int64)))
     document.has_layout = False
     return Batch(document, records)
-
-
-def _whole_lines(parts: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Regroup a stream's pieces so that each ends with a line, or with the stream."""
-    line, unfinished, length = 1, list[str](), 0
-    for line, text in parts:
-        if cut := max(text.rfind("\n"), text.rfind("\r")) + 1:
-            yield line, "".join([*unfinished, text[:cut]])
-            unfinished, length = [], 0
-        unfinished.append(text[cut:])
-        if (length := length + len(text) - cut) > limits.MAX_LINE_LENGTH:
-            reason = f"the line is longer than {limits.MAX_LINE_LENGTH:,} characters"
-            raise FormatError(reason, line=line)
-    if length:
-        yield line, "".join(unfinished)
 
 
 def _translated(parts: Iterable[tuple[int, str]]) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -78,8 +77,6 @@ class TextFrontEnd(FrontEnd, NltkMethods):
         return_conf: bool = False,
     ) -> list[Tagged]:
         """Tag each sentence, in order. `allowed` has one entry for each."""
-        if operator.index(threads) < 1:
-            raise ValueError(f"threads must be at least 1: {threads}")
         predictor = self._predictor
         job = Worker.tagged_with_confidence if return_conf else Worker.tagged
 

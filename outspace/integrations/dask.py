@@ -1,25 +1,42 @@
-"""Tag a Dask bag or dataframe column. A cluster's workers each receive the models once."""
+"""Annotate or tag a Dask bag or dataframe column. Each worker gets the models once."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import Any
 
 from outspace._core.scoring import as_tuple
 from outspace.annotation.document import Document
 from outspace.components.chain import Chain
 from outspace.components.model import joined
+from outspace.errors import blaming
 from outspace.frontends.text import TextFrontEnd
 from outspace.options import Path
-from outspace.pipelines import Pipeline, annotator_of, joined_pipeline
+from outspace.pipelines import Pipeline, annotate_all, annotator_of, joined_pipeline, pipeline
 from outspace.prediction.predictor import Predictor
+from outspace.storage.opening import BUNDLED
 from outspace.support.cluster import shared
 from outspace.tokenization.base import Tokenizer
 from outspace.tokenization.rules import shared_tokenizer
 
-__all__ = ["tag_bag", "tag_column"]
+__all__ = ["annotate_bag", "annotate_column", "tag_bag", "tag_column"]
 
 Model = Path | TextFrontEnd | Pipeline
+AnnotateAll = Callable[[Iterable[str]], Iterable[Document]]
+
+
+def annotate_bag(bag: Any, *models: Model) -> Any:
+    """Return a lazy bag with a Document for each text.
+
+    The models are those of `outspace.pipeline`; by default, that of `outspace.annotate`.
+    """
+    return bag.map_partitions(_documents, _shared_annotator(models))
+
+
+def annotate_column(column: Any, *models: Model) -> Any:
+    """Like `annotate_bag`, for a Series of a Dask dataframe. A missing value gives None."""
+    return _map_column(column, _documents, _shared_annotator(models))
 
 
 def tag_bag(bag: Any, *models: Model, text: bool = False) -> Any:
@@ -32,10 +49,30 @@ def tag_bag(bag: Any, *models: Model, text: bool = False) -> Any:
 
 def tag_column(column: Any, *models: Model, text: bool = False) -> Any:
     """Like `tag_bag`, for a Series of a Dask dataframe. A missing value gives None."""
-    if getattr(column, "ndim", None) != 1:
-        raise TypeError("expected one column of a Dask dataframe, such as frame['text']")
-    chain = _shared_chain(models, text)
-    return column.map_partitions(_tag_series, chain, text, meta=(column.name, object))
+    return _map_column(column, _tag_all, _shared_chain(models, text), text)
+
+
+def _shared_annotator(models: Sequence[Model]) -> Any:
+    """Bundled models travel as their names, since each worker has them already."""
+    if not models:
+        return annotate_all
+    chained, names = pipeline(*models), tuple(x for x in models if x in BUNDLED)
+    assert annotator_of(chained).chains  # for its errors
+    if len(names) == len(models):
+        return partial(_annotate_by_name, names)
+    return shared(chained.annotate_all)
+
+
+def _annotate_by_name(names: tuple[str, ...], texts: Iterable[str]) -> Iterable[Document]:
+    return _bundled(*names).annotate_all(texts)
+
+
+_bundled = cache(pipeline)
+
+
+def _documents(texts: Iterable[str], annotate: AnnotateAll) -> list[Document]:
+    with blaming("in a partition"):
+        return list(annotate(texts))
 
 
 def _shared_chain(models: Sequence[Model], text: bool) -> Any:
@@ -70,10 +107,17 @@ def _tokens(item: Any, tokenizer: Tokenizer | None) -> Any:
     return tokenizer.tokenize(item) if tokenizer else as_tuple(item)
 
 
-def _tag_series(series: Any, models: Pipeline, text: bool) -> Any:
+def _map_column(column: Any, function: Callable[..., list[Any]], *arguments: Any) -> Any:
+    if getattr(column, "ndim", None) != 1:
+        raise TypeError("expected one column of a Dask dataframe, such as frame['text']")
+    return column.map_partitions(_map_series, function, *arguments, meta=(column.name, object))
+
+
+def _map_series(series: Any, function: Callable[..., list[Any]], *arguments: Any) -> Any:
+    """Call `function` with all the values that are not missing, and put its results in place."""
     import pandas as pd
 
     present = series.notna().tolist()
-    tagged = iter(_tag_all(series[present], models, text))
-    values = [next(tagged) if is_present else None for is_present in present]
+    results = iter(function(series[present], *arguments))
+    values = [next(results) if is_present else None for is_present in present]
     return pd.Series(values, series.index, dtype=object, name=series.name)

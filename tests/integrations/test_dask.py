@@ -1,6 +1,7 @@
 """Against a real cluster of two worker processes, on this machine only."""
 
 import os
+import pickle
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,7 +17,12 @@ import dask.dataframe  # noqa: E402
 import pandas as pd  # noqa: E402
 import psutil  # noqa: E402
 
-from outspace.integrations.dask import tag_bag, tag_column  # noqa: E402
+from outspace.integrations.dask import (  # noqa: E402
+    annotate_bag,
+    annotate_column,
+    tag_bag,
+    tag_column,
+)
 
 TEXTS = [f"The {n} dogs don't bark." for n in range(24)]
 TOKENS = list(map(outspace.tokenize, TEXTS))
@@ -56,6 +62,24 @@ def test_a_column_keeps_its_index_and_its_gaps(client):
     expected = outspace.load("en-chunk").tag_sents(outspace.load("en-pos").tag_sents(TOKENS[:3]))
     assert result["tagged"].tolist() == [*expected, None, []]
     assert result.index.tolist() == [2, 2, 5, 7, 9]
+
+
+def test_a_bag_is_annotated_and_bundled_models_do_not_travel(client):
+    bag = dask.bag.from_sequence(TEXTS, npartitions=3)
+    for models, annotate in [
+        ((), outspace.annotate),
+        (("en-pos",), outspace.pipeline("en-pos").annotate),
+    ]:
+        docs = annotate_bag(bag, *models)
+        assert len(pickle.dumps(dict(docs.dask))) < 10_000
+        assert docs.compute() == list(map(annotate, TEXTS))
+
+
+def test_a_column_is_annotated_by_ones_own_model(client):
+    own = outspace.pipeline(outspace.Tagger().train([[("The", "A"), ("dogs", "B")]]))
+    column = dask.dataframe.from_pandas(pd.Series([*TEXTS[:2], None, ""]), npartitions=2)
+    found = annotate_column(column, own).compute().tolist()
+    assert found == [*map(own.annotate, TEXTS[:2]), None, own.annotate("")]
 
 
 def test_lists_that_dask_turned_into_strings_are_refused():

@@ -10,7 +10,7 @@ from outspace.options import DEFAULTS
 
 PACKAGE = """
     Chunker Document FormatError GridLabeler ModelError Parser SequenceLabeler Span Tagger
-    annotate load pipeline read teach tokenize train_pipeline
+    annotate annotate_all load pipeline read teach tokenize train_pipeline
 """
 SHARED = "explain get_params info labels nbest save search_errors set_params with_search"
 TEXT = f"{SHARED} accuracy fit knows n_columns predict score tag tag_sents train"

@@ -157,7 +157,7 @@ class Splitter:
         self._n_tabs = _usual_tabs(sample) if separator == "\t" else 0
         rows = [self._cut(x) for x in sample if x[:2] != "# " and not self._has_quoted_break(x)]
         cells = [cell for row in rows for cell in row if cell and not is_number(cell)]
-        self.quotes_are_text = _has_bare_quote(cells)
+        self.quotes_are_text = has_bare_quote(cells)
         self._quotes_all = sum(cell[0] == '"' for cell in cells) > 0.7 * len(cells)
 
     def rows(self, lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
@@ -167,7 +167,7 @@ class Splitter:
 
     def verbatim_rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
         """Split a whole file, keeping the padding and the line ends that offsets count."""
-        _allow_long_cells()
+        allow_long_cells()
         is_quoted = self.separator in MARKS or not self.quotes_are_text
         rows = csv.reader(
             io.StringIO(text, newline=""),
@@ -197,7 +197,7 @@ class Splitter:
         cells = self._cut(line)
         if '"' not in line or self.quotes_are_text or line.startswith("# "):
             return cells
-        if _has_bare_quote(cells):
+        if has_bare_quote(cells):
             self.quotes_are_text = not self._quotes_all
         elif self._quotes_all or (self.separator == "\t" and any(map(looks_quoted, cells))):
             # A line at a time: over a whole file, csv merges the rows between two " tokens.
@@ -205,7 +205,7 @@ class Splitter:
         return cells
 
 
-def _has_bare_quote(cells: list[str]) -> bool:
+def has_bare_quote(cells: list[str]) -> bool:
     return any('"' in cell and not _QUOTED.fullmatch(cell) for cell in cells)
 
 
@@ -224,7 +224,7 @@ def _csv_rows(lines: Iterable[tuple[int, str]], mark: str) -> Iterator[Row]:
             consumed.append((number, line))
             yield line.rstrip(" \t") + "\n"
 
-    _allow_long_cells()
+    allow_long_cells()
     try:
         for cells in csv.reader(feed(), delimiter=mark, skipinitialspace=True, strict=True):
             yield Row(consumed[0][0], _trimmed(cells), "\n".join(line for _, line in consumed))
@@ -233,7 +233,7 @@ def _csv_rows(lines: Iterable[tuple[int, str]], mark: str) -> Iterator[Row]:
         raise _not_csv(error, consumed[0][0]) from None
 
 
-def _allow_long_cells() -> None:
+def allow_long_cells() -> None:
     # csv has this one limit for the whole process, and by default it refuses a long text.
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_LENGTH))
 
