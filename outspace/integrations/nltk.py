@@ -12,21 +12,27 @@ from typing import IO, Any
 
 from nltk import Tree
 from nltk.chunk.api import ChunkParserI
+from nltk.parse import DependencyGraph, ParserI
 from nltk.tag import crf, perceptron
 from nltk.tag.api import TaggerI
 
 import outspace
+from outspace._core.scoring import as_tuple
+from outspace.annotation.document import Document
+from outspace.annotation.document import Token as Word
 from outspace.errors import ModelError
 from outspace.frontends import trees
 from outspace.frontends.base import predictor_of
 from outspace.frontends.nltk_methods import Sentences, Tagged, Token
 from outspace.options import Path
-from outspace.prediction.constraints import Allowed
+from outspace.pipelines import Pipeline, annotator_of
+from outspace.prediction.constraints import Allowed, word_of
 from outspace.support.paths import expanded
 
 __all__ = [
     "CRFTagger",
     "Chunker",
+    "Parser",
     "PerceptronTagger",
     "Tagger",
     "load",
@@ -72,9 +78,48 @@ class Chunker(outspace.Chunker, ChunkParserI):  # type: ignore[misc]
     """An `outspace.Chunker` that is also a ChunkParserI."""
 
 
+class Parser(ParserI):  # type: ignore[misc]
+    """A ParserI around a parser or a pipeline with one, or its name or path.
+
+    Each sentence gets one DependencyGraph, with any tags, features and lemmas that the model gives.
+    """
+
+    def __init__(self, model: Path | outspace.Parser | Pipeline = "en") -> None:
+        self._pipeline = outspace.pipeline(model)
+        if "deprel" not in annotator_of(self._pipeline).in_a_row.columns:
+            raise ModelError("NLTK has no interface for a pipeline that gives no trees")
+
+    def parse(self, sent: Iterable[Token]) -> Iterator[DependencyGraph]:
+        """Parse a sentence's words. Of (word, tag) pairs, only the words are read."""
+        document = Document.of_tokens([tuple(map(word_of, as_tuple(sent)))])
+        return _graphs(annotator_of(self._pipeline).defer(document) if len(document) else [])
+
+    def raw_parse(self, sentence: str) -> Iterator[DependencyGraph]:
+        """Split one sentence into words, and parse them."""
+        return self.parse(annotator_of(self._pipeline).tokenizer.tokenize(sentence))
+
+
+def _graphs(tokens: Iterable[Word]) -> Iterator[DependencyGraph]:
+    """Fill the nodes directly, since NLTK's reader of CoNLL would split a word at a blank."""
+    graph = DependencyGraph()
+    graph.top_relation_label = "root"
+    for address, token in enumerate(tokens, 1):
+        head = 0 if token.head is None else token.head + 1
+        labels = {"lemma": token.lemma, "ctag": token.upos, "tag": token.xpos, "feats": token.feats}
+        node = graph.nodes[address]
+        node |= {name: label or "_" for name, label in labels.items()}
+        node |= {"address": address, "word": token.text, "head": head, "rel": token.deprel}
+        graph.nodes[head]["deps"][token.deprel].append(address)
+        if head == 0:
+            graph.root = node
+    return iter([graph] if graph.root else [])
+
+
 def load(model: Path | IO[bytes], **options: Any) -> Any:
-    """Like `outspace.load`, but gives this module's Tagger or Chunker."""
+    """Like `outspace.load`, but gives this module's Tagger, Chunker or Parser."""
     loaded = outspace.load(model, **options)
+    if isinstance(loaded, outspace.Parser | Pipeline):
+        return Parser(loaded)
     for front_end in (Tagger, Chunker):
         if issubclass(front_end, type(loaded)):
             return front_end._around(predictor_of(loaded))

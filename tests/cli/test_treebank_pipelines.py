@@ -139,9 +139,7 @@ def test_dask_adds_a_parsers_relation_and_head_to_each_word():
 
 
 @pytest.mark.parametrize("model", ["pipeline.bin", "parser.bin"])
-def test_nltk_and_spacy_refuse_what_they_have_no_place_for(model):
-    with pytest.raises(outspace.ModelError, match="NLTK has no interface"):
-        pytest.importorskip("outspace.integrations.nltk").load(model)
+def test_spacys_tagger_refuses_what_it_has_no_place_for(model):
     spacy = pytest.importorskip("spacy")
     pytest.importorskip("outspace.integrations.spacy")
     with pytest.raises(outspace.ModelError, match="needs a Tagger"):
