@@ -223,6 +223,25 @@ def annotation_speed(split: Split) -> list[Figure]:
     return _compared("`annotate`", times.pop("ours"), times)
 
 
+def annotation_threads(split: Split) -> list[Figure]:
+    """A paragraph a text. The documents are dropped as they come, or first read whole."""
+    paragraphs = loaders.paragraphs(_scaled(500_000, split))
+    read = attrgetter("tokens", "sentences", "entities", "chunks", "noun_phrases")
+    few = paragraphs[:1000]
+    if list(outspace.annotate_all(few, threads=2)) != list(map(outspace.annotate, few)):
+        raise AssertionError("annotate_all differs from annotate")
+
+    def gain(title: str, use: Callable[[Any], Any]) -> Figure:
+        def work(threads: int) -> Any:
+            return map(use, outspace.annotate_all(paragraphs, threads))
+
+        passes = {threads: _piped(partial(work, threads), 1) for threads in (1, 2)}
+        one, two = timing.interleaved(passes, _ROUNDS).values()
+        return Figure(f"{title}: two threads against one", one / two, TIMES)
+
+    return [gain("`annotate_all`", len), gain("The same, making every token and span", read)]
+
+
 if __name__ == "__main__":
     items = [tags, lemmas, entities, tagging_speed, entity_speed, annotation_speed]
-    report.main(__doc__, items, jobs=1)
+    report.main(__doc__, [*items, annotation_threads], jobs=1)

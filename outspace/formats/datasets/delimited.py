@@ -115,7 +115,7 @@ def _rows(lines: Iterator[str], header: _Header) -> Iterator[tuple[int, list[str
 def _parsed(
     lines: Iterable[str], first: int, header: _Header, quoting: Any
 ) -> Iterator[tuple[int, list[str]]]:
-    dialect = {"delimiter": header.separator, "skipinitialspace": header.is_padded}
+    dialect: dict[str, Any] = {"delimiter": header.separator, "skipinitialspace": header.is_padded}
     reader, line = csv.reader(lines, quoting=quoting, strict=True, **dialect), first
     try:
         for row in reader:
