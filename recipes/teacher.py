@@ -1,28 +1,26 @@
-"""One transformer that teaches all four English models."""
+"""One transformer that teaches tags, trees and entities."""
 
 from pathlib import Path
 
 import gold
-from gold import sometimes
+import sentences
+from spellings import hyphens_joined, quotes_curled, sometimes, with_emoji, with_handles
 
-from outspace.distillation.teachers.finetuning import fine_tune
+from outspace.distillation.teachers.treebank import fine_tune
+from outspace.formats.treebank import read_treebank
 
-ENCODER, LAYERS, EPOCHS = "distilbert/distilroberta-base", 4, 1
+ENCODER = "distilbert/distilroberta-base"
 
 
 def make(corpora: Path, cache: Path) -> Path:
+    """Fine-tune in one pass, over the treebank in two spellings and over the mixed text."""
     folder = cache / "teacher"
     if folder.exists():
         return folder
-    # Chunks are learned in one pass; tags and entities take two.
-    web = sometimes(gold.hyphens_joined, 0.4, 2 * gold.treebank(corpora, cache / "entities"))
-    news = sometimes(gold.hyphens_split, 0.3, gold.newswire(corpora, cache / "entities"))
-    sentences = web + sometimes(gold.quotes_straightened, 0.5, news)
-    sentences = sometimes(gold.quotes_curled, 0.25, sentences)
-    sentences += 2 * gold.mixed_text(corpora, cache / "entities")
-    labels = {
-        task: [[getattr(word, task) for word in sentence] for sentence in sentences]
-        for task in gold.TASKS
-    }
-    fine_tune(ENCODER, list(map(gold.words_of, sentences)), labels, folder, LAYERS, EPOCHS)
+    web, mixed = gold.treebank(corpora, cache), gold.mixed_text(corpora, cache)
+    respelled = sometimes(quotes_curled, 0.5, sometimes(hyphens_joined, 0.6, web))
+    others = respelled + mixed
+    others = sometimes(with_emoji, 0.02, sometimes(with_handles, 0.05, others))
+    files = sentences.write(web + others, cache, "teacher")
+    fine_tune(ENCODER, read_treebank(files), folder, layers=None, epochs=1, seed=0)
     return folder

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from outspace import spans
 from outspace.annotation.document import Document
 from outspace.errors import FormatError
 from outspace.formats import conllu_rows as column
@@ -27,10 +28,11 @@ from outspace.formats.lines import (
 from outspace.tokenization.segments import Segments
 
 ROOT = -1  # the head of a sentence's root
-COLUMNS = ("lemmas", "upos", "xpos", "feats", "heads", "deprels")
+COLUMNS = ("lemmas", "upos", "xpos", "feats", "heads", "deprels", "entities")
 Source = str | os.PathLike[str] | Corpus
 _START = re.compile(r"#\s*new(doc|par)\b")
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
+_ENTITY = re.compile(r"(?:^|\|)NER=([^|]+)")
 
 
 @dataclass(slots=True)
@@ -44,6 +46,7 @@ class GoldSentence:
     feats: list[str | None]  # sorted as CoNLL-U asks; "_" for a word that has none
     heads: list[int] | None  # indices into `forms`, or ROOT; None if the sentence has no tree
     deprels: list[str | None]
+    entities: list[str | None]  # chunk tags, from NER= in MISC
     tokens: list[WrittenToken]
     comments: Sequence[str] = ()
     starts_paragraph: bool = False  # So does the first sentence of a document or a file.
@@ -103,13 +106,13 @@ def running_text(sentences: Sequence[GoldSentence]) -> str:
 def document_of(sentences: Sequence[GoldSentence]) -> Document:
     """Make a document of the sentences' running text and gold words, with no column filled."""
     text, end = running_text(sentences), 0
-    spans = []
+    bounds = []
     for each in sentences:
         for form, first, stop, _ in each.tokens:
             start = text.index(form, end)
             end = start + len(form)
-            spans += [(start, end)] * (stop - first)
-    starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
+            bounds += [(start, end)] * (stop - first)
+    starts, ends = np.array(bounds, np.int64).reshape(-1, 2).T.copy()
     words = [form for each in sentences for form in each.forms]
     return Document(text, Segments(words, starts, ends, np.cumsum([0, *map(len, sentences)])))
 
@@ -118,9 +121,9 @@ def sentences_of(document: Document) -> list[GoldSentence]:
     """Turn an annotated document into the sentences of a treebank."""
     words, starts, ends, firsts = document.segments
     unknown: list[str | None] = [None] * len(words)
-    lemmas, upos, xpos, feats, deprels = (
+    lemmas, upos, xpos, feats, deprels, entities = (
         document.columns[name].tolist() if name in document.columns else unknown
-        for name in ("lemma", "upos", "xpos", "feats", "deprel")
+        for name in ("lemma", "upos", "xpos", "feats", "deprel", "entity")
     )
     if "feats" in document.columns:
         feats = [each or "_" for each in feats]
@@ -136,8 +139,8 @@ def sentences_of(document: Document) -> list[GoldSentence]:
         heads = None
         if document.heads is not None:
             heads = [ROOT if head < 0 else head - a for head in document.heads[a:b].tolist()]
-        columns = lemmas[a:b], upos[a:b], xpos[a:b], feats[a:b]
-        sentences.append(GoldSentence(words[a:b], *columns, heads, deprels[a:b], tokens))
+        columns = lemmas[a:b], upos[a:b], xpos[a:b], feats[a:b], heads, deprels[a:b], entities[a:b]
+        sentences.append(GoldSentence(words[a:b], *columns, tokens))
     return sentences
 
 
@@ -166,6 +169,11 @@ def _read_file(path: Path, encoding: str) -> list[GoldSentence]:
         if all(value in (None, "_") for each in sentences for value in getattr(each, name)):
             for each in sentences:
                 setattr(each, name, [None] * len(each))
+    # MISC is free text, so NER= may mean something else.
+    tags = {str(tag) for each in sentences for tag in each.entities}
+    if tags == {"O"} or not all(map(spans.is_chunk_tag, tags)):
+        for each in sentences:
+            each.entities = [None] * len(each)
     return sentences
 
 
@@ -194,6 +202,7 @@ def _sentence(
         feats=[_sorted_features(row[column.FEATS]) for row in rows.words],
         heads=_tree([row[column.HEAD] for row in rows.words], lines),
         deprels=known(column.DEPREL),
+        entities=[_entity(row[column.MISC]) for row in rows.words],
         tokens=_spaced_as_in_text(tokens, comments),
         comments=comments,
         starts_paragraph=bool(starts),
@@ -201,6 +210,11 @@ def _sentence(
         path=path,
         line=paragraph.line,
     )
+
+
+def _entity(misc: str) -> str:
+    match = _ENTITY.search(misc) if "NER=" in misc else None
+    return match[1] if match else "O"
 
 
 def _check_cells(row: list[str], line: int) -> None:

@@ -31,7 +31,7 @@ def quick(monkeypatch):
     monkeypatch.setattr(finetuning, "_FASTEST_RATE", 0.003)
     monkeypatch.setattr(finetuning, "_RATE_TIMES_LAYERS", 0.003)
     monkeypatch.setattr(finetuning, "_FEWEST_STEPS", 1)
-    monkeypatch.setattr(finetuning, "_BATCH_PIECES", 200)
+    monkeypatch.setattr(treebank, "_BATCH_PIECES", 200)
     monkeypatch.setattr(labelling, "SHARD_WORDS", 200)
 
 

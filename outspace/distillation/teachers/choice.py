@@ -68,6 +68,8 @@ def choose_for_treebank(
         raise ValueError("a pipeline's teacher is a Hugging Face encoder: hf:NAME, or its folder")
     from outspace.distillation.teachers import transformer, treebank
 
+    if treebank.is_fine_tuned(name):
+        return lambda: treebank.TreebankTeacher(name, options.quantize)
     settings = options.layers, options.epochs, options.seed
     columns = [[getattr(each, column) for column in ("forms", *COLUMNS)] for each in gold]
     key = fingerprint([transformer.version_of(name), columns, settings])

@@ -92,13 +92,17 @@ def encoder_config(name: str, layers: int | None) -> Any:
 
 
 def minibatches(
-    sizes: list[int], epochs: int | None, seed: int, fewest: int | None = None
+    sizes: list[int],
+    epochs: int | None,
+    seed: int,
+    fewest: int | None = None,
+    n_pieces: int = _BATCH_PIECES,
 ) -> list[list[int]]:
     """Return the numbers of each step's items, in enough epochs to make the `fewest` steps."""
     rng = random.Random(seed)
     passes: list[list[list[int]]] = []
     while len(passes) < (epochs or _EPOCHS) or sum(map(len, passes)) < (fewest or _FEWEST_STEPS):
-        groups = group_by_length(sizes, _BATCH_PIECES, rng.sample(range(len(sizes)), len(sizes)))
+        groups = group_by_length(sizes, n_pieces, rng.sample(range(len(sizes)), len(sizes)))
         passes.append(rng.sample(groups, len(groups)))
     return list(chain.from_iterable(passes))
 

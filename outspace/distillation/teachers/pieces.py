@@ -57,9 +57,13 @@ class WindowBuilder:
     def _unfit(self, reason: str) -> ModelError:
         return ModelError(f"the tokenizer of {self.tokenizer.name_or_path} {reason}")
 
+    def sizes(self, sentences: Sentences) -> list[int]:
+        """Count each sentence's pieces, with those that frame it."""
+        pieces_of, framing = self._pieces_by_word(sentences), len(self._opening + self._closing)
+        return [framing + sum(len(pieces_of[word]) for word in each) for each in sentences]
+
     def windows(self, sentences: Sentences) -> list[Window]:
-        words = list(dict.fromkeys(chain.from_iterable(sentences)))
-        pieces_of = dict(zip(words, self._pieces(words), strict=True))
+        pieces_of = self._pieces_by_word(sentences)
         starts = accumulate(map(len, sentences), initial=0)
         return [
             window
@@ -79,6 +83,10 @@ class WindowBuilder:
                 for at, (first, last) in enumerate(zip(firsts, lasts, strict=True))
             ]
         return Batch(pieces, is_piece, *np.array(places, np.int64).T)
+
+    def _pieces_by_word(self, sentences: Sentences) -> dict[str, list[int]]:
+        words = list(dict.fromkeys(chain.from_iterable(sentences)))
+        return dict(zip(words, self._pieces(words), strict=True))
 
     def _pieces(self, words: list[str]) -> Iterator[list[int]]:
         """Yield each word's pieces: at least one, even if the tokenizer would drop the word."""

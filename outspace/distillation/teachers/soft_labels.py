@@ -53,6 +53,24 @@ class SoftLabels(NamedTuple):
         labels[labels >= len(names)] = 0
         return cls(tuple(names), labels.astype(np.int16), top.astype(np.float16))
 
+    @classmethod
+    def around(
+        cls, names: Sequence[Any], probabilities: NDArray[np.floating], chosen: NDArray[np.integer]
+    ) -> SoftLabels:
+        """Keep each word's `chosen` label, which comes first, and the likeliest others."""
+        weights = probabilities.copy()
+        weights[np.arange(len(chosen)), chosen] = np.nextafter(weights.max(axis=1), np.inf)
+        return cls.likeliest(names, weights)
+
+    @classmethod
+    def joined(cls, parts: Sequence[SoftLabels]) -> SoftLabels:
+        """Put the words of several parts in a row."""
+        names = tuple(dict.fromkeys(chain.from_iterable(part.names for part in parts)))
+        numbers = {name: number for number, name in enumerate(names)}
+        tables = (np.array([numbers[x] for x in part.names] or [0], np.int16) for part in parts)
+        labels = [table[part.labels] for table, part in zip(tables, parts, strict=True)]
+        return cls(names, np.vstack(labels), np.vstack([part.probabilities for part in parts]))
+
     def dense(self) -> NDArray[np.float32]:
         """Return the probabilities of all labels, as [words, names]."""
         dense = np.zeros((len(self.labels), len(self.names)), np.float32)

@@ -6,7 +6,7 @@ import pathlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,14 +18,17 @@ from outspace.distillation.teachers.pieces import WindowBuilder, group_by_length
 from outspace.distillation.teachers.soft_labels import Sentences, SoftLabels
 from outspace.distillation.teachers.spanning import best_tree
 from outspace.formats.treebank import ROOT, GoldSentence, columns_of
+from outspace.network.text import Text
 from outspace.search.labels import UNKNOWN
-from outspace.support.pretrained import loading, pretrained_model, torch
+from outspace.support.pretrained import loading, pretrained, pretrained_model, torch
 
 _TAGS = ("upos", "xpos", "feats")
-_PIECES_PER_WORD = 1.5  # roughly, to size batches
+_BATCH_PIECES = 500  # few, for the sake of many steps
 _FEWEST_STEPS = 1_500  # by default: arcs take far longer to learn than tags
+_MOST_EPOCHS_WITHOUT_DROPOUT = 2  # It slows a processor down, and so few do not overfit.
 _RULES_TRIED = 20  # for a lemma, best first
-_TAG_WEIGHT = 0.5  # in the loss, against 1 for arcs and relations
+_WEIGHTS = {"entities": 1.5, "xpos": 1.0}  # in the loss, against 1 for arcs and relations
+_OTHER_WEIGHT = 0.5
 
 
 def fine_tune(
@@ -49,6 +52,8 @@ def fine_tune(
         for head, relation in zip(sentence.heads or (), sentence.deprels, strict=False)
     }
     config = finetuning.encoder_config(name, layers)
+    if epochs and epochs <= _MOST_EPOCHS_WITHOUT_DROPOUT:
+        config.hidden_dropout_prob = config.attention_probs_dropout_prob = 0.0
     config.outspace_treebank = {
         "names": names,
         "has_trees": has_trees,
@@ -73,67 +78,84 @@ def fine_tune(
                 scores = relation_scores(heads, vectors, parents.clamp(min=0) + firsts)
                 loss = loss + summed_loss(scores, known.masked_fill(parents == UNKNOWN, UNKNOWN))
             else:
-                loss = loss + _TAG_WEIGHT * summed_loss(heads[column](vectors), known)
+                weight = _WEIGHTS.get(column, _OTHER_WEIGHT)
+                loss = loss + weight * summed_loss(heads[column](vectors), known)
         return loss
 
-    steps = finetuning.minibatches(_sizes(forms), epochs, seed, None if epochs else _FEWEST_STEPS)
+    fewest = None if epochs else _FEWEST_STEPS
+    steps = finetuning.minibatches(builder.sizes(forms), epochs, seed, fewest, _BATCH_PIECES)
     finetuning.descend(encoder, list(heads.parameters()), steps, loss_of)
     finetuning.save(folder, encoder, builder, heads)
 
 
+def is_fine_tuned(name: str) -> bool:
+    return hasattr(pretrained("AutoConfig", name), "outspace_treebank")
+
+
 @dataclass(frozen=True)
 class TreebankTeacher(transformer.TransformerTeacher):
-    """Gives each column its best label. That of "heads" is the head's offset: 0 for the root."""
+    """Labels every column. That of "heads" is the head's offset, which is 0 for the root.
+
+    The labels that come first form a tree, and a combination of tags that the treebank has.
+    """
 
     def check(self, sentences: Sentences) -> None:
         _loaded(self.name, self.quantize, self.identity)[2].check(sentences)
 
     def __call__(self, sentences: Sentences) -> dict[str, SoftLabels]:
         encoder, heads, builder = _loaded(self.name, self.quantize, self.identity)
-        sizes = _sizes(sentences)
-        found: dict[str, list[Any]] = {}
-        for numbers in group_by_length(sizes, transformer.BATCH_PIECES[encoder.device.type]):
+        settings, text = encoder.config.outspace_treebank, Text.of(sentences)
+        limit, longest = transformer.BATCH_PIECES[encoder.device.type], int(text.lengths.max())
+        groups, answers = group_by_length(builder.sizes(sentences), limit), []
+        for numbers in groups:
             batch = [sentences[number] for number in numbers]
             with torch.inference_mode():
                 vectors = _word_vectors(encoder, builder, batch)
-                columns = _predict(encoder.config.outspace_treebank, heads, vectors, batch)
-            edges = list(pairwise(np.cumsum([0, *map(len, batch)])))
-            for column, labels in columns.items():
-                rows = found.setdefault(column, [None] * len(sentences))
-                for number, (start, end) in zip(numbers, edges, strict=True):
-                    rows[number] = labels[start:end]
-        return {column: SoftLabels.certain(rows) for column, rows in found.items()}
+                answers.append(_predict(settings, heads, vectors, batch, longest))
+        order = text.sites(np.concatenate(groups)).argsort()
+        return {
+            column: SoftLabels.joined([each[column] for each in answers]).take(order)
+            for column in answers[0]
+        }
 
 
 def _predict(
-    settings: dict[str, Any], heads: Any, vectors: Any, sentences: Sentences
-) -> dict[str, list[Any]]:
+    settings: dict[str, Any], heads: Any, vectors: Any, sentences: Sentences, longest: int
+) -> dict[str, SoftLabels]:
     """Return each column's labels for all the words in order."""
-    columns: dict[str, list[Any]] = {}
-    numbers: dict[str, list[int]] = {}
-    names, lengths = settings["names"], list(map(len, sentences))
+    names, found = settings["names"], {}
+    scores = {x: heads[x](vectors).cpu() for x in names if x != "deprels"}
     if settings["has_trees"]:
-        scores = arc_scores(heads, vectors, lengths).cpu().split(lengths)
-        trees = [best_tree(each[:, : len(each)].double().numpy()) for each in scores]
-        offsets = np.concatenate([tree - np.arange(len(tree)) for tree in trees])
-        columns["heads"] = offsets.tolist()
+        found["heads"] = _trees(heads, vectors, list(map(len, sentences)), longest)
     if "deprels" in names:
-        scores = relation_scores(heads, vectors, offsets + np.arange(len(offsets))).cpu()
+        offsets = np.array(found["heads"].best())
         allowed = torch.as_tensor(settings["relations"])[(offsets == 0).astype(np.int64)]
-        numbers["deprels"] = scores.masked_fill(~allowed, -torch.inf).argmax(dim=1).tolist()
-    numbers |= {x: heads[x](vectors).argmax(dim=1).tolist() for x in _TAGS if x in names}
-    if tags := settings["tags"]:
-        joint: Any = sum(heads[column](vectors)[:, tags[column]] for column in tags)
-        best = joint.argmax(dim=1).tolist()
-        numbers |= {column: [tags[column][at] for at in best] for column in tags}
-    columns |= {column: [names[column][at] for at in each] for column, each in numbers.items()}
+        relations = relation_scores(heads, vectors, offsets + np.arange(len(offsets))).cpu()
+        scores["deprels"] = relations.masked_fill(~allowed, -torch.inf)
     if rules := names.get("lemmas"):
-        ranked = heads["lemmas"](vectors).topk(min(_RULES_TRIED, len(rules))).indices.tolist()
-        columns["lemmas"] = [
+        ranked = scores.pop("lemmas").topk(min(_RULES_TRIED, len(rules))).indices.tolist()
+        lemmas = [
             lemma_rules.first_fitting(form, map(rules.__getitem__, likeliest))
             for form, likeliest in zip(chain(*sentences), ranked, strict=True)
         ]
-    return columns
+        found["lemmas"] = SoftLabels.certain([lemmas])
+    chosen = {column: each.argmax(dim=1).numpy() for column, each in scores.items()}
+    if tags := settings["tags"]:
+        joint: Any = sum(scores[column][:, tags[column]] for column in tags)
+        chosen |= {column: np.take(tags[column], joint.argmax(dim=1).numpy()) for column in tags}
+    for column, each in scores.items():
+        found[column] = SoftLabels.around(names[column], each.softmax(1).numpy(), chosen[column])
+    return found
+
+
+def _trees(heads: Any, vectors: Any, lengths: list[int], longest: int) -> SoftLabels:
+    """Return the offsets of each word's head in the best tree, and of its likeliest others."""
+    scores = arc_scores(heads, vectors, lengths).cpu()
+    trees = [best_tree(each[:, : len(each)].double().numpy()) for each in scores.split(lengths)]
+    places = np.concatenate([np.arange(n) for n in lengths])
+    found = SoftLabels.around(range(max(lengths)), scores.softmax(1).numpy(), np.concatenate(trees))
+    labels = (found.labels - places[:, None] + longest).astype(np.int16)
+    return SoftLabels(tuple(range(-longest, longest)), labels, found.probabilities)
 
 
 def _tag_combinations(
@@ -147,10 +169,6 @@ def _tag_combinations(
     rows = {row for each in gold for row in zip(*(getattr(each, x) for x in columns), strict=True)}
     whole = sorted(row for row in rows if None not in row)
     return {x: [names[x].index(row[at]) for row in whole] for at, x in enumerate(columns) if whole}
-
-
-def _sizes(sentences: Sentences) -> list[int]:
-    return [int(_PIECES_PER_WORD * len(words)) + 2 for words in sentences]
 
 
 def _word_vectors(encoder: Any, builder: WindowBuilder, sentences: Sentences) -> Any:
