@@ -84,7 +84,9 @@ def excerpt(sentence: Sentence, start: int, end: int) -> Sentence:
     for at, word in enumerate(sentence[start:end], start):
         if word.head is not None:
             head = (word.head if start <= word.head < end else top) - start
-            word = word._replace(head=ROOT, deprel="root") if at == top else word._replace(head=head)
+            word = (
+                word._replace(head=ROOT, deprel="root") if at == top else word._replace(head=head)
+            )
         words.append(word)
     return words
 

@@ -36,7 +36,9 @@ def changed(change: Change, share: float, sentences: list[Sentence]) -> list[Sen
 
 def hyphens_joined(sentence: Sentence, _: random.Random) -> Sentence:
     """Make "well - known" one word, tagged as the old Penn Treebank would."""
-    kinds = "".join("-" if w.xpos == "HYPH" else "w" if w.text[0].isalnum() else " " for w in sentence)
+    kinds = "".join(
+        "-" if w.xpos == "HYPH" else "w" if w.text[0].isalnum() else " " for w in sentence
+    )
     for match in reversed(list(re.finditer("w(-w)+", kinds))):
         start, end = match.span()
         following = sentence[end].upos if end < len(sentence) else None
@@ -90,12 +92,16 @@ def with_nicknames(sentence: Sentence, rng: random.Random) -> Sentence:
 
     if (with_names := with_handles(sentence, rng)) == sentence:
         return sentence
-    return [w._replace(text=nickname() if w.text[0] == "@" else w.text, entity=None) for w in with_names]
+    return [
+        w._replace(text=nickname() if w.text[0] == "@" else w.text, entity=None) for w in with_names
+    ]
 
 
 def with_emoji(sentence: Sentence, rng: random.Random) -> Sentence:
     """Add one, labelled as the treebank labels emoticons. A network reads all as the same word."""
-    emoji = Word("🙂", "NFP", "SYM", "_", root_of(sentence), "discourse", sentence[0].entity and "O")
+    emoji = Word(
+        "🙂", "NFP", "SYM", "_", root_of(sentence), "discourse", sentence[0].entity and "O"
+    )
     breaks = [at + 1 for at, word in enumerate(sentence) if word.text == "," and word.entity == "O"]
     at = rng.choice([0, len(sentence), len(sentence), *breaks])
     if at > 1 and sentence[at - 1].text in ",." and rng.random() < 0.6:

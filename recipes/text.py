@@ -51,7 +51,7 @@ def first(n_words: int, sentences: Iterable[Words]) -> Iterator[Words]:
 
 
 def rich_in_names(sentences: Iterable[Words]) -> Iterator[Words]:
-    """Yield the sentences in which a sixth of the words have a capital or a digit, and some more."""
+    """Yield the sentences in which a sixth of the words have a capital or digit, and a few more."""
     for number, words in enumerate(sentences):
         n_marked = sum(word[0].isupper() or word[0].isdigit() for word in words[1:])
         if len(words) <= 60 and (6 * n_marked >= len(words) or number % 6 == 0):

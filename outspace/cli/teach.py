@@ -22,6 +22,7 @@ _OPTIONS = ("base", "order", "gate", "features", "gazetteers", "clusters", "seed
 _PIPELINE_FLAGS = (
     *("text", "teacher", "output", "task", "gold", "dev", "format", "input", "encoding", "cache"),
     *("scheduler", "quantize", "teacher_layers", "teacher_epochs", "credit", *PARSER_OPTIONS),
+    *("vectors", "words", "units"),
 )
 
 

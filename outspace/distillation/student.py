@@ -18,7 +18,7 @@ from outspace.network import fitting
 from outspace.network.floats import FloatNetwork
 from outspace.network.layers import Network
 from outspace.network.text import Numbers, Targets, Text
-from outspace.network.vocabulary import Vocabulary
+from outspace.network.vocabulary import Keys, Vocabulary
 from outspace.options import Options
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.tasks import CHUNKING, TAGGING, TaskSpec
@@ -113,26 +113,38 @@ def train(
         numbers = np.append(numbers, np.tile(gold, repeats - 1))
         return fitting.fit(new_network(), text, targets, numbers, schedule, rng)
 
-    scores, settings = None, options
     if len(split.cost):
-        encoder = TextEncoder.build(options, [], 1, learned(sentences))
-    else:
-        if options.margin is None and new_network().vectors.size:
-            settings = replace(options, margin=_MARGIN_WITH_VECTORS)
-        network = learned(sentences, _EFFORT_BESIDE_TEMPLATES, _DROPOUT_BESIDE_TEMPLATES)
-        encoder = TextEncoder.build(options, spec.templates(1, coding), 1, network)
-        scores = TextEncoder([], 1, network=network).encode(for_cost.inputs).network or ()
-        cross_validate(
-            Text.of(for_cost.inputs),
-            lambda half: learned(sentences[half], _EFFORT_OF_FOLDS, _DROPOUT_BESIDE_TEMPLATES),
-            scores,
-        )
+        trained = around(learned(sentences), spec, options, coding, for_cost)
+        return replace(trained, vocabulary=known_words(text, split))
+    settings = options
+    if options.margin is None and new_network().vectors.size:
+        settings = replace(options, margin=_MARGIN_WITH_VECTORS)
+    network = learned(sentences, _EFFORT_BESIDE_TEMPLATES, _DROPOUT_BESIDE_TEMPLATES)
+    encoder = TextEncoder.build(options, spec.templates(1, coding), 1, network)
+    scores = TextEncoder([], 1, network=network).encode(for_cost.inputs).network or ()
+    cross_validate(
+        Text.of(for_cost.inputs),
+        lambda half: learned(sentences[half], _EFFORT_OF_FOLDS, _DROPOUT_BESIDE_TEMPLATES),
+        scores,
+    )
     encoding = Encoding(encoder, list(for_cost.inputs), scores)
-    trained = replace(train_on(spec, settings, coding, encoding, for_cost), options=options)
+    trained = train_on(spec, settings, coding, encoding, for_cost)
+    return replace(trained, options=options, vocabulary=known_words(text, split))
+
+
+def around(
+    network: Network, spec: TaskSpec, options: Options, coding: PlainCoding, unseen: Labelled
+) -> Predictor:
+    """Train the search's linear models for a finished network, on sentences that are new to it."""
+    encoder = TextEncoder.build(options, [], 1, network)
+    return train_on(spec, options, coding, Encoding(encoder, list(unseen.inputs)), unseen)
+
+
+def known_words(text: Text, split: Split) -> Keys:
+    """Return the hashes of the words that the network has learned."""
     uses = np.bincount(text.tokens[text.sites(split.network)], minlength=len(text.words))
     uses += 2 * np.bincount(text.tokens[text.sites(split.gold)], minlength=len(uses))
-    known = listed_words(zip(text.words, uses.tolist(), strict=True), _USES_TO_KNOW)
-    return replace(trained, vocabulary=known)
+    return listed_words(zip(text.words, uses.tolist(), strict=True), _USES_TO_KNOW)
 
 
 def evaluate(student: Predictor, data: Labelled) -> dict[str, Any]:

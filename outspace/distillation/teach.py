@@ -79,16 +79,20 @@ def teach(
         choice.TeacherOptions, label, names, quantize, teacher_layers, teacher_epochs, cache=folder
     )
     if task == "pipeline":
+        from outspace.distillation.parser import Size
         from outspace.distillation.pipeline import teach_pipeline
 
-        unusable = {"vectors": vectors, "label": label, "teacher_labels": names}
-        for name, given in {**unusable, "units": units, "words": words}.items():
+        for name, given in {"label": label, "teacher_labels": names}.items():
             if given is not None:
                 raise ValueError(f"{name} is for a single model, not for a pipeline")
+        tokenizer = options.pop("tokenizer", None)
         settings = Options(**Parser(epochs=epochs, **options).get_params())
-        read = partial(sentences_in, text, input, encoding)
-        tuning = with_seed(settings.seed)
-        return teach_pipeline(teacher, read, gold, dev, encoding, tuning, settings, scheduler)
+        read, tuning = partial(sentences_in, text, input, encoding), with_seed(settings.seed)
+        source = None if vectors is None else choice.vector_source(vectors, encoding)
+        size = Size(words or _USUAL_WORDS, units, source)
+        return teach_pipeline(
+            teacher, read, gold, dev, encoding, tuning, size, settings, scheduler, tokenizer
+        )
     if dev is not None:
         raise ValueError("dev is for a pipeline; a single model holds out a part of the text")
 

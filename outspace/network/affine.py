@@ -50,13 +50,16 @@ class Dropout(NamedTuple):
     rate: float
     rng: np.random.Generator
 
-    def factors(self, shape: tuple[int, ...]) -> Floats:
+    def factors(self, shape: tuple[int, ...]) -> Floats | float:
         """Draw 0 for each unit that is dropped, and for the others what makes up for that."""
         cut = round(256 * self.rate)
         if not cut:
-            return np.ones(shape, np.float32)
+            return 1.0
         draws = np.frombuffer(self.rng.bytes(math.prod(shape)), np.uint8).reshape(shape)
         return np.multiply(draws >= cut, np.float32(256 / (256 - cut)))
+
+
+NO_DROPOUT = Dropout(0, np.random.default_rng(0))
 
 
 @dataclass
@@ -67,6 +70,18 @@ class Gradients:
     dense: Weights = field(default_factory=dict)
     touched: Places = field(init=False)  # the word rows that the batch used
     rows: Floats = field(init=False)  # [touched, word units]
+
+    def add(self, other: Gradients) -> Gradients:
+        """Add those of another batch, in place."""
+        self.loss += other.loss
+        for name, slope in other.dense.items():
+            self.dense[name] += slope
+        self.touched, places = np.unique(
+            np.append(self.touched, other.touched), return_inverse=True
+        )
+        rows = np.vstack([self.rows, other.rows])
+        self.rows = summed(rows, places.astype(np.int32), len(self.touched))
+        return self
 
 
 class Affine:
@@ -96,7 +111,7 @@ class Affine:
     def dequantize(layers: Layers, name: str, inputs: Scale, outputs: Scale) -> Weights:
         weights, biases, factors = layers[name]
         gains = factors / _ONE
-        offsets = (biases + inputs.zero * weights.sum(axis=1, dtype=np.int64)) * gains - 0.5
+        offsets = (biases + (inputs.zero * weights.astype(np.int64)).sum(axis=1)) * gains - 0.5
         matrix = (weights * (gains * outputs.steps)[:, None] / inputs.steps).T
         bias = (offsets * outputs.steps).astype(np.float32)
         return {name: np.ascontiguousarray(matrix, np.float32), f"{name} bias": bias}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from outspace.network.affine import Dropout
 from outspace.network.batches import Batcher
 from outspace.network.floats import FloatNetwork
 from outspace.network.layers import LABEL_LAYERS, Network
@@ -44,14 +45,16 @@ def fit(
         Optimizer(network, rates, schedule.row_rate),
     )
     total, done = schedule.epochs * int(text.lengths[sentences].sum()), 0
+    dropout = Dropout(schedule.dropout, rng)
     with Progress(
         desc="network", total=total, unit=" words", unit_scale=True, leave=False, disable=None
     ) as bar:
         for _ in range(schedule.epochs):
             for batch in batcher.epoch(sentences, schedule.batch_sites, schedule.dropout, rng):
-                share = min((done + len(batch.windows)) / total / _WARM_UP, 1 - done / total)
-                optimizer.step(network.gradients(batch), share)
-                done += len(batch.windows)
-                bar.update(len(batch.windows))
+                n_sites = len(batch.words.windows)
+                share = min((done + n_sites) / total / _WARM_UP, 1 - done / total)
+                optimizer.step(network.gradients(batch, dropout), share)
+                done += n_sites
+                bar.update(n_sites)
     sample = next(batcher.epoch(sentences, _SAMPLE_SITES, 0, rng))
-    return network.quantize(sample, *batcher.sure_words(sentences))
+    return network.quantize(sample.words, batcher.types.sure_words(targets, sentences))

@@ -6,28 +6,19 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from outspace._core.scoring import STEPS_PER_NAT
-from outspace.network.affine import Affine, Gradients, Places, summed
-from outspace.network.head import REFINER_UNITS, LabelLayer
-from outspace.network.layers import LABEL_LAYERS, LabelHead, Network, Trunk
-from outspace.network.trunk import WINDOW, WORD_UNITS, Parameters, WindowLayer, WordLayer
-from outspace.network.vocabulary import Floats, Keys, Vocabulary
-
-_DOUBT = 3 * STEPS_PER_NAT  # In prediction, the refiner is asked where the best leads by less.
+from outspace.network.affine import NO_DROPOUT, Dropout, Gradients
+from outspace.network.head import LabelLayer, SureWords
+from outspace.network.layers import Network
+from outspace.network.text import Targets
+from outspace.network.trunk import Parameters
+from outspace.network.trunk_pass import TrunkPass, Words
+from outspace.network.vocabulary import Vocabulary
 
 
 class Batch(NamedTuple):
-    """Some sites, and the word types that they see."""
-
-    views: Places  # [types, views] rows, or -1
-    vectors: Places  # [types] or -1
-    windows: Places  # [sites, WINDOW] types
-    neighbours: Places  # [sites, offsets] sites; beyond a sentence's ends, their number
-    labels: NDArray[np.int16]  # [sites, few]
-    probabilities: Floats
-    kept: Floats | None = None  # [sites, hidden units] factors, for dropout
+    words: Words
+    targets: Targets  # for each site
 
 
 @dataclass
@@ -43,53 +34,32 @@ class FloatNetwork(Parameters):
         offsets: tuple[int, ...],
         rng: np.random.Generator,
     ) -> FloatNetwork:
-        keys, vectors = vocabulary
-        dense = WordLayer.new(vectors.shape[1], rng) | WindowLayer.new(n_hidden, rng)
-        dense |= Affine.new("refiner", len(offsets) * n_hidden, REFINER_UNITS, 1.0, rng)
-        # A row starts at 0, so that one which is hardly trained adds no noise.
-        rows = np.zeros((len(keys), WORD_UNITS), np.float32)
-        return cls(keys, rows, vectors, dense, offsets).for_labels(n_labels)
+        trunk = Parameters.untrained(vocabulary, n_hidden, 0, rng)
+        trunk.dense |= LabelLayer.new(n_hidden, offsets, n_labels, rng)
+        return cls(**vars(trunk), offsets=offsets)
 
     @classmethod
     def dequantize(cls, network: Network) -> FloatNetwork:
-        """Make a finished network trainable again. Its vectors stay added into its rows."""
-        trunk, head = network.trunk, network.head
-        rows, dense = WordLayer.dequantize(trunk.rows, trunk.layers)
-        dense |= WindowLayer.dequantize(trunk.layers) | LabelLayer.dequantize(head.layers)
-        return cls(trunk.keys, rows, np.empty((0, 0), np.float32), dense, head.offsets)
-
-    @property
-    def n_hidden(self) -> int:
-        return int(self.dense["spread"].shape[1]) // WINDOW
+        """Make a finished network trainable again."""
+        trunk = Parameters.of_trunk(network.trunk)
+        trunk.dense |= LabelLayer.dequantize(network.head.layers)
+        return cls(**vars(trunk), offsets=network.head.offsets)
 
     def for_labels(self, n_labels: int) -> FloatNetwork:
         """Return a network with blank layers of scores, which shares the other layers."""
-        dense = dict(self.dense)
-        widths = (self.rows.shape[1], self.n_hidden, self.dense["refiner"].shape[1])
-        for name, n_in in zip(LABEL_LAYERS, widths, strict=True):
-            dense[name] = np.zeros((n_in, n_labels), np.float32)
-            dense[f"{name} bias"] = np.zeros(n_labels, np.float32)
-        return replace(self, dense=dense)
+        return replace(self, dense=self.dense | LabelLayer.blank(self.n_hidden, n_labels))
 
-    def forward(self, batch: Batch) -> tuple[WordLayer, WindowLayer, LabelLayer]:
-        words = WordLayer(self, batch.views, batch.vectors)
-        window = WindowLayer(self.dense, words.output, batch.windows, batch.kept)
-        own = words.output[batch.windows[:, WINDOW // 2]]
-        return words, window, LabelLayer(self.dense, window.output, own, batch.neighbours)
+    def forward(self, words: Words, dropout: Dropout = NO_DROPOUT) -> tuple[TrunkPass, LabelLayer]:
+        trunk = TrunkPass(self, words, dropout, NO_DROPOUT)
+        return trunk, LabelLayer(self.dense, trunk.hidden, trunk.own, self.offsets, words.starts)
 
-    def gradients(self, batch: Batch) -> Gradients:
-        (words, window, head), gradients = self.forward(batch), Gradients()
-        d_hidden, d_own = head.backward(batch.labels, batch.probabilities, gradients)
-        d_words = summed(d_own, batch.windows[:, WINDOW // 2].copy(), len(words.output))
-        words.backward(d_words + window.backward(d_hidden, gradients), gradients)
+    def gradients(self, batch: Batch, dropout: Dropout = NO_DROPOUT) -> Gradients:
+        (trunk, head), gradients = self.forward(batch.words, dropout), Gradients()
+        trunk.backward(*head.backward(batch.targets, gradients), gradients)
         return gradients
 
-    def quantize(self, sample: Batch, sure_keys: Keys, sure_labels: NDArray[np.uint16]) -> Network:
+    def quantize(self, sample: Words, sure: SureWords) -> Network:
         """Convert to integers. Each unit gets a step that fits its values in the sample."""
-        words, window, head = self.forward(sample)
-        rows, layers, word = words.quantize()
-        spread, hidden = window.quantize(word)
-        finished = LabelHead(
-            head.quantize(hidden, word), self.offsets, _DOUBT, sure_keys, sure_labels
-        )
-        return Network(Trunk(self.keys, rows, layers | spread), finished)
+        trunk, head = self.forward(sample)
+        finished, hidden, word = trunk.quantize()
+        return Network(finished, head.quantize(hidden, word, sure))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +64,19 @@ class Trunk:
             raise ValueError("its network has too many layers")
         names = [*TRUNK_LAYERS, *(name for number in range(n_scans) for name in scan_names(number))]
         n_views = state.settings.get("views", scoring.FEWEST_VIEWS)
-        return cls(keys, rows, stored_layers(state.arrays, names), n_views)
+        layers = stored_layers(state.arrays, names)
+        arrays = {"row_keys": keys, "rows": rows, **layer_arrays(layers)}
+        # Models with equal trunks share one, and with it their memory and a pass over the text.
+        key = n_views, n_scans, len(keys), layers["spread"].biases.tobytes()
+        if (known := _loaded.get(key)) is not None and all(
+            np.array_equal(array, arrays[name]) for name, array in known.state().arrays.items()
+        ):
+            return known
+        _loaded[key] = trunk = cls(keys, rows, layers, n_views)
+        return trunk
+
+
+_loaded: WeakValueDictionary[object, Trunk] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,10 +138,10 @@ class Network:
         return Network(self.trunk, replace(head, layers=layers, sure_keys=keys, sure_labels=labels))
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
-        head = self.head
+        head, trunk = self.head, self.trunk.state()
         sure: Arrays = {"sure_keys": head.sure_keys, "sure_labels": head.sure_labels}
-        settings = {"judged": list(head.offsets), "doubt": head.doubt}
-        return settings, {**self.trunk.state().arrays, **sure, **layer_arrays(head.layers)}
+        settings = {"judged": list(head.offsets), "doubt": head.doubt, **trunk.settings}
+        return settings, {**trunk.arrays, **sure, **layer_arrays(head.layers)}
 
     @classmethod
     def from_state(cls, settings: dict[str, Any], arrays: Arrays) -> Network:
@@ -139,7 +152,7 @@ class Network:
             stored(arrays, "sure_keys", np.uint32, None),
             stored(arrays, "sure_labels", np.uint16, None),
         )
-        return cls(Trunk.from_state(State({}, arrays)), head)
+        return cls(Trunk.from_state(State(settings, arrays)), head)
 
 
 def scan_names(number: int) -> tuple[str, str]:

@@ -49,6 +49,11 @@ class Text(NamedTuple):
         spell, starts = self.words.__getitem__, self.starts
         return [list(map(spell, self.tokens[starts[n] : starts[n + 1]].tolist())) for n in numbers]
 
+    def take(self, numbers: Numbers) -> Text:
+        """Return these sentences, which may repeat."""
+        starts = np.append(0, self.lengths[numbers].cumsum())
+        return Text(self.words, self.tokens[self.sites(numbers)], starts)
+
     def sites(self, numbers: Numbers) -> Numbers:
         """Where the tokens of these sentences are."""
         return ranges(self.starts[numbers], self.starts[numbers + 1])
@@ -57,7 +62,7 @@ class Text(NamedTuple):
 class Targets(NamedTuple):
     """Probabilities of a few labels for each token of a Text; all 0 where nothing is known."""
 
-    labels: NDArray[np.int16]  # [tokens, few]
+    labels: NDArray[np.signedinteger]  # [tokens, few]
     probabilities: NDArray[np.float16]
 
     @classmethod
@@ -69,6 +74,29 @@ class Targets(NamedTuple):
             (numbers >= 0).astype(np.float16),
         )
         return cls(np.pad(labels[:, None], more), np.pad(probabilities[:, None], more))
+
+    @classmethod
+    def joined(cls, parts: Iterable[Targets]) -> Targets:
+        """Put the tokens of several parts, which are equally wide, in a row."""
+        return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+    def best(self) -> NDArray[np.int32]:
+        """Return each token's first label, or -1 where nothing is known."""
+        return np.where(self.probabilities[:, 0] > 0, self.labels[:, 0], -1).astype(np.int32)
+
+    def take(self, tokens: Numbers) -> Targets:
+        return Targets(self.labels[tokens], self.probabilities[tokens])
+
+
+def sites_at(offsets: Numbers, lengths: Numbers) -> tuple[Numbers, Flags, Flags]:
+    """Return the sites [sites, offsets], and whether each lies before its sentence or after it."""
+    ends = lengths.cumsum()
+    sites = np.arange(lengths.sum())[:, None] + offsets
+    return (
+        sites,
+        sites < (ends - lengths).repeat(lengths)[:, None],
+        sites >= ends.repeat(lengths)[:, None],
+    )
 
 
 def ranges(starts: Numbers, ends: Numbers) -> Numbers:

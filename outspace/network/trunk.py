@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,14 +23,14 @@ from outspace.network.affine import (
     rectified,
     summed,
 )
-from outspace.network.layers import scan_names
+from outspace.network.layers import Trunk, scan_names
 from outspace.network.text import Numbers
-from outspace.network.vocabulary import Floats, Keys
+from outspace.network.vocabulary import Floats, Keys, Vocabulary
 
 WORD_UNITS, INNER_UNITS, STATE_UNITS = 64, 128, 64
 WINDOW = 5
 _POSITIONS = np.arange(WINDOW, dtype=np.int32)
-_NO_LATER = Scale(0)
+_GATE_SHIFT = np.array([2, 0], np.float32)  # A gate is shut at -2 here, and at 0 in the core.
 
 
 @dataclass
@@ -40,6 +41,36 @@ class Parameters:
     rows: Floats
     vectors: Floats  # fixed, of the first keys
     dense: Weights  # with the vectors' "projection"
+    n_views: int  # of a word
+
+    @staticmethod
+    def untrained(
+        vocabulary: Vocabulary, n_hidden: int, n_scans: int, rng: np.random.Generator
+    ) -> Parameters:
+        keys, vectors, n_views = vocabulary
+        dense = WordLayer.new(vectors.shape[1], rng) | WindowLayer.new(n_hidden, rng)
+        for number in range(n_scans):
+            dense |= ScanLayer.new(number, n_hidden, rng)
+        # A row starts at 0, so that one which is hardly trained adds no noise.
+        rows = np.zeros((len(keys), WORD_UNITS), np.float32)
+        return Parameters(keys, rows, vectors, dense, n_views)
+
+    @staticmethod
+    def of_trunk(trunk: Trunk) -> Parameters:
+        """Make a finished trunk trainable again. Its vectors stay added into its rows."""
+        rows, dense = WordLayer.dequantize(trunk.rows, trunk.layers)
+        dense |= WindowLayer.dequantize(trunk.layers)
+        for number in range(trunk.n_scans):
+            dense |= ScanLayer.dequantize(number, trunk.layers)
+        return Parameters(trunk.keys, rows, np.empty((0, 0), np.float32), dense, trunk.n_views)
+
+    @property
+    def n_hidden(self) -> int:
+        return int(self.dense["spread"].shape[1]) // WINDOW
+
+    @property
+    def n_scans(self) -> int:
+        return next(number for number in count() if scan_names(number)[0] not in self.dense)
 
 
 class WordLayer:
@@ -72,9 +103,9 @@ class WordLayer:
         gradients.touched = touched
         gradients.rows = summed(d_summed, which.astype(np.int32), len(touched), self._types)
 
-    def quantize(self) -> tuple[NDArray[np.uint8], Layers, Scale]:
+    def quantize(self, word: Scale | None) -> tuple[NDArray[np.uint8], Layers, Scale]:
         """Return the rows with their vectors added in, the layers, and the output's scale."""
-        word = Scale.fitting(np.vstack([self._summed, self.output]), signed=True)
+        word = word or Scale.fitting(np.vstack([self._summed, self.output]), signed=True)
         inner = Scale.fitting(self._inner.output)
         rows, vectors = self._parameters.rows.copy(), self._parameters.vectors
         rows[: len(vectors)] += vectors @ self._parameters.dense["projection"]
@@ -93,14 +124,13 @@ class WordLayer:
 class WindowLayer:
     """Hidden units for each site: the rectified sum of a term from each of five words."""
 
-    def __init__(self, weights: Weights, words: Floats, windows: Places, kept: Floats | None):
+    def __init__(self, weights: Weights, words: Floats, windows: Places, kept: Floats | float):
         """`windows` [sites, WINDOW] numbers the words. `kept` holds the factors of dropout."""
         self._spread, self._kept = Affine(weights, "spread", words), kept
         self._terms = self._spread.output.reshape(len(words) * WINDOW, -1)
         self._sites, self._used = entries(np.add(windows * WINDOW, _POSITIONS))
         self.output = rectified(summed(self._terms, self._sites, len(windows), self._used))
-        if kept is not None:
-            self.output *= kept
+        self.output *= kept
 
     @staticmethod
     def new(n_hidden: int, rng: np.random.Generator) -> Weights:
@@ -108,12 +138,11 @@ class WindowLayer:
 
     def backward(self, slope: Floats, gradients: Gradients) -> Floats:
         slope = slope * (self.output > 0)
-        if self._kept is not None:
-            slope *= self._kept
+        slope *= self._kept
         d_terms = summed(slope, self._used, len(self._terms), self._sites)
         return self._spread.backward(d_terms.reshape(self._spread.output.shape), gradients)
 
-    def quantize(self, word: Scale, later: Scale = _NO_LATER) -> tuple[Layers, Scale]:
+    def quantize(self, word: Scale, later: Scale) -> tuple[Layers, Scale]:
         """Return the layer and its output's scale, which is no finer than `later`."""
         # Only the sum of a site's terms matters, so each may shift to where it needs least room.
         terms = self._terms.reshape(-1, WINDOW, self.output.shape[1])
@@ -121,7 +150,7 @@ class WindowLayer:
         shifts = middles.mean(axis=0) - middles
         self._spread.bias = self._spread.bias + shifts.ravel()
         shifted = Scale.fitting((terms + shifts).reshape(self._terms.shape), signed=True)
-        steps = np.maximum(np.maximum(shifted.steps, later.steps), Scale.fitting(self.output).steps)
+        steps = np.maximum(shifted.steps, later.steps)
         return self._spread.quantize(word, Scale(np.tile(steps, WINDOW))), Scale(steps)
 
     @staticmethod
@@ -143,7 +172,9 @@ class ScanLayer:
         self._states = scan_states(self._terms.output, starts)
         self._kept_states = dropout.factors(self._states.shape)
         self._mix = Affine(weights, mix, np.hstack([hidden, self._states * self._kept_states]))
-        self._kept = dropout.factors(hidden.shape) * (self._mix.output > 0)
+        self._kept = np.multiply(
+            self._mix.output > 0, dropout.factors(hidden.shape), dtype=np.float32
+        )
         self.output = hidden + self._mix.output * self._kept
 
     @staticmethod
@@ -162,13 +193,25 @@ class ScanLayer:
         return slope + d_hidden + self._terms.backward(d_terms, gradients)
 
     def quantize(self, hidden: Scale) -> Layers:
-        """The core's gates run from 0 to 256, and its states count sixteenths of a level."""
         states, n_states = Scale.fitting(self._states, signed=True), self._states.shape[1]
         # A gate that is nearly shut keeps a state small, but its candidates must fit too.
         candidates = Scale.fitting(self._terms.output[:, n_states:], signed=True)
         states = states._replace(steps=np.maximum(states.steps, np.divide(candidates.steps, 4)))
-        self._terms.bias = self._terms.bias + np.array([2, 0], np.float32).repeat(n_states)
-        terms = Scale(np.append(np.full(n_states, 4 / 256), np.divide(states.steps, 16)))
-        return self._terms.quantize(hidden, terms) | self._mix.quantize(
-            hidden.beside(states), hidden
-        )
+        self._terms.bias = self._terms.bias + _GATE_SHIFT.repeat(n_states)
+        terms = self._terms.quantize(hidden, _terms_scale(states))
+        return terms | self._mix.quantize(hidden.beside(states), hidden)
+
+    @staticmethod
+    def dequantize(number: int, layers: Layers) -> Weights:
+        terms, mix = scan_names(number)
+        n_terms, n_hidden = layers[terms].weights.shape
+        hidden = Scale(np.full(n_hidden, RECTIFIED.steps))
+        states = SIGNED._replace(steps=np.full(n_terms // 2, SIGNED.steps))
+        weights = Affine.dequantize(layers, terms, hidden, _terms_scale(states))
+        weights[f"{terms} bias"] -= _GATE_SHIFT.repeat(n_terms // 2)
+        return weights | Affine.dequantize(layers, mix, hidden.beside(states), hidden)
+
+
+def _terms_scale(states: Scale) -> Scale:
+    """The core's gates run from 0 to 256, and its states count sixteenths of a level."""
+    return Scale(np.append(np.full_like(states.steps, 4 / 256), np.divide(states.steps, 16)))

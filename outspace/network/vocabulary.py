@@ -24,6 +24,7 @@ _WORDS_PER_AFFIX = 4  # in the rows that are allowed
 class Vocabulary(NamedTuple):
     keys: Keys  # those with a vector come first
     vectors: Floats
+    n_views: int  # of a word
 
 
 def choose(
@@ -45,7 +46,8 @@ def choose(
     affixes, n_words = np.unique(candidates, return_counts=True)
     shared = _commonest(affixes, n_words, _FEWEST_WORDS, most_words // _WORDS_PER_AFFIX)
     others = np.concatenate([np.array(BOUNDARY_KEYS, np.uint32), common, shared])
-    return Vocabulary(np.append(with_vectors, np.setdiff1d(others, with_vectors)), vectors)
+    keys = np.append(with_vectors, np.setdiff1d(others, with_vectors))
+    return Vocabulary(keys, vectors, n_views)
 
 
 def _commonest(keys: Keys, counts: NDArray[np.number], fewest: int, most: int) -> Keys:

@@ -6,7 +6,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
 import numpy as np
@@ -20,17 +20,28 @@ FORMAT = 3  # the newest; each version only adds to the one before
 _DOCUMENT = "model.json"
 # These hardly compress, and inflating them would slow every start.
 _STORED = ("keys.npy", "rows.npy")
+_LEAST_SHARED = 4096  # bytes
+_LENT = "lent:"  # before the name of an array that another file holds
 _MAX_DOCUMENT_BYTES = limits.MAX_MODEL_BYTES // 10  # Parsed, JSON takes many times its size.
 
 
-def pack(document: dict[str, Any], arrays: Arrays) -> bytes:
-    """Return the bytes of a file. The same contents always give the same bytes."""
-    text = json.dumps({"outspace_format": FORMAT, **document}, indent=1, allow_nan=False)
-    members = {_DOCUMENT: text.encode()}
+def pack(document: dict[str, Any], arrays: Arrays, lender: Arrays | None = None) -> bytes:
+    """Return the bytes of a file. The same contents always give the same bytes.
+
+    Equal arrays are stored once, and not at all if the `lender` has them.
+    """
+    members, sizes = {}, {}
+    holders = {_bytes(array): _LENT + name for name, array in (lender or {}).items()}
+    same_as: dict[str, str] = {}
     for name, array in arrays.items():
-        np.save(stream := io.BytesIO(), np.ascontiguousarray(array, array.dtype.newbyteorder("<")))
-        members[f"{name}.npy"] = stream.getvalue()
-    _check_sizes({name: len(data) for name, data in members.items()})
+        sizes[name] = len(data := _bytes(array))
+        if len(data) >= _LEAST_SHARED and (holder := holders.setdefault(data, name)) != name:
+            same_as[name] = holder
+        else:
+            members[f"{name}.npy"] = data
+    document = {"outspace_format": FORMAT, **document, **({"same_as": same_as} if same_as else {})}
+    members = {_DOCUMENT: json.dumps(document, indent=1, allow_nan=False).encode(), **members}
+    _check_sizes({_DOCUMENT: len(members[_DOCUMENT]), **sizes})
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, data in members.items():
             member = zipfile.ZipInfo(name)  # dated 1980
@@ -40,17 +51,28 @@ def pack(document: dict[str, Any], arrays: Arrays) -> bytes:
     return packed.getvalue()
 
 
-def unpack(file: IO[bytes]) -> tuple[dict[str, Any], Arrays]:
+def unpack(file: IO[bytes], lender: IO[bytes] | None = None) -> tuple[dict[str, Any], Arrays]:
     """Read a file, checking each member's CRC. Damage may raise any Exception."""
-    with zipfile.ZipFile(file) as archive:
-        members = {member.filename: member for member in archive.infolist()}
-        _check_sizes({name: member.file_size for name, member in members.items()})
+    with ExitStack() as stack:
+        archives = {
+            prefix: stack.enter_context(zipfile.ZipFile(each))
+            for prefix, each in (("", file), (_LENT, lender))
+            if each is not None
+        }
+        members = {
+            prefix + member.filename: (archive, member)
+            for prefix, archive in archives.items()
+            for member in archive.infolist()
+        }
+        sizes = {member.filename: member.file_size for member in archives[""].infolist()}
+        _check_sizes(sizes)
 
         def read(name: str) -> bytes:
-            if members[name].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            archive, member = members[name]
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise ValueError(f"{name} is packed in an unknown way")
-            with archive.open(members[name]) as member:
-                return member.read(members[name].file_size + 1)  # whatever it really inflates to
+            with archive.open(member) as stream:
+                return stream.read(member.file_size + 1)  # whatever it really inflates to
 
         document = json.loads(read(_DOCUMENT))
         version = document["outspace_format"]
@@ -61,7 +83,11 @@ def unpack(file: IO[bytes]) -> tuple[dict[str, Any], Arrays]:
             )
         if version not in range(1, FORMAT + 1):
             raise ValueError(f"there is no format version {version}")
-        return document, {n[:-4]: _array(read(n)) for n in members if n.endswith(".npy")}
+        holders = {name[:-4]: name for name in sizes if name.endswith(".npy")}
+        holders |= {name: f"{holder}.npy" for name, holder in document.pop("same_as", {}).items()}
+        _check_sizes(sizes | {f"{n}.npy": members[x][1].file_size for n, x in holders.items()})
+        held = {holder: _array(read(holder)) for holder in dict.fromkeys(holders.values())}
+        return document, {name: held[holder] for name, holder in holders.items()}
 
 
 @contextmanager
@@ -83,6 +109,11 @@ def _check_sizes(sizes: dict[str, int]) -> None:
             f"unpacked, it has {sum(sizes.values()):,} bytes; the limit is "
             f"{limits.MAX_MODEL_BYTES:,}, a tenth of that for labels, templates and word lists"
         )
+
+
+def _bytes(array: NDArray[Any]) -> bytes:
+    np.save(stream := io.BytesIO(), np.ascontiguousarray(array, array.dtype.newbyteorder("<")))
+    return stream.getvalue()
 
 
 def _array(data: bytes) -> NDArray[Any]:

@@ -85,10 +85,12 @@ def dump(contents: Contents) -> bytes:
     return archive.pack(document, arrays)
 
 
-def parse(file: IO[bytes], functions: Mapping[str, Any]) -> Predictor | Contents:
+def parse(
+    file: IO[bytes], functions: Mapping[str, Any], lender: IO[bytes] | None = None
+) -> Predictor | Contents:
     """Read what `dump` or `schema.dump` wrote. Raises ModelError."""
     with archive.blaming_damage():
-        document, arrays = archive.unpack(file)
+        document, arrays = archive.unpack(file, lender)
         if document["kind"] in ("pipeline", "parser"):
             if functions:
                 raise ModelError(

@@ -15,8 +15,13 @@ from outspace.storage import contents
 from outspace.storage.contents import Contents
 from outspace.support.paths import expanded
 
-BUNDLED = ("en-pos", "en-upos", "en-chunk", "en-ner")
-_FOLDER = pathlib.Path(__file__).parent.parent / "models"
+# The others are heads, whose files borrow the word rows, or the whole trunk, from the first.
+BUNDLED = ("en", "en-parse", "en-ner", "en-pos", "en-upos", "en-chunk")
+FOLDER = pathlib.Path(__file__).parent.parent / "models"
+
+
+def file_name(bundled: str) -> str:
+    return f"{bundled}.bin" if bundled == "en" else f"{bundled}.head"
 
 
 def open_predictor(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Predictor:
@@ -28,8 +33,8 @@ def open_predictor(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Pre
 
 def open_model(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Predictor | Contents:
     if isinstance(model, str | os.PathLike):
-        with _open(model) as file:
-            return _parse(file, functions, os.fspath(model))
+        with _open(model) as file, _open("en") if model in BUNDLED[1:] else nullcontext() as lender:
+            return _parse(file, functions, os.fspath(model), lender)
     if not hasattr(model, "read"):
         raise TypeError(f"expected a model's name, path or binary file, not {type(model).__name__}")
     return _parse(model, functions, "the model")
@@ -43,16 +48,18 @@ def write_model(path: Path | IO[bytes], data: bytes) -> None:
         file.write(data)
 
 
-def _parse(file: IO[bytes], functions: Mapping[str, Any], name: str) -> Predictor | Contents:
+def _parse(
+    file: IO[bytes], functions: Mapping[str, Any], name: str, lender: IO[bytes] | None = None
+) -> Predictor | Contents:
     try:
-        return contents.parse(file, functions)
+        return contents.parse(file, functions, lender)
     except ModelError as error:
         raise ModelError(f"cannot load {name}: {error}") from None
 
 
 def _open(model: Path) -> IO[bytes]:
     try:
-        return (_FOLDER / f"{model}.bin" if model in BUNDLED else expanded(model)).open("rb")
+        return (FOLDER / file_name(str(model)) if model in BUNDLED else expanded(model)).open("rb")
     except FileNotFoundError:
         raise ModelError(
             f"cannot load {os.fspath(model)}: there is no such file, and the bundled models are "

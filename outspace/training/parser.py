@@ -9,9 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from outspace._core.scoring import MOST_VIEWS
 from outspace.formats.treebank import GoldSentence
+from outspace.network import vocabulary
 from outspace.network.parser.batches import Noise
 from outspace.network.parser.fitting import Fitting, Schedule
+from outspace.network.parser.floats import FloatParser
 from outspace.network.parser.layers import ParserNetwork
 from outspace.network.text import Text
 from outspace.options import Options
@@ -27,30 +30,26 @@ Sentences = Sequence[GoldSentence]
 
 _FOLD_BLOCKS = 20  # Neighbouring sentences share their rare words, so folds are made of blocks.
 _FOLD_EPOCHS = 0.5  # as a share of the main network's
-_MOST_HELD_OUT, _MOST_FOR_COST = 25_000, 100_000  # words
-_GOLD_SHARE, _MOST_REPEATS = 0.3, 8  # of gold sentences, beside a teacher's
+MOST_HELD_OUT, MOST_FOR_COST = 25_000, 100_000  # words
+_MOST_FORMS = 40_000
 
 
-def train_parser(
-    gold: Sentences, dev: Sentences, options: Options, silver: Sentences = ()
-) -> TreePredictor:
-    """Train on `gold`, and on any `silver` sentences, which a teacher labelled.
+def train_parser(gold: Sentences, dev: Sentences, options: Options) -> TreePredictor:
+    """Train a network, a cost and a linear tagger of UPOS.
 
     A network makes few mistakes on what it has learned, so the cost must learn from others: the
-    held-out sentences, some silver ones, and each half of the gold as a network of the other half
-    scores it. Those two networks are trained on a second thread.
+    held-out sentences, and each half of the gold as a network of the other half scores it. Those
+    two networks are trained on a second thread.
     """
-    coding = TreeCoding([*gold, *silver])
+    coding = TreeCoding(gold)
     learned, held_out = (
         (gold, dev) if _with_trees(dev) or (dev and not _with_trees(gold)) else _split(gold)
     )
-    taught, unseen_silver = _split(silver) if silver else ([], [])
-    repeats = int(np.clip(_GOLD_SHARE * _n_words(taught) / _n_words(gold), 1, _MOST_REPEATS))
-    early, everything = (coding.encode([*taught, *repeats * list(x)]) for x in (learned, gold))
-    schedule = _schedule(_n_words(taught) + _n_words(gold), options)
+    early, everything = coding.encode(learned), coding.encode(gold)
+    schedule = schedule_for(_n_words(gold), options)
     trainer = _Trainer(coding, options.seed)
-    halves = _halves(learned) if not silver and _with_trees(gold) and len(learned) > 1 else []
-    total = schedule.epochs * len(everything.heads)
+    halves = _halves(learned) if _with_trees(gold) and len(learned) > 1 else []
+    total = schedule.epochs * _n_words(gold)
     with (
         threadpool_limits(1 if halves else None, "blas"),
         Progress(
@@ -61,23 +60,19 @@ def train_parser(
         try:
             pairs = zip(halves, reversed(halves), strict=True)
             folds = [second_thread.submit(trainer.fold, *pair, schedule) for pair in pairs]
-            # Repeats must not give a row to a word that was used once.
-            network = trainer.new(Text.of(s.forms for s in (*gold, *taught)), schedule, bar.update)
-            network.run_steadily(early, coding.encode(_sample(held_out, _MOST_HELD_OUT)))
+            network = trainer.new(everything.text, schedule, bar.update)
+            network.run_steadily(early, coding.encode(_sample(held_out, MOST_HELD_OUT)))
             # A part that was held out is learned in the end, so the cost meets it before that.
-            earlier = network.finished() if learned is not gold and schedule.epochs > 1 else None
+            earlier = _finished(network) if learned is not gold and schedule.epochs > 1 else None
             network.cool_down(everything)
             others = [future.result() for future in folds]
         finally:
             trainer.is_abandoned = True
-    finished = network.finished()
-    if silver:
-        others = [trainer.unseen(finished, unseen_silver, _MOST_FOR_COST)]
-    tuning = trainer.unseen(earlier or finished, held_out, _MOST_HELD_OUT)
+    finished = _finished(network)
+    tuning = unseen(earlier or finished, coding, held_out, MOST_HELD_OUT)
     model = with_cost(tuning, others, options) if tuning.words else tuning.model
     report = {"words": _n_words(gold), "epochs": network.n_epochs, **model.report}
-    # With a teacher's labels, few words are rare.
-    tagger = None if silver else train_upos(gold, coding.labels, options.seed)
+    tagger = train_upos(gold, coding.labels, options.seed)
     return TreePredictor(replace(model, network=finished, report=report), options, tagger)
 
 
@@ -90,8 +85,10 @@ class _Trainer:
     is_abandoned: bool = False  # Set it to stop a fold on another thread.
 
     def new(self, text: Text, schedule: Schedule, report: Callable[[int], object]) -> Fitting:
-        n_relations = len(self.coding.labels.relations)
-        return Fitting(text, self.coding.tag_set(), n_relations, schedule, self.seed, report)
+        rng, n_relations = np.random.default_rng(self.seed), len(self.coding.labels.relations)
+        chosen = vocabulary.choose(text, _MOST_FORMS, n_views=MOST_VIEWS)
+        network = FloatParser.new(chosen, self.coding.tag_set(), n_relations, rng)
+        return Fitting(network, schedule, rng, report)
 
     def fold(self, own: Sentences, other: Sentences, schedule: Schedule) -> Unseen:
         """Train on one half of the sentences, to score the other."""
@@ -99,17 +96,25 @@ class _Trainer:
         network = self.new(data.text, schedule._replace(epochs=epochs), self._check_abandoned)
         network.run_steadily(data)
         network.cool_down(data)
-        return self.unseen(network.finished(), other, _MOST_FOR_COST // 2)
-
-    def unseen(self, network: ParserNetwork, sentences: Sentences, most_words: int) -> Unseen:
-        model = TreeModel(network, self.coding.labels, np.zeros(N_WEIGHTS, np.float32))
-        trees = _with_trees(sentences)
-        whole = [each for each in trees if all(each.deprels)]
-        return _unseen(model, _sample(whole or trees, most_words))
+        return unseen(_finished(network), self.coding, other, MOST_FOR_COST // 2)
 
     def _check_abandoned(self, n_words: int) -> None:
         if self.is_abandoned:
             raise CancelledError
+
+
+def _finished(fitting: Fitting) -> ParserNetwork:
+    return fitting.network.quantize(fitting.sample())[0]
+
+
+def unseen(
+    network: ParserNetwork, coding: TreeCoding, sentences: Sentences, most_words: int
+) -> Unseen:
+    """Pair a network, which has no cost yet, with a sample of the sentences that have trees."""
+    model = TreeModel(network, coding.labels, np.zeros(N_WEIGHTS, np.float32))
+    trees = _with_trees(sentences)
+    whole = [each for each in trees if all(each.deprels)]
+    return _unseen(model, _sample(whole or trees, most_words))
 
 
 def search_errors(predictor: TreePredictor, sentences: Sentences) -> dict[str, float]:
@@ -126,7 +131,7 @@ def search_errors(predictor: TreePredictor, sentences: Sentences) -> dict[str, f
     }
 
 
-def _schedule(n_words: int, options: Options) -> Schedule:
+def schedule_for(n_words: int, options: Options) -> Schedule:
     """A small treebank is passed over more often, in smaller batches, and with more noise."""
     need = float(np.clip((20_000 / n_words) ** 0.4, 0, 1.2))  # of noise
     return Schedule(

@@ -15,12 +15,19 @@ _WRITES = {"upos": "upos", "xpos": "xpos", "feats": "feats", "heads": "head", "d
 
 
 def train_components(
-    gold: Sequence[GoldSentence],
-    dev: Sequence[GoldSentence],
-    options: Options,
-    silver: Sequence[GoldSentence] = (),
+    gold: Sequence[GoldSentence], dev: Sequence[GoldSentence], options: Options
 ) -> list[Component]:
-    """Learn each column that the treebank has. `silver` sentences were labelled by a teacher."""
+    """Learn each of the ten columns that the treebank fills."""
+    components: list[Component] = []
+    if writes := parser_columns(gold):
+        components.append(ParserComponent(train_parser(gold, dev, options), writes))
+    if "lemmas" in columns_of(gold):
+        components.append(train_lemmatizer(gold))
+    return components
+
+
+def parser_columns(gold: Sequence[GoldSentence]) -> tuple[str, ...]:
+    """Name the document's columns that a parser can learn. Raises ValueError if they conflict."""
     columns = set(columns_of(gold))
     if "heads" not in columns:
         columns.discard("deprels")
@@ -30,10 +37,4 @@ def train_components(
             f"no sentence has all of {', '.join(tags).upper()}, which are learned together; "
             "fill them in some sentences, or leave one of those columns empty in every file"
         )
-    writes = tuple(column for name, column in _WRITES.items() if name in columns)
-    components: list[Component] = []
-    if writes:
-        components.append(ParserComponent(train_parser(gold, dev, options, silver), writes))
-    if "lemmas" in columns:
-        components.append(train_lemmatizer([*gold, *silver]))
-    return components
+    return tuple(column for name, column in _WRITES.items() if name in columns)

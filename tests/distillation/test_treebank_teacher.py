@@ -1,5 +1,6 @@
 """A tiny transformer learns an invented treebank, and teaches a pipeline."""
 
+import zipfile
 from dataclasses import replace
 from itertools import chain
 
@@ -10,9 +11,9 @@ from tiny_transformers import make
 
 import outspace
 from outspace.distillation import pipeline
-from outspace.distillation.pipeline import labelled_sentences
 from outspace.distillation.teachers import labelling
 from outspace.formats.treebank import ROOT, columns_of
+from outspace.frontends.base import predictor_of
 from outspace.network.text import Text
 
 pytest.importorskip("torch", reason="needs the teach extra")
@@ -38,7 +39,7 @@ def quick(monkeypatch):
 def labelled(encoder, gold, sentences, folder, epochs=1):
     treebank.fine_tune(str(encoder), gold, folder / "teacher", 1, epochs, 0)
     teacher = treebank.TreebankTeacher(str(folder / "teacher"))
-    return labelled_sentences(teacher, Text.of(sentences), folder, None)
+    return pipeline.sentences_of(pipeline.labelled(teacher, Text.of(sentences), folder, None))
 
 
 def test_it_learns_every_column(encoder, tmp_path):
@@ -106,12 +107,34 @@ def test_the_command_teaches_a_pipeline_and_python_reuses_its_work(encoder, file
 
     seen, dates = [], {path: path.stat().st_mtime_ns for path in files.rglob("*.npz")}
     monkeypatch.setattr(treebank, "fine_tune", None)
-    monkeypatch.setattr(pipeline, "train_components", lambda *data: seen.extend(data[3]) or [])
+    monkeypatch.setattr(pipeline.parser, "train", lambda *data: seen.append(data[2].text) or 1 / 0)
     options = {"task": "pipeline", "cache": "work", "teacher_epochs": 8}
-    outspace.teach(encoder, "plain.txt", outspace.read("gold.conllu"), **options)
+    with pytest.raises(ZeroDivisionError):  # once the text is labelled
+        outspace.teach(encoder, "plain.txt", outspace.read("gold.conllu"), **options)
     assert len(dates) > 2 and all(path.stat().st_mtime_ns == dates[path] for path in dates)
     expected = [each.forms for each in invented_treebank.sentences(100, seed=2)]
-    assert sum(each.forms in expected for each in seen) > 90
+    assert sum(each in expected for each in seen[0].sentences(range(len(seen[0].lengths)))) > 90
+
+
+def test_entities_in_the_treebank_are_learned_on_the_parsers_trunk(encoder, files):
+    """Every noun is marked, so that there is much to learn from."""
+    lines = [line.split("\t") for line in (files / "gold.conllu").read_text("utf-8").split("\n")]
+    for row in lines:
+        if row[3:4] == ["NOUN"]:
+            row[9] = "NER=B-THING" if row[9] == "_" else f"{row[9]}|NER=B-THING"
+    (files / "gold.conllu").write_text("\n".join(map("\t".join, lines)), "utf-8")
+    (files / "vectors.txt").write_text("du 1 0\nle 0 1\nunseen 1 1\n")
+    options = {"cache": "work", "teacher_epochs": 3, "epochs": 4, "units": 64}
+    taught = outspace.teach(
+        encoder, "plain.txt", "gold.conllu", "vectors.txt", task="pipeline", **options
+    )
+    taught.save("m")
+    parser, _, entities = (loaded := outspace.load("m")).models
+    assert predictor_of(entities).encoder.network.trunk is parser.predictor.model.network.trunk
+    assert sum(name.endswith("rows.npy") for name in zipfile.ZipFile("m").namelist()) == 1
+    document = loaded.annotate("Du bagitir gemakoten le sopetus.")
+    nouns = [token.text for token in document if token.upos == "NOUN"]
+    assert [entity.text for entity in document.entities] == nouns == ["bagitir", "sopetus"]
 
 
 def test_a_pipelines_text_is_labelled_on_a_cluster_as_it_is_here(encoder, tmp_path):
@@ -122,7 +145,8 @@ def test_a_pipelines_text_is_labelled_on_a_cluster_as_it_is_here(encoder, tmp_pa
     settings = {"processes": False, "n_workers": 1, "threads_per_worker": 1}
     with distributed.LocalCluster(dashboard_address=None, **settings) as cluster:
         text, address = Text.of(each.forms for each in gold), cluster.scheduler_address
-        assert labelled_sentences(teacher, text, tmp_path / "other", address) == here
+        there = pipeline.labelled(teacher, text, tmp_path / "other", address)
+        assert pipeline.sentences_of(there) == here
 
 
 @pytest.mark.parametrize(
@@ -130,7 +154,7 @@ def test_a_pipelines_text_is_labelled_on_a_cluster_as_it_is_here(encoder, tmp_pa
     [
         ("--teacher hf:x", "needs a treebank"),
         ("--teacher spacy:x --gold gold.conllu", "is a Hugging Face encoder"),
-        ("--teacher hf:x --gold gold.conllu --units 64", "--units is for a single model"),
+        ("--teacher hf:x --gold gold.conllu --label x", "--label is for a single model"),
         ("--teacher hf:x --gold plain.txt", "plain.txt, line 1"),
     ],
 )

@@ -8,6 +8,8 @@ from outspace.network import fitting, vocabulary
 from outspace.network.batches import Batcher
 from outspace.network.floats import FloatNetwork
 from outspace.network.text import Targets, Text
+from outspace.network.trunk import ScanLayer
+from outspace.network.words import WordTypes
 from outspace.search.labels import PlainCoding
 
 SENTENCES, GOLD = examples("tagger", 300)
@@ -15,10 +17,13 @@ TEXT, CODING = Text.of(SENTENCES), PlainCoding.fit(GOLD)
 TARGETS, NUMBERS = Targets.certain(CODING.encode(GOLD), 2), np.arange(len(SENTENCES))
 
 
-def untrained(rng):
+def untrained(rng, n_scans=0):
     vectors = [([*TEXT.words[:9], "zebra"], rng.normal(size=(10, 7)).astype(np.float32))]
     chosen = vocabulary.choose(TEXT, 100, vectors)
-    return FloatNetwork.new(chosen, len(CODING.names), 32, (-1, 0, 2), rng)
+    network = FloatNetwork.new(chosen, len(CODING.names), 32, (-1, 0, 2), rng)
+    for number in range(n_scans):
+        network.dense |= ScanLayer.new(number, 32, rng)
+    return network
 
 
 def steps_of(network):
@@ -27,9 +32,9 @@ def steps_of(network):
     )
 
 
-def plain_batch(network):
-    batcher = Batcher(network, TEXT, TARGETS)
-    return batcher._batch(TEXT.starts[:-1], TEXT.starts[1:], np.zeros_like(NUMBERS))[0]
+def plain_words(network):
+    types = WordTypes(network, TEXT)
+    return types.plain(types.of_words[0, TEXT.tokens], TEXT.lengths)
 
 
 def test_the_gradients_are_those_that_small_changes_show():
@@ -38,8 +43,9 @@ def test_the_gradients_are_those_that_small_changes_show():
     for array in (network.rows, *network.dense.values()):
         array += rng.normal(0, 0.03, array.shape)
     batch = next(Batcher(network, TEXT, TARGETS).epoch(NUMBERS, 30, 0.2, rng))
-    batch.labels[:, 1], batch.probabilities[:, 1], batch.probabilities[0] = 1, 0.25, 0
-    assert len(network.forward(batch)[-1].doubtful) == len(batch.windows)  # or the loss could jump
+    labels, probabilities = batch.targets
+    labels[:, 1], probabilities[:, 1], probabilities[0] = 1, 0.25, 0
+    assert len(network.forward(batch.words)[-1].doubtful) == len(labels)  # or the loss could jump
     gradients = network.gradients(batch)
     of_rows = np.zeros_like(network.rows)
     of_rows[gradients.touched] = gradients.rows
@@ -57,16 +63,16 @@ def test_the_gradients_are_those_that_small_changes_show():
         assert (losses[0] - losses[1]) / 2 == pytest.approx((slope * step).sum(), rel=0.03), name
 
 
-@pytest.fixture(scope="module")
-def fitted():
-    network = untrained(rng := np.random.default_rng(0))
+@pytest.fixture(scope="module", params=[0, 2], ids=["window", "scans"])
+def fitted(request):
+    network = untrained(rng := np.random.default_rng(0), request.param)
     schedule = fitting.Schedule(8, 64, 0.003, 0.02, 0.003)
     return network, fitting.fit(network, TEXT, TARGETS, NUMBERS, schedule, rng)
 
 
 def test_it_learns_and_quantizing_keeps_its_scores(fitted):
     floats, finished = fitted
-    exact, nats = floats.forward(plain_batch(floats))[-1].scores, steps_of(finished) / STEPS_PER_NAT
+    exact, nats = floats.forward(plain_words(floats))[-1].scores, steps_of(finished) / STEPS_PER_NAT
     assert np.mean(nats.argmax(axis=1) == TARGETS.labels[:, 0]) > 0.9
     assert np.abs(exact - exact.mean(axis=1, keepdims=True) - nats).mean() < 0.1
 
@@ -74,7 +80,8 @@ def test_it_learns_and_quantizing_keeps_its_scores(fitted):
 def test_dequantizing_and_quantizing_again_keeps_its_scores(fitted):
     finished = fitted[1]
     again = FloatNetwork.dequantize(finished)
-    again = again.quantize(plain_batch(again), finished.head.sure_keys, finished.head.sure_labels)
+    sure = finished.head.sure_keys, finished.head.sure_labels
+    again = again.quantize(plain_words(again), sure)
     assert np.abs(steps_of(again) - steps_of(finished)).mean() < 0.15 * STEPS_PER_NAT
 
 

@@ -16,17 +16,19 @@ from outspace.network import vocabulary
 from outspace.network.affine import Dropout
 from outspace.network.optimizer import Optimizer
 from outspace.network.parser.batches import Noise, TreeBatcher, TreeText
-from outspace.network.parser.floats import FloatParser, _Pass
-from outspace.network.text import Text
+from outspace.network.parser.floats import FloatParser, TreeTargets, _Pass
+from outspace.network.text import Targets, Text
 from outspace.search.trees import TreeModel
 from outspace.training.trees import TreeCoding
 
 
-def untrained(sentences, seed=0):
-    coding, rng = TreeCoding(sentences), np.random.default_rng(seed)
+def untrained(sentences, n_entity_labels=0):
+    coding, rng = TreeCoding(sentences), np.random.default_rng(0)
     data = coding.encode(sentences)
     chosen = vocabulary.choose(data.text, 1000, n_views=MOST_VIEWS)
-    network = FloatParser.new(chosen, coding.tag_set(), len(coding.labels.relations), rng)
+    network = FloatParser.new(
+        chosen, coding.tag_set(), len(coding.labels.relations), rng, n_entity_labels
+    )
     return coding, network, TreeBatcher(network, data)
 
 
@@ -39,13 +41,21 @@ def partly_labelled():
 
 @pytest.mark.parametrize("rate", [0, 0.3])
 def test_every_arrays_gradient_is_the_slope_of_the_loss(rate):
-    _, network, batcher = untrained(partly_labelled())
+    _, network, batcher = untrained(partly_labelled(), n_entity_labels=3)
     rng = np.random.default_rng(1)
     arrays = {"rows": network.rows} | {k: v for k, v in network.dense.items() if v.size}
     for array in arrays.values():  # Arrays that start at 0 would hide the gradients of others.
         array += rng.normal(0, 0.05, array.shape)
     batch = next(batcher.epoch(1000, Noise(views=0.2), rng))
-    assert all(min(x) == -1 for x in (batch.coarse, batch.fine, batch.heads, batch.relations))
+    assert all(each.probabilities.min() == 0 for each in batch.targets)
+    # As a teacher would, give every label a rival, and some words an entity.
+    coarse, fine, offsets, relations, entities = batch.targets
+    entities.labels[::2], entities.probabilities[::2] = 2, 1
+    soft = (
+        Targets(np.hstack([labels, 0 * labels]), probabilities * np.float16([0.75, 0.25]))
+        for labels, probabilities in (coarse, fine, offsets, relations, entities)
+    )
+    batch = batch._replace(targets=TreeTargets(*soft))
 
     def gradients():
         return network.gradients(batch, Dropout(rate, np.random.default_rng(2)))
@@ -70,9 +80,27 @@ def test_every_arrays_gradient_is_the_slope_of_the_loss(rate):
 def test_unknown_labels_teach_nothing():
     _, network, batcher = untrained(partly_labelled())
     batch = next(batcher.plain(1000, np.random.default_rng(0)))
-    unknown = dict.fromkeys(["coarse", "fine", "heads", "relations"], 0 * batch.heads - 1)
-    found = network.gradients(batch._replace(**unknown))
+    for each in batch.targets:
+        each.probabilities[:] = 0
+    found = network.gradients(batch)
     assert found.loss == 0 and not any(x.any() for x in (found.rows, *found.dense.values()))
+
+
+def test_the_gradients_of_two_batches_add_up_to_that_of_both():
+    sentences, rng = partly_labelled(), np.random.default_rng(0)
+    coding, network, _ = untrained(sentences)
+    first, second, both = (
+        network.gradients(next(TreeBatcher(network, coding.encode(some)).plain(1000, rng)))
+        for some in (sentences[:2], sentences[2:], sentences)
+    )
+    added = first.add(second)
+    assert added.loss == pytest.approx(both.loss) and (added.touched == both.touched).all()
+    assert np.allclose(added.rows, both.rows, atol=1e-4)
+    assert all(np.allclose(added.dense[name], x, atol=1e-3) for name, x in both.dense.items())
+
+
+def heads_of(batch):
+    return TreeText(None, batch.targets).heads
 
 
 def test_training_lowers_the_loss_and_integers_keep_the_scores():
@@ -84,16 +112,16 @@ def test_training_lowers_the_loss_and_integers_keep_the_scores():
         losses.append((gradients := network.gradients(sample)).loss)
         optimizer.step(gradients, 1)
     assert losses[-1] < losses[0] / 3
-    model = TreeModel(network.quantize(sample), coding.labels, np.zeros(1, np.float32))
+    model = TreeModel(network.quantize(sample.words)[0], coding.labels, np.zeros(1, np.float32))
     agreed = []
     for each in sentences[:12]:
         batch = next(TreeBatcher(network, coding.encode([each])).plain(1000, rng))
-        floats = _Pass(network, batch, Dropout(0, rng))
+        floats = _Pass(network, batch.words)
         whole, sites = twin.Sentence(model, each.forms), np.arange(len(each))
-        relations = floats.arcs.relations(batch.heads)[1].output
+        relations = floats.arcs.relations(heads_of(batch))[1].output
         for exact, steps in (
             (floats.arcs.scores, np.array(whole.heads)),
-            (relations, whole.relations[sites, batch.heads]),
+            (relations, whole.relations[sites, heads_of(batch)]),
         ):
             assert np.std(exact - steps / STEPS_PER_NAT) < 0.04 * exact.std()
             assert abs(np.mean(exact - steps / STEPS_PER_NAT)) < 0.04 * exact.std()
@@ -123,17 +151,20 @@ def random_trees(lengths, seed=0):
     text = Text.of([f"w{rng.randrange(9)}" for _ in range(length)] for length in lengths)
     heads, tokens = np.array(heads), np.arange(len(heads), dtype=np.int32)
     relations = np.select([heads < 0, heads == tokens], [-1, 0], 1 + tokens % 2).astype(np.int32)
-    return TreeText(text, tokens, tokens % 3 // 2, heads, relations)
+    offsets = Targets(np.where(heads < 0, 0, heads - tokens)[:, None], (heads >= 0)[:, None] * 1.0)
+    coarse, fine, relations = map(Targets.certain, (tokens, tokens % 3 // 2, relations))
+    return TreeText(text, TreeTargets(coarse, fine, offsets, relations, fine))
 
 
 def test_grafted_sentences_are_trees_that_keep_their_arcs():
     data, rng = random_trees([1, 2, 3, 5, 8, 13, 21] * 8), np.random.default_rng(0)
     batcher, n_grafts = TreeBatcher(untrained(partly_labelled())[1], data), 0
+    fine, relations = data.targets.fine.best(), data.targets.relations.best()
     for batch in (x for _ in range(5) for x in batcher.epoch(60, Noise(1, 0.5, 0.2), rng)):
-        sources = batch.coarse
-        assert (batch.relations == data.relations[sources]).all()
-        for first, end in pairwise(batch.starts.tolist()):
-            sites, heads = np.arange(first, end), batch.heads[first:end]
+        sources = batch.targets.coarse.best()
+        assert (batch.targets.relations.best() == relations[sources]).all()
+        for first, end in pairwise(batch.words.starts.tolist()):
+            sites, heads = np.arange(first, end), heads_of(batch)[first:end]
             if data.heads[sources[first]] < 0:
                 assert (heads == -1).all()
                 continue
@@ -145,8 +176,8 @@ def test_grafted_sentences_are_trees_that_keep_their_arcs():
             assert len(moved) <= 1
             for at in moved:
                 old = np.flatnonzero(data.heads == sources[heads[at]])
-                roles = set(zip(data.fine[old], data.relations[old], strict=True))
-                assert (data.fine[own[at]], data.relations[own[at]]) in roles
+                roles = set(zip(fine[old], relations[old], strict=True))
+                assert (fine[own[at]], relations[own[at]]) in roles
                 n_grafts += 1
     assert n_grafts > 80
 
@@ -155,10 +186,10 @@ def test_a_long_sentence_is_learned_in_pieces_without_the_arcs_between_them():
     data = random_trees([2 * LONGEST_PIECE + 5, 4])
     batcher = TreeBatcher(untrained(partly_labelled())[1], data)
     (batch,) = batcher.plain(10**6, np.random.default_rng(0))
-    assert sorted(np.diff(batch.starts)) == [4, 5, LONGEST_PIECE, LONGEST_PIECE]
-    sources, heads = batch.coarse, data.heads[batch.coarse]
+    assert sorted(np.diff(batch.words.starts)) == [4, 5, LONGEST_PIECE, LONGEST_PIECE]
+    sources, heads = batch.targets.coarse.best(), data.heads[batch.targets.coarse.best()]
     is_kept = sources // LONGEST_PIECE == heads // LONGEST_PIECE
     assert (
-        np.where(batch.heads < 0, -1, sources[batch.heads]) == np.where(is_kept, heads, -1)
+        np.where(heads_of(batch) < 0, -1, sources[heads_of(batch)]) == np.where(is_kept, heads, -1)
     ).all()
-    assert not is_kept.all() and (batch.relations[~is_kept] == -1).all()
+    assert not is_kept.all() and (batch.targets.relations.best()[~is_kept] == -1).all()

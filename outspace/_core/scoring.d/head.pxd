@@ -20,6 +20,7 @@ cdef class HeadReader:
     # A LabelHead at work on the sentence that a TrunkReader has entered. It scores on demand.
     cdef LabelHead head
     cdef TrunkReader words
+    cdef const uint8_t* units  # from `TrunkReader.read` if the trunk has scans, or else NULL
     cdef vector[label_t] sure_of_type  # Clear this when the types are forgotten.
     cdef vector[label_t] sure  # [T] or NO_LABEL
     cdef vector[uint8_t] has_scores  # [T]
@@ -28,5 +29,6 @@ cdef class HeadReader:
     cdef Table[uint8_t] levels, gathered
 
     cdef int enter(self) except -1 nogil
+    cdef inline const uint8_t* hidden_at(self, int site) noexcept nogil
     # out[stride] = the site's scores, the refiner's included if `refined` and the site is in doubt.
     cdef void score(self, int site, bint refined, float* out) noexcept nogil

@@ -30,8 +30,7 @@ cdef class LabelHead:
                 raise ValueError("a sure word has a label that does not exist")
 
     def check_fits(self, Trunk trunk not None):
-        if (self.output.n_in != trunk.n_hidden or self.own.n_in != trunk.n_word
-                or trunk.scans is not None):
+        if self.output.n_in != trunk.n_hidden or self.own.n_in != trunk.n_word:
             raise ValueError("the head does not fit the trunk")
 
 
@@ -39,7 +38,7 @@ cdef class LabelHead:
 cdef class HeadReader:
     def __cinit__(self, LabelHead head not None, Trunk trunk not None):
         head.check_fits(trunk)
-        self.head, self.words = head, TrunkReader(trunk, head.own)
+        self.head, self.words = head, TrunkReader(trunk, head.own if trunk.scans is None else None)
         self.sums.resize(max(head.refiner.n_out, head.stride))
         self.levels.resize(head.refiner.n_out)
         self.gathered.resize(head.refiner.n_in)
@@ -55,9 +54,16 @@ cdef class HeadReader:
         self.scores.resize(max(self.scores.size(), n_sites * self.head.stride))
         for site in range(n_sites):
             self.sure[site] = self.sure_of_type[self.words.types[REACH + site]]
-            if self.sure[site] == NO_LABEL:
+            if self.sure[site] == NO_LABEL and self.words.own is not None:
                 self.words.prefetch_site(site)
+        if self.words.own is None and n_sites:
+            self.units = self.words.read(0, n_sites)
         return 0
+
+    cdef inline const uint8_t* hidden_at(self, int site) noexcept nogil:
+        if self.units == NULL:
+            return self.words.hidden_at(site)
+        return self.units + <size_t>site * self.words.trunk.stride
 
     cdef void score(self, int site, bint refined, float* out) noexcept nogil:
         cdef int label, offset, stride = self.head.stride, n_hidden = self.head.output.n_in
@@ -65,8 +71,12 @@ cdef class HeadReader:
         cdef uint8_t* gathered = self.gathered.data()
         cdef float lead
         if not self.has_scores[site]:
-            self.head.output.apply(scores, self.words.hidden_at(site))
-            kernels.add_steps(scores, self.words.own_at(site), stride)
+            self.head.output.apply(scores, self.hidden_at(site))
+            if self.units == NULL:
+                kernels.add_steps(scores, self.words.own_at(site), stride)
+            else:
+                self.head.own.apply(self.sums.data(), self.hidden_at(site) + n_hidden)
+                kernels.add_steps(scores, self.sums.data(), stride)
             self.has_scores[site] = True
         kernels.to_scores(out, scores, SCORE_STEP, stride)
         if not refined:
@@ -78,7 +88,7 @@ cdef class HeadReader:
             return
         for offset in self.head.offsets:
             if 0 <= site + offset < <int>self.sure.size():
-                memcpy(gathered, self.words.hidden_at(site + offset), n_hidden)
+                memcpy(gathered, self.hidden_at(site + offset), n_hidden)
             else:
                 memset(gathered, 0, n_hidden)
             gathered += n_hidden

@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 from typing import Any
 
-import numpy as np
-
 from outspace.distillation.teachers import labelling
 from outspace.distillation.teachers.label_names import Comparison
 from outspace.distillation.teachers.soft_labels import TOP, SoftLabels, Teacher
@@ -85,7 +83,7 @@ class TeacherRun:
             for shard, soft_labels in zip(self._shards, self._labels, strict=True)
         ]
         portions.append(Targets.certain(coding.encode(self._gold), TOP))
-        return Targets(*(np.concatenate(column) for column in zip(*portions, strict=True)))
+        return Targets.joined(portions)
 
 
 def _covering(gold: Outputs) -> list[int]:

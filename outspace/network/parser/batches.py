@@ -3,40 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from outspace._core.parsing import LONGEST_PIECE
-from outspace._core.scoring import BOUNDARY_KEYS, MOST_VIEWS
-from outspace.network.affine import Places
-from outspace.network.parser.floats import TreeBatch
-from outspace.network.text import Flags, Numbers, Text, ranges
+from outspace.network.parser.floats import TreeBatch, TreeTargets
+from outspace.network.text import Flags, Numbers, Targets, Text, ranges
 from outspace.network.trunk import Parameters
-from outspace.network.vocabulary import FORM
-from outspace.network.words import CASES, WordTypes, in_batches, windows_of
+from outspace.network.words import CASES, WordTypes, in_batches
 
 _USES_TO_TRUST = 4  # A word that is used this often loses its own row half the time.
-_UNKNOWN = -(1 << 40)  # as the distance to a head
+_UNKNOWN_SHARE = 0.3  # of those times, it loses its pretrained vector too
 _RECASED = 0.25  # as often as in a tagger's training
 
 
 class TreeText(NamedTuple):
-    """Sentences with a number for each label of each token, which is -1 where unknown."""
+    """Sentences with targets for each token. Those of a teacher are wider than one label."""
 
     text: Text
-    coarse: Places
-    fine: Places
-    heads: Numbers  # tokens; a root is its own head
-    relations: Places
+    targets: TreeTargets
+
+    @property
+    def heads(self) -> Numbers:
+        """Each token's likeliest head, or -1 if that is unknown. A root is its own head."""
+        offsets, probabilities = self.targets.offsets
+        return np.where(probabilities[:, 0] > 0, np.arange(len(offsets)) + offsets[:, 0], -1)
+
+    def take(self, sentences: Numbers) -> TreeText:
+        return TreeText(self.text.take(sentences), self.targets.take(self.text.sites(sentences)))
 
     def cut(self, longest: int) -> TreeText:
         """Return it with any longer sentence in pieces, and without the arcs between those."""
-        text = self.text.cut(longest)
+        if self.text.lengths.max(initial=0) <= longest:
+            return self
+        text, (offsets, chances) = self.text.cut(longest), self.targets.offsets
         pieces = np.arange(len(text.lengths)).repeat(text.lengths)
-        heads = np.where(pieces[self.heads] == pieces, self.heads, -1)
-        return self._replace(
-            text=text, heads=heads, relations=np.where(heads < 0, -1, self.relations)
+        heads = np.arange(len(pieces))[:, None] + offsets
+        is_kept = pieces.take(heads, mode="clip") == pieces[:, None]
+        labels, probabilities = self.targets.relations
+        return TreeText(
+            text,
+            self.targets._replace(
+                offsets=Targets(offsets, chances * is_kept),
+                relations=Targets(labels, probabilities * is_kept[:, :1]),
+            ),
         )
 
 
@@ -50,47 +62,68 @@ class Noise(NamedTuple):
 
 class TreeBatcher:
     def __init__(self, network: Parameters, data: TreeText) -> None:
-        self._data = data = data.cut(LONGEST_PIECE)
-        self._types, self.n_words = WordTypes(network, data.text, MOST_VIEWS), len(data.heads)
-        self._form_dropout = _USES_TO_TRUST / (_USES_TO_TRUST + self._types.uses)
-        tokens = np.arange(len(data.heads))
-        roles = (data.fine + 1).astype(np.int64) << 16 | data.relations + 1
-        self._words = _Peers(roles, data.fine >= 0)
-        self._firsts, self._ends, is_phrase = _phrases(data.heads)
-        self._phrases = _Peers(2 * roles + (data.heads > tokens), is_phrase)
-        self._is_graftable = is_phrase & (self._ends - self._firsts > 1)
+        self.data = data = data.cut(LONGEST_PIECE)
+        self.types, self.n_words = WordTypes(network, data.text), len(data.text.tokens)
+        self._form_dropout = _USES_TO_TRUST / (_USES_TO_TRUST + self.types.uses)
+        self._vector_dropout = _UNKNOWN_SHARE * self._form_dropout
 
     def plain(self, batch_sites: int, rng: np.random.Generator) -> Iterator[TreeBatch]:
         """Yield the sentences as they are."""
-        for sentences in in_batches(self._data.text.lengths, batch_sites, rng):
-            sites, offsets, lengths = self._grafted(sentences, 0, rng)
-            tokens = self._types.of_words[0, self._data.text.tokens[sites]]
-            yield self._batch(sites, tokens, offsets, lengths)[0]
+        text, targets = self.data
+        lengths = text.lengths
+        for group in in_batches(lengths, batch_sites, rng):
+            sites = text.sites(group)
+            words = self.types.plain(self.types.of_words[0, text.tokens[sites]], lengths[group])
+            yield TreeBatch(words, targets.take(sites))
 
     def epoch(
         self, batch_sites: int, noise: Noise, rng: np.random.Generator
     ) -> Iterator[TreeBatch]:
         shares = _RECASED * np.array([share for _, share in CASES])
         shares[0] += 1 - _RECASED
-        for group in in_batches(self._data.text.lengths, batch_sites, rng):
-            sites, offsets, lengths = self._grafted(group, noise.grafts, rng)
-            shown = np.where(
-                rng.random(len(sites)) < noise.swaps, self._words.draw(sites, rng), sites
-            )
+        text, rates = self.data.text, (noise.views, self._form_dropout, self._vector_dropout)
+        for group in in_batches(text.lengths, batch_sites, rng):
+            if noise.grafts or noise.swaps:
+                shown, targets, lengths = self._mixer.mixed(group, noise, rng)
+            else:
+                shown, lengths = text.sites(group), text.starts[group + 1] - text.starts[group]
+                targets = self.data.targets.take(shown)
             cases = rng.choice(len(CASES), len(group), p=shares).repeat(lengths)
-            tokens = self._types.of_words[cases, self._data.text.tokens[shown]]
-            batch, types = self._batch(sites, tokens, offsets, lengths)
-            draws = rng.random(batch.views.shape, np.float32)
-            draws[: len(BOUNDARY_KEYS)] = 1
-            batch.views[draws < noise.views] = -1
-            batch.views[draws[:, FORM] < self._form_dropout[types], FORM] = -1
-            yield batch
+            tokens = self.types.of_words[cases, text.tokens[shown]]
+            yield TreeBatch(self.types.with_dropout(tokens, lengths, *rates, rng), targets)
+
+    @cached_property
+    def _mixer(self) -> _Mixer:
+        return _Mixer(self.data)
+
+
+class _Mixer:
+    """Makes new sentences of the phrases and words of a treebank, whose labels are certain."""
+
+    def __init__(self, data: TreeText) -> None:
+        self._data, self._heads = data, data.heads
+        fine, relations = data.targets.fine.best(), data.targets.relations.best()
+        roles = (fine + 1).astype(np.int64) << 16 | relations + 1
+        self._words = _Peers(roles, fine >= 0)
+        self._firsts, self._ends, is_phrase = _phrases(self._heads)
+        self._phrases = _Peers(2 * roles + (self._heads > np.arange(len(roles))), is_phrase)
+        self._is_graftable = is_phrase & (self._ends - self._firsts > 1)
+
+    def mixed(
+        self, sentences: Numbers, noise: Noise, rng: np.random.Generator
+    ) -> tuple[Numbers, TreeTargets, Numbers]:
+        """Return the tokens to show, their targets, and the new sentences' lengths."""
+        sites, offsets, lengths = self._grafted(sentences, noise.grafts, rng)
+        shown = np.where(rng.random(len(sites)) < noise.swaps, self._words.draw(sites, rng), sites)
+        targets = self._data.targets.take(sites)
+        targets.offsets.labels[:, 0] = offsets
+        return shown, targets, lengths
 
     def _grafted(
         self, sentences: Numbers, share: float, rng: np.random.Generator
     ) -> tuple[Numbers, Numbers, Numbers]:
         """Return the tokens of the new sentences, how far their heads are, and their lengths."""
-        text, heads = self._data.text, self._data.heads
+        text, heads = self._data.text, self._heads
         starts, ends, sites = (
             text.starts[sentences],
             text.starts[sentences + 1],
@@ -117,17 +150,8 @@ class TreeBatcher:
         above = np.where(is_top, heads[old[owners]], heads[sites])
         its_run = np.where(is_graft & ~is_top, runs, 3 * owners + 2 * (above >= firsts[owners, 2]))
         shifts = sizes.cumsum() - stops.ravel()
-        offsets = np.where(above < 0, _UNKNOWN, above + shifts[its_run] - np.arange(len(sites)))
+        offsets = np.where(above < 0, 0, above + shifts[its_run] - np.arange(len(sites)))
         return sites, offsets, sizes.reshape(-1, 3).sum(axis=1)
-
-    def _batch(
-        self, sites: Numbers, tokens: Places, offsets: Numbers, lengths: Numbers
-    ) -> tuple[TreeBatch, Places]:
-        (types, windows), data = windows_of(tokens, lengths), self._data
-        heads = np.maximum(np.arange(len(sites)) + offsets, -1).astype(np.int32)
-        words = self._types.views[types], self._types.vectors[types], windows
-        labels = data.coarse[sites], data.fine[sites], heads, data.relations[sites]
-        return TreeBatch(*words, np.append(0, lengths.cumsum()), *labels), types
 
 
 class _Peers:

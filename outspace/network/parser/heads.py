@@ -23,7 +23,7 @@ from outspace.network.affine import (
     summed,
 )
 from outspace.network.head import cross_entropy
-from outspace.network.text import Numbers
+from outspace.network.text import Numbers, Targets
 from outspace.network.vocabulary import Floats
 
 QUERY_UNITS, LINK_UNITS = 64, 64
@@ -63,16 +63,17 @@ class TagLayer:
     def best_coarse(self) -> Numbers:
         return np.asarray(self._coarse.output.argmax(axis=1))
 
-    def backward(self, coarse: Places, fine: Places, gradients: Gradients) -> Floats:
-        """Add the loss of the tags that are not -1, and return the units' gradient."""
-        d_coarse = _known_cross_entropy(self._coarse.output, coarse, _TAG_WEIGHT, gradients)
+    def backward(self, coarse: Targets, fine: Places, gradients: Gradients) -> Floats:
+        """Add the loss of the tags that are known, and return the units' gradient."""
+        d_coarse = cross_entropy(self._coarse.output, coarse, gradients, _TAG_WEIGHT)
         d_units = self._coarse.backward(d_coarse, gradients)
         d_fine, d_bias = np.zeros_like(self._fine), np.zeros_like(self._bias)
         for first, end in pairwise(self._tags.firsts.tolist()):
             if end - first > 1 and len(sites := np.flatnonzero((first <= fine) & (fine < end))):
                 units, rows = self._units[sites], self._fine[first:end]
                 scores = units @ rows.T + self._bias[first:end]
-                slope = _known_cross_entropy(scores, fine[sites] - first, _TAG_WEIGHT, gradients)
+                targets = Targets.certain(fine[sites] - first)
+                slope = cross_entropy(scores, targets, gradients, _TAG_WEIGHT)
                 d_fine[first:end], d_bias[first:end] = slope.T @ units, slope.sum(axis=0)
                 d_units[sites] += slope @ rows
         d_parts = summed(d_fine, self._tags.parts, self._n_parts, self._tags.owners)
@@ -122,12 +123,17 @@ class ArcLayer:
         return hidden, Affine(self._weights, "relations", hidden)
 
     def backward(
-        self, heads: Places, relations: Places, dropout: Dropout, gradients: Gradients
+        self, offsets: Targets, relations: Targets, dropout: Dropout, gradients: Gradients
     ) -> Floats:
-        """Add the loss of the heads and relations that are not -1; return the input's gradient."""
+        """Add the loss of the known arcs, and return the input's gradient.
+
+        The `relations` go with the first of the `offsets` to a word's head.
+        """
         d_projected = np.empty_like(self._project.output)
         d_queries, d_keys, d_distances, d_dependant, d_head = np.split(d_projected, _CUTS, axis=1)
-        slope = _known_cross_entropy(self.scores, heads - self._firsts, 1, gradients)
+        heads = self._sites[:, None] + np.where(offsets.probabilities > 0, offsets.labels, 0)
+        places = offsets._replace(labels=heads - self._firsts[:, None])
+        slope = cross_entropy(self.scores, places, gradients)
         for first, end in self._sentences:
             block = slope[first:end, : end - first]
             d_queries[first:end] = block @ self._keys[first:end]
@@ -136,9 +142,11 @@ class ArcLayer:
         totals = np.bincount(self._cells.ravel(), slope.ravel(), d_distances.size)
         d_distances[:] = totals.reshape(d_distances.shape)
 
-        heads, kept = np.where(heads < 0, self._sites, heads), dropout.factors(d_head.shape)
+        heads, kept = heads[:, 0].copy(), dropout.factors(d_head.shape)
         hidden, layer = self.relations(heads, kept)
-        slope = _known_cross_entropy(layer.output, relations - 1, 1, gradients)
+        labels, probabilities = relations  # The root's, which is 0, has no score.
+        others = Targets(np.maximum(labels - 1, 0), probabilities * (labels > 0))
+        slope = cross_entropy(layer.output, others, gradients)
         d_dependant[:] = d_hidden = layer.backward(slope, gradients) * (hidden > 0) * kept
         d_head[:] = summed(d_hidden, heads, len(heads))
         gradients.dense["distances"] = summed(d_hidden, _bucket(heads - self._sites), _N_DISTANCES)
@@ -161,10 +169,3 @@ class ArcLayer:
 
 def _bucket(offsets: Places) -> Places:
     return _BUCKETS.take(offsets + len(_BUCKETS) // 2, mode="clip")
-
-
-def _known_cross_entropy(
-    scores: Floats, labels: Places, weight: float, gradients: Gradients
-) -> Floats:
-    weights = (labels >= 0) * np.float32(weight)
-    return cross_entropy(scores, np.maximum(labels, 0)[:, None], weights[:, None], gradients)
