@@ -17,7 +17,7 @@ Places = NDArray[np.int32]
 Weights = dict[str, Floats]  # each layer's matrix [inputs, outputs], and its "NAME bias"
 Layers = dict[str, Layer]
 
-_LARGEST_WEIGHT = 63
+_LARGEST_WEIGHT, _LARGEST_SUM = 63, 124  # Rounding may add 4 to a sum.
 _ONE = 1 << 16  # as a factor
 _HEADROOM = 1.05  # over the largest value in the sample
 
@@ -119,7 +119,11 @@ class Affine:
 
 def quantized(matrix: Floats, bias: Floats, inputs: Scale, outputs: Scale) -> Layer:
     exact = matrix.T.astype(np.float64) * inputs.steps / np.reshape(outputs.steps, (-1, 1))
-    factors = np.ceil(np.abs(exact).max(axis=1) / _LARGEST_WEIGHT * _ONE).clip(min=1)
+    # AVX2 sums these eight products in 16 bits, if neither sign's weights add up to over 128.
+    lanes = np.stack([exact, -exact]).clip(min=0).reshape(2, len(exact), -1, 4, 2, 2)
+    sums = lanes.sum(axis=(3, 5)).max(axis=(0, 2, 3))
+    steps = np.maximum(np.abs(exact).max(axis=1) / _LARGEST_WEIGHT, sums / _LARGEST_SUM)
+    factors = np.ceil(steps * _ONE).clip(min=1)
     whole = np.rint(exact * _ONE / factors[:, None])
     # The half makes the core's shift round to the nearest level.
     biases = np.rint((bias / outputs.steps + 0.5) * _ONE / factors)
