@@ -1,104 +1,133 @@
 """Teach the bundled models. recipes/README.md says what it takes."""
 
 import argparse
-import subprocess
-import sys
+import io
+import random
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import terms
+import formulas
 import gold
+import heads
+import layouts
+import spellings
 import teacher
 import text
-from gold import sometimes
+from sentences import Sentence, from_gold, write
+from spellings import changed, sometimes
 
 import outspace
+from outspace.components.lemmas import EnglishLemmas
+from outspace.components.parser import ParserComponent
+from outspace.components.phrases import EnglishPhrases
+from outspace.distillation.parser import Silver
+from outspace.distillation.pipeline import labelled, sentences_of
+from outspace.frontends.base import front_end_around, predictor_of
+from outspace.network.text import Text
+from outspace.parser import parser_around
+from outspace.pipelines import Pipeline
+from outspace.storage import archive, opening
+from outspace.storage.contents import Contents
+from outspace.tokenization.web import WebTokenizer
 
-TEXT_TOKENS = 5_000_000
-TEACHING = (
-    "Taught by the first four layers of DistilRoBERTa (Hugging Face, Apache 2.0), fine-tuned on "
-    "UD English EWT 2.16 and Universal NER (CC BY-SA 4.0), CoNLL-2000 (derived from the Penn "
-    "Treebank, which the LDC licenses) and the entities of spaCy's en_core_web_trf (Explosion, "
-    "MIT). The text is from Wikipedia, Stack Exchange and other open sources, several under "
-    "share-alike terms. The word vectors are from spaCy's en_core_web_lg (Explosion, CC0). "
-    "outspace/models/README.md names the makers."
-)
-EWT = (
-    "Learned from UD English EWT 2.16, by Natalia Silveira, Timothy Dozat, Sebastian Schuster, "
-    "Miriam Connor, Marie-Catherine de Marneffe, Nathan Schneider and others. Its annotations are "
-    "(c) Stanford University, under CC BY-SA 4.0, and this model is shared under the same licence."
-)
-CONLL = (
-    "Learned from the CoNLL-2000 chunking data, by Erik Tjong Kim Sang and Sabine Buchholz. The "
-    "data states no licence, and derives from the Penn Treebank's Wall Street Journal text and "
-    "trees, which the Linguistic Data Consortium licenses."
-)
-UNER = (
-    "Learned from Universal NER's English EWT (Mayhew and others, CC BY-SA 4.0), and from text "
-    "that is model-labelled by spaCy's en_core_web_trf, which was trained on OntoNotes 5. That "
-    "text includes 2,000 Wall Street Journal sentences of CoNLL-2000, which the Linguistic Data "
-    "Consortium licenses. Our own part of this model is shared under CC BY-SA 4.0."
-)
-# Each model's task, credit and flags.
-MODELS = {
-    "en-pos": ("xpos", EWT, "--words 108000 --order 0 --units 64 --gate 0.5"),
-    "en-upos": ("upos", EWT, "--words 108000 --order 0 --units 64"),
-    "en-chunk": ("chunk", CONLL, "--words 100000 --gate 0.75"),
-    "en-ner": ("entity", UNER, "--words 165000 --units 128"),
-}
+TEXT_WORDS, ROWS, EPOCHS = 2_500_000, 200_000, 7
+_AGREEMENT = 2.0  # nats
 
 
-def write_text(corpora: Path, path: Path) -> None:
-    sentences = text.in_both_tokenizations(text.sentences(corpora, TEXT_TOKENS))
-    path.write_text("".join(" ".join(words) + "\n" for words in sentences), encoding="utf-8")
+def respelled(web: list[Sentence]) -> list[Sentence]:
+    """Return the treebank once more, in the spellings that users will bring."""
+    web = sometimes(spellings.quotes_curled, 0.3, sometimes(spellings.hyphens_joined, 0.7, web))
+    return sometimes(spellings.with_emoji, 0.04, sometimes(spellings.with_handles, 0.3, web))
 
 
-def write_gold(corpora: Path, cache: Path, task: str) -> Path:
-    """In the spellings that users will bring. Rules label what those add."""
-    web = gold.treebank(corpora, cache / "entities")
-    news = gold.newswire(corpora, cache / "entities")
-    sentences = web + _changed(gold.hyphens_joined, 1, web)
-    sentences += news + _changed(gold.hyphens_split, 0.5, news)
-    sentences += gold.mixed_text(corpora, cache / "entities")
-    sentences += [
-        *_changed(gold.quotes_curled, 0.2, sentences),
-        *_changed(gold.quotes_straightened, 0.3, sentences),
-        *_changed(gold.with_handles, 0.12, sentences),
-        *_changed(gold.with_nicknames, 0.3 * task.endswith("pos"), web),
-        *_changed(gold.with_emoji, 0.04, sentences),
+def made_by_rule(silver: Silver) -> list[Sentence]:
+    """Return the layouts and formulas of real documents, made of the teacher's sentences."""
+    rng, taught = random.Random(0), list(map(from_gold, sentences_of(silver)))
+    short = [each for each in taught if len(each) <= 25]
+    named = [each for each in short if any(word.entity != "O" for word in each)]
+    return [
+        *layouts.bare_entities(taught, 16_000, rng),
+        *layouts.bare_nouns(taught, 10_000, rng),
+        *(layouts.with_markup(each, rng) for each in rng.sample(named, 1_500)),
+        *(layouts.with_html_spaces(each, rng) for each in rng.sample(named, 500)),
+        *changed(spellings.with_handles, 1, rng.sample(named, 2_000)),
+        *formulas.rewritten([each for each in taught if len(each) <= 35], 600, rng),
     ]
-    rows = (
-        "".join(f"{w}\t{label}\n" for w, label in each) for each in gold.column(sentences, task)
-    )
-    (path := cache / f"{task}.conll").write_text("\n".join(rows), encoding="utf-8")
-    return path
 
 
-def _changed(
-    change: gold.Change, share: float, sentences: list[gold.Sentence]
-) -> list[gold.Sentence]:
-    pairs = zip(sentences, sometimes(change, share, sentences), strict=True)
-    return [new for old, new in pairs if new != old]
+def english(taught: Pipeline) -> Pipeline:
+    """Add the parts that are rules, and choose how the others read a document."""
+    parser, entities = taught.models
+    parser = ParserComponent(parser.predictor, parser.writes, heeds_cells=True)
+    predictor = predictor_of(entities.with_search(agreement=_AGREEMENT))
+    predictor = replace(predictor, options=replace(predictor.options, tokenizer="english-web"))
+    models = [parser, EnglishLemmas(), EnglishPhrases(), front_end_around(predictor)]
+    return Pipeline(models, WebTokenizer(), terms.ENGLISH)
+
+
+def tagger(en: Pipeline, silver: Silver, web: list[Sentence], column: str) -> Any:
+    sentences = web + respelled(web) + changed(spellings.with_nicknames, 0.3, web)
+    pairs = [[(word.text, getattr(word, column)) for word in each] for each in sentences]
+    return front_end_around(heads.tagger(_trunk_of(en), silver, column, pairs))
+
+
+def chunker(en: Pipeline, corpora: Path) -> Any:
+    news = gold.chunks(corpora)
+    news, held_out = news[: -len(news) // 20], news[-len(news) // 20 :]
+    again = sometimes(spellings.quotes_modern, 0.7, sometimes(spellings.hyphens_split, 0.7, news))
+    again = sometimes(spellings.with_emoji, 0.04, again)
+    pairs = ([[(w.text, w.entity) for w in each] for each in x] for x in (news + again, held_out))
+    return front_end_around(heads.chunker(_trunk_of(en), *pairs))
+
+
+def save_head(name: str, model: Any, credit: str, folder: Path) -> None:
+    """Save a model without the arrays that `en`, which must be saved already, can lend it."""
+    model.save(whole := io.BytesIO(), credit=credit)
+    with (folder / opening.file_name("en")).open("rb") as file:
+        _, lender = archive.unpack(file)
+    (folder / opening.file_name(name)).write_bytes(archive.pack(*archive.unpack(whole), lender))
+
+
+def save_english(en: Pipeline, folder: Path) -> None:
+    en.save(folder / opening.file_name("en"))
+    save_head("en-parse", parser_around(Contents(None, en.models[:1])), terms.ENGLISH, folder)
+    save_head("en-ner", en.models[-1], terms.ENGLISH, folder)
+
+
+def _trunk_of(en: Pipeline) -> Any:
+    return en.models[0].predictor.model.network.trunk
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("cache", type=Path, help="a folder outside the repository")
-    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
-    parser.add_argument("--out", type=Path, default=Path(outspace.__file__).parent / "models")
-    arguments, more = parser.parse_known_args()  # Any other flag is for `outspace teach`.
-    corpora, cache = arguments.corpora, arguments.cache
-    folder = teacher.make(corpora, cache)
-    if not (plain := cache / "text.txt").exists():
-        write_text(corpora, plain)
-    for name in arguments.models:
-        task, credit, flags = MODELS[name]
-        command = [
-            *(sys.executable, "-m", "outspace", "teach", plain, "--input", "tokens"),
-            *("--teacher", folder, "--label", task, "--quantize", "--cache", cache),
-            *("--gold", write_gold(corpora, cache, task), "--vectors", "spacy:en_core_web_lg"),
-            *("--model", arguments.out / f"{name}.bin", "--credit", f"{credit}\n{TEACHING}"),
-        ]
-        subprocess.run([*command, *flags.split(), *more], check=True)
+    parser.add_argument("--out", type=Path, default=opening.FOLDER)
+    corpora, cache, out = vars(parser.parse_args()).values()
+
+    labeller = teacher.Corrected(str(teacher.make(corpora, cache)), quantize=True)
+    plain = list(text.first(TEXT_WORDS, text.sentences(corpora)))
+    silver = labelled(labeller, Text.of(plain), cache, None)
+    web = list(map(gold.with_conventions, gold.treebank(corpora, cache)))
+    mixed = list(map(gold.with_conventions, gold.mixed_text(corpora, cache)))
+    taught = outspace.teach(
+        labeller,
+        plain,
+        gold=write([*web, *respelled(web), *mixed, *made_by_rule(silver)], cache, "student"),
+        vectors="spacy:en_core_web_lg",
+        task="pipeline",
+        dev=corpora / "ud-ewt/en_ewt-ud-dev.conllu",
+        cache=cache,
+        epochs=EPOCHS,
+        words=ROWS,
+        tokenizer=WebTokenizer(),
+    )
+    save_english(en := english(taught), out)
+    save_head("en-pos", tagger(en, silver, web, "xpos"), terms.ENGLISH, out)
+    save_head("en-upos", tagger(en, silver, web, "upos"), terms.ENGLISH, out)
+    save_head("en-chunk", chunker(en, corpora), terms.CHUNKS, out)
 
 
 if __name__ == "__main__":

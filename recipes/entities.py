@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,14 @@ from outspace.support.atomic import replacing
 _PART = 500  # sentences
 _COARSE = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
 _FINE = {"PER": "PERSON", "ORG": "ORG", "LOC": "GPE"}
+_SIGNS = ("$", "€", "£", "¥", "₹", "US$", "A$", "C$", "HK$", "NZ$")
+_ROLES = """
+    adviser advisor affiliate agent agreement appellant appellee borrower buyer client company
+    consultant contractor corporation customer defendant developer distributor employee employer
+    executive franchisee franchisor guarantor issuer landlord lender lessee lessor licensee licensor
+    manufacturer owner partner party petitioner plaintiff provider purchaser recipient reseller
+    respondent seller sponsor supplier tenant trustee vendor veteran
+""".split()  # noqa: SIM905 - The list is model-written.
 
 
 def found_in(sentences: list[list[str]], folder: Path) -> list[list[Span]]:
@@ -53,7 +62,27 @@ def corrected(words: list[str], guessed: list[Span], certain: list[Span]) -> lis
     return sorted(apart)
 
 
-def coarse(words: list[str], span: Span) -> Span:
+def conventional(words: Sequence[str], found: list[Span]) -> list[Span]:
+    """Mend two habits of spaCy's model that users report as faults.
+
+    It leaves the sign out of most sums of money, and takes a contract's word for a party as a name.
+    """
+    kept: list[Span] = []
+    for span in found:
+        start, end, label = span
+        if (
+            label == "MONEY"
+            and start > (kept[-1].end if kept else 0)
+            and words[start - 1] in _SIGNS
+        ):
+            span = span._replace(start=start - 1)
+        start, end, _ = coarse(words, span) if label in _COARSE else span
+        if end - start > 1 or words[start].lower().removesuffix("s") not in _ROLES:
+            kept.append(span)
+    return kept
+
+
+def coarse(words: Sequence[str], span: Span) -> Span:
     """As Universal NER would have it: without a leading "the" or a final possessive."""
     start, end, label = span
     start += end - start > 1 and words[start].lower() == "the"

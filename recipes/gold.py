@@ -1,4 +1,4 @@
-"""The labelled sentences that the English teacher learns."""
+"""The labelled sentences that the English models learn."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -6,8 +6,9 @@ from pathlib import Path
 
 import entities
 import text
-from sentences import Sentence, Word, from_gold, with_entities, words_of
+from sentences import Sentence, Word, entities_of, from_gold, with_entities, words_of
 
+import outspace
 from outspace import spans
 from outspace.formats.treebank import read_treebank
 
@@ -31,6 +32,21 @@ def mixed_text(corpora: Path, cache: Path) -> list[Sentence]:
     words = list(islice(text.rich_in_names(text.sentences(corpora, 1)), _MIXED_SENTENCES))
     sentences = [list(map(Word, sentence)) for sentence in words]
     return list(map(with_entities, sentences, entities.found_in(words, cache / "entities")))
+
+
+def with_conventions(sentence: Sentence) -> Sentence:
+    if not sentence[0].entity:
+        return sentence
+    return with_entities(sentence, entities.conventional(words_of(sentence), entities_of(sentence)))
+
+
+def chunks(corpora: Path) -> list[Sentence]:
+    """Return CoNLL-2000 train with brackets as people write them, and its chunks as entities."""
+    brackets = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}"}
+    return [
+        [Word(brackets.get(word, word), entity=chunk) for word, _, chunk in sentence]
+        for sentence in outspace.read(corpora / "conll2000/train.txt", "conll")
+    ]
 
 
 def _universal_ner(path: Path) -> Iterable[tuple[tuple[str, ...], list[spans.Span]]]:

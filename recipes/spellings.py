@@ -20,6 +20,7 @@ from outspace.formats.treebank import ROOT
 Change = Callable[[Sentence, random.Random], Sentence]
 _NAME, _NOUN = ("NNP", "PROPN", "Number=Sing"), ("NN", "NOUN", "Number=Sing")
 _ADJECTIVE = "JJ", "ADJ", "Degree=Pos"
+_COMPOUND = re.compile(r"[^\W\d_]+(-[^\W\d_]+)+")
 
 
 def sometimes(change: Change, share: float, sentences: list[Sentence]) -> list[Sentence]:
@@ -57,6 +58,22 @@ def _compound(parts: Sentence, following: str | None) -> Word:
         tags = _ADJECTIVE
     entity = next((part.entity for part in parts if part.entity != "O"), "O")
     return Word("".join(words_of(parts)), *tags, ROOT, None, entity)
+
+
+def hyphens_split(sentence: Sentence, _: random.Random) -> Sentence:
+    """Make "well-known" three words of one span, in a sentence that has only spans."""
+    split = []
+    for word in sentence:
+        first, *rest = re.split("(-)", word.text) if _COMPOUND.fullmatch(word.text) else [word.text]
+        inside = "O" if word.entity == "O" else f"I{str(word.entity)[1:]}"
+        split += [word._replace(text=first), *(Word(part, entity=inside) for part in rest)]
+    return split
+
+
+def quotes_modern(sentence: Sentence, rng: random.Random) -> Sentence:
+    """Replace the Penn Treebank's quotation marks by straight or curly ones."""
+    marks = rng.choice([{"``": '"', "''": '"', "`": "'"}, {"``": "“", "''": "”", "`": "‘"}])
+    return [word._replace(text=marks.get(word.text, word.text)) for word in sentence]
 
 
 def quotes_curled(sentence: Sentence, _: random.Random) -> Sentence:

@@ -63,6 +63,8 @@ def choose_for_treebank(
     teacher: Any, gold: Sequence[GoldSentence], options: TeacherOptions
 ) -> Callable[[], Teacher]:
     """Check that `teacher` names an encoder, and return a function that fine-tunes it once."""
+    if isinstance(teacher, Teacher):
+        return lambda: teacher
     kind, name = _parsed(os.fspath(teacher)) if isinstance(teacher, str | os.PathLike) else ("", "")
     if kind != "hf":
         raise ValueError("a pipeline's teacher is a Hugging Face encoder: hf:NAME, or its folder")
