@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Chunk", "Pipeline", "annotate", "annotate_all", "load", "pipeline", "train_pipeline"]
 
-ENGLISH_MODELS = ("en-pos", "en-upos", "en-chunk", "en-ner")
 # The characters of texts that are annotated together, so that a thread stays long in the core.
 GROUP_SIZE = 20_000
 _TEXT_OVERHEAD = 20  # characters that an empty text counts for
@@ -259,7 +258,7 @@ def annotate_all(texts: Iterable[str], threads: int = 1) -> Iterator[Document]:
 
 @cache
 def _english() -> Pipeline:
-    return pipeline(*ENGLISH_MODELS)
+    return pipeline("en")
 
 
 def _checked(text: str) -> str:

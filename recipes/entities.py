@@ -22,7 +22,7 @@ _ROLES = """
     executive franchisee franchisor guarantor issuer landlord lender lessee lessor licensee licensor
     manufacturer owner partner party petitioner plaintiff provider purchaser recipient reseller
     respondent seller sponsor supplier tenant trustee vendor veteran
-""".split()  # noqa: SIM905 - The list is model-written.
+""".split()  # The list is model-written.
 
 
 def found_in(sentences: list[list[str]], folder: Path) -> list[list[Span]]:

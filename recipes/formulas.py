@@ -4,25 +4,19 @@ The sentences keep only their entities, since the treebank does not show how to 
 The lists of words are model-written.
 """
 
+import calendar
 import random
 from collections.abc import Callable, Iterator
 
 from sentences import Sentence, Word, entities_of, words_of
 
-_CODES = "USD EUR GBP CHF JPY CNY RMB INR AUD CAD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR SGD HKD KRW AED TRY".split()
+_CODES = "USD EUR GBP CHF JPY CNY INR AUD CAD SEK NOK DKK PLN CZK BRL MXN ZAR SGD HKD AED".split()
 _CURRENCIES = "euros pounds francs yen yuan rupees kronor pesos rand dollars".split()
-_MONTHS = (
-    "January February March April May June July August September October November December".split()
-)
 _RANKS = (
-    """
-    Sgt,S/Sgt,Cpl,L/Cpl,Pte,Pvt,Lt,2nd Lt,Sub Lt,Lt Cdr,Lt Gen,Capt,Gp Capt,Maj,Col,Brig,Brig Gen,Gen,
-    Cdr,Cmdr,Adm,Rear Adm,Cdre,Air Cdre,Fg Off,Plt Off,Sqn Ldr,Wg Cdr,WO,PC,DC,DCI,Det Sgt,Det Con,
-    Insp,Ch Insp,Supt,Det Ch Supt,Rev,Rt Rev,Fr,Msgr,Prof,Assoc Prof,Dr,Cllr,Rt Hon,Hon,Sen,Rep,Gov,Amb
-""".replace("\n    ", "")
-    .strip()
-    .split(",")
-)
+    "Sgt|S/Sgt|Cpl|L/Cpl|Pte|Pvt|Lt|2nd Lt|Sub Lt|Lt Cdr|Lt Gen|Capt|Gp Capt|Maj|Col|Brig|Brig Gen|"
+    "Gen|Cdr|Cmdr|Adm|Rear Adm|Cdre|Air Cdre|Fg Off|Plt Off|Sqn Ldr|Wg Cdr|WO|PC|DC|DCI|Det Sgt|"
+    "Det Con|Insp|Ch Insp|Supt|Det Ch Supt|Rev|Rt Rev|Fr|Msgr|Prof|Assoc Prof|Dr|Cllr|Rt Hon|Sen"
+).split("|")
 _LEGAL_FORMS = (
     ", Inc.|, Inc.|Inc.|, LLC|LLC|, L.P.|L.P.|, L.L.C.|LLP|, Ltd.|Ltd|Ltd.|Limited|plc|Corp.|Co.|"
     "Corporation|Company|Co. , Ltd.|, N.A.|GmbH|AG|S.A.|B.V.|N.V.|AB|S.p.A.|Pty Ltd|Group|Holdings"
@@ -93,7 +87,8 @@ def _with(sentence: Sentence, start: int, end: int, phrase: Phrase, label: str) 
 def _number(rng: random.Random) -> str:
     whole = rng.randint(1, 999) * rng.choice([1, 1, 10, 100, 1000])
     written = f"{whole:,}{rng.choice(['', '', '', '.00', '.50'])}"
-    large = f"{rng.randint(1, 400) / rng.choice([1, 10]):g} {rng.choice(['million', 'billion', 'm', 'bn'])}"
+    scale = rng.choice(["million", "billion", "m", "bn"])
+    large = f"{rng.randint(1, 400) / rng.choice([1, 10]):g} {scale}"
     return rng.choice([written, written, written, written.translate({44: ".", 46: ","}), large])
 
 
@@ -116,7 +111,7 @@ def _percent(rng: random.Random) -> Phrase:
 
 def _date(rng: random.Random) -> Phrase:
     day, month, year = rng.randint(1, 28), rng.randint(1, 12), rng.randint(1950, 2040)
-    mark, name = rng.choice("../-"), _MONTHS[month - 1]
+    mark, name = rng.choice("../-"), calendar.month_name[month]
     shapes = [
         *3 * [f"{day:02}{mark}{month:02}{mark}{year}"],
         f"{day}{mark}{month}{mark}{year}",

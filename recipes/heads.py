@@ -46,7 +46,7 @@ class OnFixedRows(FloatNetwork):
 
 
 def tagger(trunk: Trunk, silver: Silver, column: str, gold: Pairs) -> Predictor:
-    """Teach a window of five words, without the trunk's scans, which would take most of the time."""
+    """Teach a window of five words, without the scans, which would take most of the time."""
     options, taught = Options(**_TAGGER_OPTIONS[column]), silver.columns[column]
     words, labels = _apart(gold)
     coding = TAGGING.fit_coding(options, [*labels, taught.names])

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 @click.command(cls=Command)
 @click.argument("files", nargs=-1, type=FILES)
-@flags.models(default=["en-pos", "en-upos", "en-chunk", "en-ner"])
+@flags.models(default=["en"])
 @click.option(
     "--input",
     type=click.Choice([*DOCUMENT_INPUTS, *RECORD_INPUTS]),

@@ -24,7 +24,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def models(**settings: Any) -> Callable[[Function], Function]:
-    text = "en-pos, en-upos, en-chunk, en-ner or a file. Repeat it to chain models."
+    text = "A file, or en, en-parse, en-ner, en-pos, en-upos or en-chunk. Repeat it to chain them."
     settings |= {"multiple": True, "show_default": True, "metavar": "NAME_OR_PATH", "help": text}
     return click.option("--model", "names", **settings)
 
