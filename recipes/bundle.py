@@ -121,6 +121,7 @@ def main() -> None:
         dev=corpora / "ud-ewt/en_ewt-ud-dev.conllu",
         cache=cache,
         epochs=EPOCHS,
+        dropout=0,
         words=ROWS,
         tokenizer=WebTokenizer(),
     )

@@ -68,12 +68,10 @@ class Targets(NamedTuple):
     @classmethod
     def certain(cls, numbers: NDArray[np.int32], width: int = 1) -> Targets:
         """From one label for each token, which is negative if unknown."""
-        more = (0, 0), (0, width - 1)
-        labels, probabilities = (
-            numbers.clip(min=0).astype(np.int16),
-            (numbers >= 0).astype(np.float16),
-        )
-        return cls(np.pad(labels[:, None], more), np.pad(probabilities[:, None], more))
+        shape = len(numbers), width
+        targets = cls(np.zeros(shape, np.int16), np.zeros(shape, np.float16))
+        targets.labels[:, 0], targets.probabilities[:, 0] = np.maximum(numbers, 0), numbers >= 0
+        return targets
 
     @classmethod
     def joined(cls, parts: Iterable[Targets]) -> Targets:
