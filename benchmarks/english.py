@@ -23,10 +23,14 @@ from tasks import Split
 import outspace
 from outspace import metrics, spans
 from outspace.annotation.document import Labels
+from outspace.cli.evaluate_pipeline import from_gold_words, from_raw_text
 from outspace.components.lemmas import lemmas_of
+from outspace.formats.treebank import read_treebank
 
 _SPACY = {"spaCy small": "en_core_web_sm", "spaCy large": "en_core_web_lg"}
 _ROUNDS = 3
+_EWT = "ud-ewt/en_ewt-ud-{}.conllu"
+_OTHER_TREEBANKS = ("en_lines", "en_partut", "en_gentle")
 # Each corpus's names for people, organisations and places.
 _TYPES = {
     "PER": "PER PERSON person politician scientist writer researcher musicalartist",
@@ -88,6 +92,27 @@ def tags(split: Split) -> list[Figure]:
         figure("EWT", "en-upos", loaders.ewt(_part(split), "upos")),
         Figure("`en-chunk`, CoNLL-2000 F1", 100 * chunker.f1(chunks), note=_alone(chunker, chunks)),
     ]
+
+
+def trees(split: Split) -> list[Figure]:
+    """The CoNLL 2018 scores of `en`. It has learned from none of the treebanks but EWT."""
+    en, ewt = outspace.load("en"), read_treebank(loaders.corpus(_EWT.format(_part(split))))
+    raw, given = from_raw_text(en, ewt), from_gold_words(en, ewt)
+    alone = from_gold_words(en.with_search(search="none"), ewt)
+    figures = [
+        Figure(
+            f"EWT, {name}",
+            100 * raw[name].f1,
+            peers={"Gold words": 100 * given[name].f1, "Without search": 100 * alone[name].f1},
+        )
+        for name in ("Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
+    ]
+    for name in _OTHER_TREEBANKS if split == "test" else _OTHER_TREEBANKS[:2]:
+        gold = read_treebank(loaders.corpus(f"ud/{name}/{name}-ud-{_part(split)}.conllu.gz"))
+        raw, given = from_raw_text(en, gold), from_gold_words(en, gold)
+        peers = {"Gold words": 100 * given["LAS"].f1}
+        figures.append(Figure(f"{name}, LAS", 100 * raw["LAS"].f1, peers=peers))
+    return figures
 
 
 def lemmas(split: Split) -> list[Figure]:
@@ -243,5 +268,5 @@ def annotation_threads(split: Split) -> list[Figure]:
 
 
 if __name__ == "__main__":
-    items = [tags, lemmas, entities, tagging_speed, entity_speed, annotation_speed]
+    items = [trees, tags, lemmas, entities, tagging_speed, entity_speed, annotation_speed]
     report.main(__doc__, [*items, annotation_threads], jobs=1)

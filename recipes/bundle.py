@@ -7,21 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import terms
 import formulas
 import gold
 import heads
 import layouts
 import spellings
 import teacher
+import terms
 import text
+from outspace.components.phrases import EnglishPhrases
 from sentences import Sentence, from_gold, write
 from spellings import changed, sometimes
 
 import outspace
 from outspace.components.lemmas import EnglishLemmas
 from outspace.components.parser import ParserComponent
-from outspace.components.phrases import EnglishPhrases
 from outspace.distillation.parser import Silver
 from outspace.distillation.pipeline import labelled, sentences_of
 from outspace.frontends.base import front_end_around, predictor_of

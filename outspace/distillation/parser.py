@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -88,7 +88,8 @@ def train(
     parser = TreePredictor(replace(model, report=report | dict(model.report)), options)
     if entities is None or of_entities is None:
         return parser, None
-    return parser, _entity_model(of_entities, entities, silver, data.text, split, settings)
+    taught = silver.columns["entities"]
+    return parser, _entity_model(of_entities, entities, taught, data.text, split, settings)
 
 
 def _fitted(
@@ -182,14 +183,17 @@ def _trees(data: TreeText) -> list[Tree]:
 def _entity_model(
     network: Network,
     coding: PlainCoding,
-    silver: Silver,
+    soft_labels: SoftLabels,
     text: Text,
     split: student.Split,
     options: Options,
 ) -> Predictor:
-    words, lengths = text.sentences(split.cost), text.lengths[split.cost]
-    best = silver.columns["entities"].take(text.sites(split.cost)).best()
-    labels = [best[first:end] for first, end in pairwise([0, *lengths.cumsum().tolist()])]
-    for_cost = Labelled(words, labels, words, labels)
-    model = student.around(network, CHUNKING, options, coding, for_cost)
-    return replace(model, vocabulary=student.known_words(text, split))
+    def labelled(numbers: Numbers) -> Labelled:
+        words, best = text.sentences(numbers), iter(soft_labels.take(text.sites(numbers)).best())
+        labels: list[Any] = [list(islice(best, len(each))) for each in words]
+        return Labelled(words, labels, words, labels)
+
+    trained = student.around(network, CHUNKING, options, coding, labelled(split.cost))
+    report = student.evaluate(trained, labelled(split.report)) | dict(trained.model.report)
+    model = replace(trained.model, report=report)
+    return replace(trained, model=model, vocabulary=student.known_words(text, split))
