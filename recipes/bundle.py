@@ -33,6 +33,7 @@ from outspace.storage.contents import Contents
 from outspace.tokenization.web import WebTokenizer
 
 TEXT_WORDS, ROWS, EPOCHS = 2_500_000, 200_000, 7
+MIXED_SENTENCES = 6_000  # of which spaCy's model labels the entities, at some 400 words a second
 _AGREEMENT = 2.0  # nats
 
 
@@ -111,7 +112,7 @@ def main() -> None:
     plain = list(text.first(TEXT_WORDS, text.sentences(corpora)))
     silver = labelled(labeller, Text.of(plain), cache, None)
     web = list(map(gold.with_conventions, gold.treebank(corpora, cache)))
-    mixed = list(map(gold.with_conventions, gold.mixed_text(corpora, cache)))
+    mixed = list(map(gold.with_conventions, gold.mixed_text(corpora, cache, MIXED_SENTENCES)))
     taught = outspace.teach(
         labeller,
         plain,

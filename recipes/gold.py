@@ -12,8 +12,6 @@ import outspace
 from outspace import spans
 from outspace.formats.treebank import read_treebank
 
-_MIXED_SENTENCES = 6_000  # spaCy's model labels some 400 words a second
-
 
 def treebank(corpora: Path, cache: Path) -> list[Sentence]:
     """Return EWT train, with the entities of Universal NER and of spaCy's model."""
@@ -27,9 +25,9 @@ def treebank(corpora: Path, cache: Path) -> list[Sentence]:
     return sentences
 
 
-def mixed_text(corpora: Path, cache: Path) -> list[Sentence]:
+def mixed_text(corpora: Path, cache: Path, n_sentences: int) -> list[Sentence]:
     """Return text of many genres, with the entities of spaCy's model alone."""
-    words = list(islice(text.rich_in_names(text.sentences(corpora, 1)), _MIXED_SENTENCES))
+    words = list(islice(text.rich_in_names(text.sentences(corpora, 1)), n_sentences))
     sentences = [list(map(Word, sentence)) for sentence in words]
     return list(map(with_entities, sentences, entities.found_in(words, cache / "entities")))
 

@@ -15,6 +15,7 @@ from outspace.distillation.teachers.treebank import TreebankTeacher, fine_tune
 from outspace.formats.treebank import read_treebank
 
 ENCODER = "distilbert/distilroberta-base"
+_MIXED_SENTENCES = 6_000
 
 
 def make(corpora: Path, cache: Path) -> Path:
@@ -22,7 +23,7 @@ def make(corpora: Path, cache: Path) -> Path:
     folder = cache / "teacher"
     if folder.exists():
         return folder
-    web, mixed = gold.treebank(corpora, cache), gold.mixed_text(corpora, cache)
+    web, mixed = gold.treebank(corpora, cache), gold.mixed_text(corpora, cache, _MIXED_SENTENCES)
     respelled = sometimes(quotes_curled, 0.5, sometimes(hyphens_joined, 0.6, web))
     others = respelled + mixed
     others = sometimes(with_emoji, 0.02, sometimes(with_handles, 0.05, others))

@@ -16,6 +16,7 @@ from outspace.distillation.teachers.soft_labels import TOP, SoftLabels
 from outspace.distillation.teachers.targets import targets_of
 from outspace.formats.treebank import GoldSentence, columns_of
 from outspace.network import vocabulary
+from outspace.network.head import SureWords
 from outspace.network.layers import Network
 from outspace.network.parser.batches import Noise, TreeText
 from outspace.network.parser.fitting import Fitting
@@ -62,14 +63,14 @@ def train(
 ) -> tuple[TreePredictor, Predictor | None]:
     """Train the network on most of the text, and the costs on the rest, where it still errs."""
     coding, n_silver = TreeCoding(gold), len(silver.text.lengths)
-    settings = Options(**CHUNKING.defaults() | student.DEFAULT_OPTIONS | {"seed": options.seed})
+    settings = replace(Options(seed=options.seed), **student.DEFAULT_OPTIONS)
     entities = None
     if "entities" in columns_of(gold):
         entities = CHUNKING.fit_coding(settings, [x.entities for x in gold if all(x.entities)])
     data = _joined(silver, gold, coding, entities)
     split = student.split_text(data.text, n_silver, cross_validated=False)
     fitting = _fitted(data, split, coding, entities, size, options)
-    sure = entities and fitting.batcher.types.sure_words(*_entities_learned(fitting))
+    sure = None if entities is None else _sure_words(fitting)
     network, of_entities = fitting.network.quantize(fitting.sample(), sure)
 
     tuning = unseen(network, coding, dev, MOST_HELD_OUT)
@@ -125,9 +126,9 @@ def _fitted(
     return fitting
 
 
-def _entities_learned(fitting: Fitting) -> tuple[Targets, Numbers]:
+def _sure_words(fitting: Fitting) -> SureWords:
     text, targets = fitting.batcher.data
-    return targets.entities, np.arange(len(text.lengths))
+    return fitting.batcher.types.sure_words(targets.entities, np.arange(len(text.lengths)))
 
 
 def _joined(

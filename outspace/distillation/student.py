@@ -28,7 +28,7 @@ from outspace.training.data import Labelled
 from outspace.training.encoders import Encoding
 from outspace.training.task import train_on
 
-DEFAULT_OPTIONS = {"order": 1}
+DEFAULT_OPTIONS: dict[str, Any] = {"order": 1}
 # A chunk's ends depend on more of the words around.
 _UNITS: dict[TaskSpec, int] = {TAGGING: 128, CHUNKING: 256}
 _REFINER_OFFSETS = (-2, -1, 0, 1, 2)

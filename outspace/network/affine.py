@@ -16,6 +16,7 @@ from outspace.network.vocabulary import Floats
 Places = NDArray[np.int32]
 Weights = dict[str, Floats]  # each layer's matrix [inputs, outputs], and its "NAME bias"
 Layers = dict[str, Layer]
+Kept = Floats | np.float32  # the factors of dropout
 
 _LARGEST_WEIGHT, _LARGEST_SUM = 63, 124  # Rounding may add 4 to a sum.
 _ONE = 1 << 16  # as a factor
@@ -50,11 +51,11 @@ class Dropout(NamedTuple):
     rate: float
     rng: np.random.Generator
 
-    def factors(self, shape: tuple[int, ...]) -> Floats | float:
+    def factors(self, shape: tuple[int, ...]) -> Kept:
         """Draw 0 for each unit that is dropped, and for the others what makes up for that."""
         cut = round(256 * self.rate)
         if not cut:
-            return 1.0
+            return np.float32(1)
         draws = np.frombuffer(self.rng.bytes(math.prod(shape)), np.uint8).reshape(shape)
         return np.multiply(draws >= cut, np.float32(256 / (256 - cut)))
 

@@ -71,7 +71,7 @@ class LabelLayer:
     @staticmethod
     def blank(n_hidden: int, n_labels: int) -> Weights:
         """Return the layers that have an output for each label."""
-        weights = {}
+        weights: Weights = {}
         for name, n_in in zip(LABEL_LAYERS, (WORD_UNITS, n_hidden, _REFINER_UNITS), strict=True):
             weights[name] = np.zeros((n_in, n_labels), np.float32)
             weights[f"{name} bias"] = np.zeros(n_labels, np.float32)

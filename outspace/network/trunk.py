@@ -15,6 +15,7 @@ from outspace.network.affine import (
     Affine,
     Dropout,
     Gradients,
+    Kept,
     Layers,
     Places,
     Scale,
@@ -124,7 +125,7 @@ class WordLayer:
 class WindowLayer:
     """Hidden units for each site: the rectified sum of a term from each of five words."""
 
-    def __init__(self, weights: Weights, words: Floats, windows: Places, kept: Floats | float):
+    def __init__(self, weights: Weights, words: Floats, windows: Places, kept: Kept):
         """`windows` [sites, WINDOW] numbers the words. `kept` holds the factors of dropout."""
         self._spread, self._kept = Affine(weights, "spread", words), kept
         self._terms = self._spread.output.reshape(len(words) * WINDOW, -1)

@@ -92,8 +92,8 @@ class Fitting:
                 parts = list(islice(batches, schedule.n_threads))
                 self._n_steps += 1
                 share = np.interp(done, (0, self.batcher.n_words), (first_share, last_share))
-                share = min(float(share), self._n_steps / _WARM_UP)
-                self._optimizer.step(reduce(Gradients.add, gradients), share)
+                warmed = self._n_steps / _WARM_UP
+                self._optimizer.step(reduce(Gradients.add, gradients), min(float(share), warmed))
                 done += n_words
                 self._report(n_words)
         self.n_epochs += 1

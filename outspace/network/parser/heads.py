@@ -14,6 +14,7 @@ from outspace.network.affine import (
     Affine,
     Dropout,
     Gradients,
+    Kept,
     Layers,
     Places,
     Scale,
@@ -115,7 +116,7 @@ class ArcLayer:
     def best_heads(self) -> Places:
         return np.asarray(self._firsts + self.scores.argmax(axis=1), np.int32)
 
-    def relations(self, heads: Places, kept: Floats | float = 1) -> tuple[Floats, Affine]:
+    def relations(self, heads: Places, kept: Kept | int = 1) -> tuple[Floats, Affine]:
         """Return these arcs' hidden units, and their scores of all relations but the root's."""
         as_dependant, as_head = self._terms
         distance = self._weights["distances"][_bucket(heads - self._sites)]
