@@ -4,6 +4,7 @@ A tree here is a list of (head, relation) pairs, in which the root is its own he
 """
 
 import math
+from dataclasses import replace
 from itertools import combinations, pairwise, product
 
 import numpy as np
@@ -69,6 +70,18 @@ def random_model(seed, n_relations=4, **shape):
     weights = np.random.default_rng(seed).integers(-25, 26, N_WEIGHTS).astype(np.float32)
     labels = TreeLabels(tuple(tags), tuple(names))
     return TreeModel(random_network(seed, n_relations, **shape), labels, weights)
+
+
+def lightened(model):
+    """Quarter the weights, so that every layer's products can be summed in 16 bits."""
+
+    def light(weights, biases, factors):
+        return Layer(np.rint(weights / 4).astype(np.int8), biases // 4, factors * 4)
+
+    network = model.network
+    trunk, heads = ({n: light(*x) for n, x in y.layers.items()} for y in (network.trunk, network))
+    trunk = replace(network.trunk, layers=trunk)
+    return replace(model, network=replace(network, trunk=trunk, layers=heads))
 
 
 def parser_of(model):

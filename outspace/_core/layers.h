@@ -8,6 +8,20 @@
 // A layer's weights lie in panels [outputs / PANEL][inputs / 4][PANEL][4], the last one padded.
 const int PANEL = 64;
 
+// See Dense.
+struct Matrix {
+    const int8_t* weights;
+    const int32_t* biases;
+    const int32_t* factors;
+    int n_in, n_out;
+    bool is_light;
+
+    Matrix panel(int first) const {
+        return {weights + size_t(first) * n_in, biases + first, factors + first, n_in,
+                std::min(n_out - first, PANEL), is_light};
+    }
+};
+
 namespace portable {
 
 static void sum_levels(int16_t* __restrict out, const uint8_t* const* rows, int n_rows, int n) {
@@ -44,8 +58,8 @@ static void scan_step(uint8_t* __restrict out, int16_t* __restrict states,
     }
 }
 
-static void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
-                     const int32_t* biases, const int32_t* factors, int n_in, int n_out) {
+static void multiply_row(int16_t* out, const uint8_t* levels, const int8_t* weights,
+                         const int32_t* biases, const int32_t* factors, int n_in, int n_out) {
     for (int first = 0; first < n_out; first += 8) {
         const int8_t* block = weights + first / PANEL * PANEL * n_in + first % PANEL * 4;
         int32_t sums[32] = {};
@@ -61,6 +75,14 @@ static void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
             const uint32_t scaled = (sum + biases[first + lane]) * factors[first + lane];
             out[first + lane] = int16_t(scaled >> 16);
         }
+    }
+}
+
+static void multiply(int16_t* out, const Matrix& matrix, const uint8_t* levels, size_t stride,
+                     size_t n_rows) {
+    for (; n_rows; --n_rows, levels += stride, out += matrix.n_out) {
+        multiply_row(out, levels, matrix.weights, matrix.biases, matrix.factors, matrix.n_in,
+                     matrix.n_out);
     }
 }
 
@@ -144,25 +166,38 @@ AVX2 static void scan_step(uint8_t* out, int16_t* states, const int16_t* gates,
     }
 }
 
-// GROUPS times eight outputs, whose sums stay in registers.
-template <int GROUPS>
-AVX2 static void multiply_panel(int16_t* out, const uint8_t* levels, const int8_t* weights,
-                                const int32_t* biases, const int32_t* factors, int n_in) {
+// GROUPS times eight outputs of a row, whose sums stay in registers. Widening a sum costs as much as
+// a product, so the products of DEPTH fours of inputs are first added in 16 bits.
+template <int GROUPS, int DEPTH>
+AVX2 static inline void multiply_row(int16_t* out, const Matrix& panel, const uint8_t* levels) {
     const __m256i ones = _mm256_set1_epi16(1);
+    const int8_t* weights = panel.weights;
     Sums sums[GROUPS];
 #pragma GCC unroll 8
-    for (int group = 0; group < GROUPS; ++group) sums[group] = Sums(block_at(biases + 8 * group));
-    for (const uint8_t* end = levels + n_in; levels < end; levels += 4, weights += 4 * PANEL) {
-        const __m256i repeated = _mm256_set1_epi32(four_at(levels));
+    for (int group = 0; group < GROUPS; ++group) {
+        sums[group] = Sums(block_at(panel.biases + 8 * group));
+    }
+    for (int at = 0; at < panel.n_in; at += 4 * DEPTH, weights += 4 * DEPTH * PANEL) {
+        __m256i repeated[DEPTH];
+#pragma GCC unroll 4
+        for (int four = 0; four < DEPTH; ++four) {
+            repeated[four] = _mm256_set1_epi32(four_at(levels + at + 4 * four));
+        }
 #pragma GCC unroll 8
         for (int group = 0; group < GROUPS; ++group) {
-            const __m256i pairs = _mm256_maddubs_epi16(repeated, block_at(weights + 32 * group));
+            __m256i pairs = _mm256_setzero_si256();
+#pragma GCC unroll 4
+            for (int four = 0; four < DEPTH; ++four) {
+                const __m256i block = block_at(weights + 4 * PANEL * four + 32 * group);
+                pairs = _mm256_add_epi16(pairs, _mm256_maddubs_epi16(repeated[four], block));
+            }
             sums[group] += Sums(_mm256_madd_epi16(pairs, ones));
+            asm("" : "+x"(sums[group]));  // Else GCC moves the sums to memory.
         }
     }
 #pragma GCC unroll 8
     for (int group = 0; group < GROUPS; ++group) {
-        const Sums product = sums[group] * Sums(block_at(factors + 8 * group));
+        const Sums product = sums[group] * Sums(block_at(panel.factors + 8 * group));
         const __m256i scaled = _mm256_srai_epi32(__m256i(product), 16);
         _mm_storeu_si128(reinterpret_cast<__m128i*>(out + 8 * group),
                          _mm_packs_epi32(_mm256_castsi256_si128(scaled),
@@ -170,14 +205,24 @@ AVX2 static void multiply_panel(int16_t* out, const uint8_t* levels, const int8_
     }
 }
 
-static void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
-                     const int32_t* biases, const int32_t* factors, int n_in, int n_out) {
+template <int GROUPS>
+AVX2 static void multiply_panel(int16_t* out, int n_out, const Matrix panel, const uint8_t* levels,
+                                size_t stride, size_t n_rows) {
+    for (; n_rows; --n_rows, levels += stride, out += n_out) {
+        if (panel.is_light) multiply_row<GROUPS, 4>(out, panel, levels);
+        else multiply_row<GROUPS, 1>(out, panel, levels);
+    }
+}
+
+// A panel at a time, which stays in the nearest cache while all the rows pass.
+static void multiply(int16_t* out, const Matrix& matrix, const uint8_t* levels, size_t stride,
+                     size_t n_rows) {
     static constexpr decltype(&multiply_panel<1>) by_groups[] = {
         multiply_panel<1>, multiply_panel<2>, multiply_panel<3>, multiply_panel<4>,
         multiply_panel<5>, multiply_panel<6>, multiply_panel<7>, multiply_panel<8>};
-    for (int at = 0; at < n_out; at += PANEL, weights += PANEL * n_in) {
-        const int width = std::min(n_out - at, PANEL);
-        by_groups[width / 8 - 1](out + at, levels, weights, biases + at, factors + at, n_in);
+    for (int at = 0; at < matrix.n_out; at += PANEL) {
+        const Matrix panel = matrix.panel(at);
+        by_groups[panel.n_out / 8 - 1](out + at, matrix.n_out, panel, levels, stride, n_rows);
     }
 }
 

@@ -2,17 +2,21 @@ from outspace._core.scoring cimport (
     Dense,
     Extent,
     Input,
+    Matrix,
     NO_LABEL,
+    PIECE_WORDS,
     State,
     Table,
     TextInput,
-    TrunkReader,
+    Trunk,
+    Units,
     WeightTable,
     ZERO_LEVEL,
     account,
     kernels,
     label_t,
     padded,
+    piece_size,
 )
 from outspace._core.searching cimport Decoder, Scorer, Space
 

@@ -19,8 +19,7 @@ struct Kernels {
     void (*to_levels)(uint8_t*, const int16_t*, int, int);
     void (*add_rectified)(uint8_t*, const int16_t*, int);
     void (*scan_step)(uint8_t*, int16_t*, const int16_t*, const int16_t*, int);
-    void (*multiply)(int16_t*, const uint8_t*, const int8_t*, const int32_t*, const int32_t*, int,
-                     int);
+    void (*multiply)(int16_t*, const Matrix&, const uint8_t*, size_t, size_t);
 };
 
 #define TARGET

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar, final
 
 import numpy as np
@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 _Row = TypeVar("_Row", bound=tuple[Any, ...])
 _Column = tuple[NDArray[np.int32], Sequence[str | None]]
+_Values = list[Any] | tuple[NDArray[np.int32], Sequence[Any]] | NDArray[np.integer] | None
 
 @final
 class Cells:
@@ -26,6 +27,35 @@ class ConlluLines:
     ) -> ConlluLines: ...
     def write(self, id_prefix: bytes, number: int) -> bytes: ...
 
-def named_rows(kind: type[_Row], *columns: list[Any]) -> list[_Row]: ...
+@final
+class Integers:
+    def __new__(cls, array: NDArray[np.integer]) -> Integers: ...
+
+@final
+class Values:
+    def __new__(cls, column: _Values) -> Values: ...
+
+@final
+class ChunkFinder: ...
+
+def listed(column: tuple[NDArray[np.int32], Sequence[Any]]) -> list[Any]: ...
+def split_chunks(
+    text: str, splits: Mapping[str, str], irregular: frozenset[str], marks: str
+) -> list[str] | None: ...
+def word_offsets(words: list[str], text: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]: ...
+def column_chunks(
+    ids: NDArray[np.int32],
+    names: Sequence[Any],
+    firsts: list[int],
+    split: Callable[[Any], tuple[str, str]],
+) -> tuple[list[int], list[int], list[str]]: ...
+def text_spans(
+    text: str,
+    starts: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    firsts: Iterable[int],
+    afters: Iterable[int],
+) -> tuple[list[int], list[int], list[str]]: ...
+def named_rows(kind: type[_Row], first: _Values, *others: _Values) -> list[_Row]: ...
 def look_up(tables: list[Any], numbers: list[int], keys: list[Any]) -> list[Any]: ...
 def find_chunks(tags: Iterable[tuple[str, str]]) -> tuple[list[int], list[int], list[str]]: ...

@@ -1,3 +1,6 @@
 """Loops over characters and labels that know of no model."""
+include "strings.d/columns.pyx"
+include "strings.d/offsets.pyx"
+include "strings.d/spans.pyx"
 include "strings.d/conllu.pyx"
 include "strings.d/rows.pyx"

@@ -31,13 +31,16 @@ TARGET static void multiply_panel(int16_t* out, const uint8_t* levels, const int
     }
 }
 
-static void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
-                     const int32_t* biases, const int32_t* factors, int n_in, int n_out) {
+static void multiply(int16_t* out, const Matrix& matrix, const uint8_t* levels, size_t stride,
+                     size_t n_rows) {
     static constexpr decltype(&multiply_panel<1>) by_parts[] = {
         multiply_panel<1>, multiply_panel<2>, multiply_panel<3>, multiply_panel<4>};
-    for (int at = 0; at < n_out; at += PANEL, weights += PANEL * n_in) {
-        const int width = std::min(n_out - at, PANEL);
-        by_parts[(width - 1) / 16](out + at, levels, weights, biases + at, factors + at, n_in,
-                                   width);
+    for (int at = 0; at < matrix.n_out; at += PANEL) {
+        const Matrix panel = matrix.panel(at);
+        for (size_t row = 0; row < n_rows; ++row) {
+            by_parts[(panel.n_out - 1) / 16](out + row * matrix.n_out + at, levels + row * stride,
+                                             panel.weights, panel.biases, panel.factors,
+                                             panel.n_in, panel.n_out);
+        }
     }
 }

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,6 +63,21 @@ def cell_starts(text: str, segments: Segments, indent: int = 0) -> list[int]:
             if has_room or not _runs_on(words[first:at], words[at:after], before, has_stop):
                 found.add(at)
     return sorted(found.difference(firsts))
+
+
+def cut_into_cells(
+    sentences: Sequence[Sequence[Any]], firsts: Sequence[int], starts: Sequence[int]
+) -> Iterator[Sequence[Any]]:
+    """Cut sentences, which begin at `firsts`, at `starts`. One that stays whole is not copied.
+
+    >>> list(cut_into_cells(["ab", "cde"], [0, 2, 5], [3]))
+    ['ab', 'c', 'de']
+    """
+    for tokens, (first, after) in zip(sentences, pairwise(firsts), strict=True):
+        if cuts := starts[bisect_left(starts, first) : bisect_left(starts, after)]:
+            yield from (tokens[a - first : b - first] for a, b in pairwise([first, *cuts, after]))
+        else:
+            yield tokens
 
 
 def join_trees(

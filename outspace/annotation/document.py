@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace import spans
-from outspace._core.strings import named_rows
+from outspace._core.strings import column_chunks, listed, named_rows, text_spans
 from outspace.annotation import layout, svg
-from outspace.annotation.cells import cell_starts
+from outspace.annotation.cells import cell_starts, cut_into_cells
 from outspace.annotation.pending import LazyColumns, PendingSteps, Step
-from outspace.annotation.phrases import noun_phrases
+from outspace.annotation.phrases import whole_noun_phrases
 from outspace.support.caching import cached
 from outspace.tokenization.segments import Segments
 
@@ -86,8 +86,7 @@ class Labels(NamedTuple):
         return cls(np.arange(len(values), dtype=np.int32), values)
 
     def tolist(self) -> list[Any]:
-        names = list(self.names)
-        return [names[at] for at in self.ids.tolist()]
+        return listed(self)
 
 
 class Document:
@@ -122,6 +121,13 @@ class Document:
     def inputs(self) -> Sequence[Sequence[Any]]:
         """Each sentence as a model reads it."""
         return self.by_sentence(tuple(self.segments.words))
+
+    @cached
+    def cell_inputs(self) -> Sequence[Sequence[Any]]:
+        """The same, cut into cells. Models on one trunk share its pass over these very tuples."""
+        if not (starts := self.cell_starts()):
+            return self.inputs
+        return list(cut_into_cells(self.inputs, self.segments.sentence_starts.tolist(), starts))
 
     @property
     def columns(self) -> LazyColumns[Labels]:
@@ -176,8 +182,9 @@ class Document:
     @cached
     def tokens(self) -> list[Token]:
         words, starts, ends, _ = self.segments
-        columns = map(self._values, Token._fields[3:])
-        return named_rows(Token, words, starts.tolist(), ends.tolist(), *columns)
+        columns = self.columns
+        fields = [self.heads if x == "head" else columns.get(x) for x in Token._fields[3:]]
+        return named_rows(Token, words, starts, ends, *fields)
 
     @cached
     def tags(self) -> dict[str, list[Any]]:
@@ -212,18 +219,13 @@ class Document:
     def spans_in(self, column: str, whole_phrases: bool = False) -> list[Chunk]:
         """Return the spans that a column of chunk tags marks."""
         words, starts, ends, sentence_starts = self.segments
-        labels, lefts, rights, names = self.columns[column].tolist(), [], [], []
-        firsts = self._cells.get(column) or sentence_starts.tolist()
-        for first, after in pairwise(firsts):
-            marked = spans.decode(labels[first:after])
-            if whole_phrases:
-                marked = noun_phrases(words[first:after], marked)
-            for start, end, label in marked:
-                lefts.append(starts.item(first + start))
-                rights.append(ends.item(first + end - 1))
-                names.append(label)
-        texts = [self.text[left:right] for left, right in zip(lefts, rights, strict=True)]
-        return named_rows(Chunk, lefts, rights, names, texts)
+        ids, names = self.columns[column]
+        bounds = self._cells.get(column) or sentence_starts.tolist()
+        firsts, afters, kinds = column_chunks(ids, names, bounds, spans.split)
+        if whole_phrases:
+            firsts, afters, kinds = whole_noun_phrases(words, bounds, firsts, afters, kinds)
+        lefts, rights, texts = text_spans(self.text, starts, ends, firsts, afters)
+        return named_rows(Chunk, lefts, rights, kinds, texts)
 
     def tokens_of(self, span: Chunk | Sentence | Token | tuple[int, int]) -> range:
         """Return the indices of the tokens that a span, a sentence or two offsets touch."""
@@ -279,11 +281,6 @@ class Document:
 
         return html.notebook(self.text, self.entities)
 
-    def _values(self, field: str) -> list[Any]:
-        if field == "head" and self.heads is not None:
-            return [None if head < 0 else head for head in self.heads.tolist()]
-        return self.columns[field].tolist() if field in self.columns else [None] * len(self)
-
     def _spans(self, role: str, whole_phrases: bool = False) -> list[Chunk]:
         found = [
             document.spans_in(column, whole_phrases)
@@ -296,8 +293,8 @@ class Document:
     def __getstate__(self) -> dict[str, Any]:
         self.finish()
         names = ("text", "segments", "_columns", "_cells", "_heads", "variants")
-        listed = vars(self).keys() & layout.SPAN_LISTS  # `from_dict` keeps spans nowhere else.
-        return {name: getattr(self, name) for name in (*names, *sorted(listed))}
+        kept = vars(self).keys() & layout.SPAN_LISTS  # `from_dict` keeps spans nowhere else.
+        return {name: getattr(self, name) for name in (*names, *sorted(kept))}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Document.__init__(self, state["text"], state.get("segments") or state["_segments"])

@@ -75,6 +75,10 @@ class LazyColumns(MutableMapping[str, Column]):
         column: Column = self._columns[name]
         return column
 
+    def get(self, name: str, default: Any = None) -> Any:
+        """Mapping's own would take a KeyError from within a step for a missing column."""
+        return self[name] if name in self._columns else default
+
     def __setitem__(self, name: str, column: Column) -> None:
         self._pending.run(self._document, name)  # It would overwrite this later.
         self._columns[name] = column

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from itertools import compress, pairwise
 
 from outspace.spans import Span
 
@@ -31,6 +33,27 @@ def noun_phrases(words: Sequence[str], chunks: Iterable[Span]) -> list[Span]:
         elif first < end:
             phrases.append(chunk if first == start else Span(first, end, label))
     return phrases
+
+
+def whole_noun_phrases(
+    words: Sequence[str], bounds: list[int], firsts: list[int], afters: list[int], kinds: list[str]
+) -> tuple[list[int], list[int], list[str]]:
+    """Do the same to the sentences within `bounds`, with the chunks' fields in a list each."""
+    found: tuple[list[int], list[int], list[str]] = [], [], []
+    for start, end in pairwise([0, len(words)] if _POSSESSIVES.isdisjoint(words) else bounds):
+        own = slice(bisect_left(firsts, start), bisect_left(firsts, end))
+        if _POSSESSIVES.isdisjoint(words[start:end]):
+            is_noun = [kind.upper() == "NP" for kind in kinds[own]]
+            for field, values in zip(found, (firsts, afters, kinds), strict=True):
+                field.extend(compress(values[own], is_noun))  # type: ignore[attr-defined]
+            continue
+        chunks = zip(firsts[own], afters[own], kinds[own], strict=True)
+        shifted = (Span(first - start, after - start, kind) for first, after, kind in chunks)
+        for first, after, kind in noun_phrases(words[start:end], shifted):
+            found[0].append(start + first)
+            found[1].append(start + after)
+            found[2].append(kind)
+    return found
 
 
 def _may_own(words: Sequence[str], mark: int) -> bool:

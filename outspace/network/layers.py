@@ -38,6 +38,7 @@ class Trunk:
     layers: dict[str, Layer]
     n_views: int = scoring.FEWEST_VIEWS
     compiled: scoring.Trunk = field(init=False)
+    shared: scoring.SharedTrunk = field(init=False)  # through which heads read it
 
     def __post_init__(self) -> None:
         dense, scans = {name: scoring.Dense(*layer) for name, layer in self.layers.items()}, None
@@ -47,6 +48,7 @@ class Trunk:
         keys = scoring.KeyIndex(self.keys)
         compiled = scoring.Trunk(keys, self.rows, inner, outer, spread, scans, self.n_views)
         object.__setattr__(self, "compiled", compiled)
+        object.__setattr__(self, "shared", scoring.SharedTrunk(compiled))
 
     @property
     def n_scans(self) -> int:
@@ -120,7 +122,7 @@ class Network:
         return self.trunk.rows.size + sum(layer.weights.size for layer in layers.values())
 
     def reader(self) -> scoring.HeadReader:
-        return scoring.HeadReader(self.head.compiled, self.trunk.compiled)
+        return scoring.HeadReader(self.head.compiled, self.trunk.shared)
 
     def open_to(self, n_labels: int) -> Network:
         """Prepare for linear weights to overrule it: with no sure words, and perhaps more labels.

@@ -20,10 +20,12 @@ from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import MOST_SITES, Predictor
 from outspace.prediction.worker import ranked_outputs
 from outspace.search.trees import TreeEngine, TreeModel, probabilities
+from outspace.support.threads import grouped
 
 Result = TypeVar("Result")
 Arc = tuple[int | None, str]  # a word's head, which is None for the root, and its relation
 _TAGGER_WEIGHT = 4.0  # nats for each of the linear tagger's margins
+_BATCH_WORDS = 8_000
 
 
 class Analyses(NamedTuple):
@@ -80,7 +82,15 @@ class TreePredictor:
         return LinearTags(encoder.compiled, model.cost.packed[0], scale)
 
     def analyses(self, sentences: Sequence[Any]) -> Analyses:
-        return Analyses(*self.run(lambda engine: engine.source.analyses(engine.decoder), sentences))
+        """Parse some thousands of words at a time, since the trunk's units for all are held."""
+        if sum(map(len, sentences)) <= _BATCH_WORDS:
+            return Analyses(*self.run(_analyses, sentences))
+        found, first = [], 0
+        for batch in grouped(sentences, len, _BATCH_WORDS):
+            tags, heads, relations = self.run(_analyses, batch)
+            found.append((tags, np.where(heads < 0, heads, heads + first), relations))
+            first += len(tags)
+        return Analyses(*map(np.concatenate, zip(*found, strict=True)))
 
     def parse(self, words: Sequence[Any], allowed: Allowed, rated: bool) -> list[tuple[Any, ...]]:
         """Return each word's head and relation and, if `rated`, their probability."""
@@ -131,3 +141,7 @@ class TreePredictor:
     def arcs(self, engine: TreeEngine, labels: Sequence[int]) -> list[Arc]:
         names = self.model.labels.relations
         return [(None if head < 0 else head, names[n]) for head, n in engine.source.tree(labels)]
+
+
+def _analyses(engine: TreeEngine) -> tuple[NDArray[np.int32], ...]:
+    return engine.source.analyses(engine.decoder)

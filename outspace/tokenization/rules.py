@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from outspace._core.scoring import split_chunks
+from outspace._core.strings import split_chunks
 from outspace.options import TOKENIZERS, Options
 from outspace.support.state import State
 from outspace.tokenization.base import Tokenizer
@@ -95,9 +95,14 @@ class PatternTokenizer(RuleTokenizer):
 
 
 ENGLISH = RuleTokenizer()
+WEB_NAME = "english-web"
 
 
 def rule_tokenizer(name: str = "english", sentences: bool = True) -> RuleTokenizer:
+    if name == WEB_NAME:
+        from outspace.tokenization.web import WebTokenizer  # Its patterns are slow to compile.
+
+        return WebTokenizer(sentences=sentences)
     return (RuleTokenizer if name == ENGLISH.name else PatternTokenizer)(name, sentences)
 
 

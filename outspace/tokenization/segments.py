@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.scoring import word_offsets
+from outspace._core.strings import word_offsets
 
 
 class Segments(NamedTuple):

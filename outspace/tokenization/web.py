@@ -6,22 +6,22 @@ from outspace.support.state import State
 from outspace.tokenization.english.characters import plain_text
 from outspace.tokenization.english.run_ons import sentences_in
 from outspace.tokenization.english.web_words import web_words
-from outspace.tokenization.rules import Bounds, RuleTokenizer
+from outspace.tokenization.rules import WEB_NAME, Bounds, RuleTokenizer
 from outspace.tokenization.segments import Segments
 
 
 class WebTokenizer(RuleTokenizer):
     """The English rules, which also cut at hyphens and markup, and end sentences with no stop."""
 
-    def __init__(self) -> None:
-        super().__init__("english-web")
+    def __init__(self, *, sentences: bool = True) -> None:
+        super().__init__(WEB_NAME, sentences)
 
     def state(self) -> State:
-        return State({})
+        return State({"sentences": self.sentences})
 
     @classmethod
     def from_state(cls, state: State) -> WebTokenizer:
-        return cls()
+        return cls(sentences=state.settings.get("sentences") is not False)
 
     def tokenize(self, sentence: str) -> list[str]:
         return web_words(plain_text(sentence))

@@ -9,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import outspace
-from outspace.annotation.document import Labels
+from outspace.annotation.document import Document, Labels
 from outspace.annotation.phrases import noun_phrases
 from outspace.components import agreement
 from outspace.components.lemmas import lemmas_of
-from outspace.spans import Span
+from outspace.spans import Span, decode
+from outspace.tokenization.segments import Segments
 
 TEXT = "Ada Byron met the mice in Lima.\r\n\r\nThe dog's owner didn't pay 😀 $5 <b>to</b> Google."
 PIECES = st.sampled_from(
@@ -121,3 +122,24 @@ def test_tokens_and_spans_hash_as_the_tuples_that_they_equal():
     document = outspace.annotate("Ada Byron flew to Lima.")
     rows = [*document.tokens, *document.entities]
     assert len(document.entities) == 2 and list(map(hash, rows)) == [hash(tuple(x)) for x in rows]
+
+
+ROWS = st.tuples(
+    st.sampled_from(["dogs", "a", "'s", "’"]),
+    st.sampled_from(["O", "B-NP", "I-NP", "E-NP", "S-NP", "I-VP"]),
+)
+
+
+@given(st.lists(st.lists(ROWS, max_size=6), max_size=4))
+def test_a_columns_spans_are_those_of_each_sentence_decoded_alone(sentences):
+    text = " ".join(word for rows in sentences for word, _ in rows)
+    document = Document(text, Segments.of([[word for word, _ in x] for x in sentences], text))
+    document.columns["chunk"] = Labels.of([tag for rows in sentences for _, tag in rows])
+    chunks, phrases = [], []
+    for tokens, rows in zip(document.by_sentence(document.tokens), sentences, strict=True):
+        marked = decode(tag for _, tag in rows)
+        joined = noun_phrases([word for word, _ in rows], marked)
+        for found, own in ((chunks, marked), (phrases, joined)):
+            offsets = [(tokens[a].start, tokens[b - 1].end, label) for a, b, label in own]
+            found += [(a, b, label, text[a:b]) for a, b, label in offsets]
+    assert (document.chunks, document.noun_phrases) == (chunks, phrases)

@@ -13,7 +13,14 @@ from hypothesis import strategies as st
 
 from outspace import Tagger
 from outspace._core.parsing import LONGEST_PIECE, MOST_RELATIONS
-from outspace._core.scoring import FEWEST_VIEWS, MOST_VIEWS, scan_slopes, scan_states, word_keys
+from outspace._core.scoring import (
+    FEWEST_VIEWS,
+    MOST_VIEWS,
+    Dense,
+    scan_slopes,
+    scan_states,
+    word_keys,
+)
 from outspace.network.layers import scan_names
 from outspace.options import Options
 from outspace.prediction.trees import TreePredictor
@@ -47,6 +54,31 @@ def test_every_kernel_gives_the_twins_tags_and_arc_scores(
     for tags, found in each_kernel(lambda: computed(model, sentences, sites, arcs)):
         assert (tags, found) == (expected.fine, scores)
     assert n_words < 9 or (len(set(scores)) > n_words and len(set(expected.fine)) > 1)
+
+
+@pytest.mark.parametrize(("total", "is_light"), [(128, True), (129, False)])
+def test_sums_in_sixteen_bits_are_exact_up_to_their_limit(each_kernel, total, is_light):
+    """Each lane's eight weights have one sign and add up to `total`; many levels are 255."""
+    model, words = twin.random_model(1, extreme=True), twin.random_words(0, 12)
+    network, rng = model.network, np.random.default_rng(0)
+
+    def at_limit(layer):
+        n_out, n_in = layer.weights.shape
+        lanes = rng.multinomial(total, [1 / 8] * 8, (n_out, n_in // 16, 2))
+        lanes *= rng.choice([-1, 1], (n_out, n_in // 16, 2, 1))
+        weights = lanes.reshape(n_out, -1, 2, 4, 2).swapaxes(2, 3).reshape(n_out, n_in)
+        layer = layer._replace(weights=weights.astype(np.int8))
+        assert Dense(*layer).is_light == is_light
+        return layer
+
+    trunk, heads = ({n: at_limit(x) for n, x in y.layers.items()} for y in (network.trunk, network))
+    trunk["spread"].biases[:], trunk["spread"].factors[:] = 1 << 20, 100
+    network = replace(network, trunk=replace(network.trunk, layers=trunk), layers=heads)
+    assert twin.trunk_units(network.trunk, words, 0, 12)[0].min() == 255
+    expected = twin.Sentence(model := replace(model, network=network), words)
+    arcs = [((site + 1) % 12, 1) for site in range(12)]
+    for found in each_kernel(lambda: computed(model, [words], range(12), arcs)):
+        assert found == (expected.fine, list(map(expected.score, range(12), arcs)))
 
 
 def test_a_linear_taggers_scores_are_added_to_those_of_the_coarse_tags():

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outspace import limits
-from outspace._core.scoring import word_offsets
+from outspace._core.strings import word_offsets
 from outspace.formats.sentences import split_sentences
 from outspace.formats.streams import text_batches
 from outspace.tokenization.english.words import tokenize

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import outspace
 from outspace.pipelines import Pipeline
-from outspace.tokenization.rules import ENGLISH
+from outspace.tokenization.english.web_words import web_words, words_in_context
+from outspace.tokenization.rules import ENGLISH, rule_tokenizer
 from outspace.tokenization.segments import Segments
 from outspace.tokenization.web import WebTokenizer
 
@@ -88,6 +89,20 @@ def test_no_character_is_lost_however_a_stream_is_read(text, size):
     parts = (text[at : at + size] for at in range(0, len(text), size))
     streamed = Segments.joined(passage[:2] for passage in WEB.passages(parts))
     assert (streamed.words, streamed.sentence_starts.tolist()) == (words, firsts.tolist())
+
+
+CHUNKS = "its Your you a the dog im cannot Lets etc. No. 5 9am Rs w/ 1990's é x-y"
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from([*CHUNKS.split(), *' \t    ,;:)?!".(', *PIECES]), max_size=12))
+def test_the_compiled_loop_gives_what_the_plain_one_does(parts):
+    for text in ("".join(parts), " ".join(parts)):
+        assert web_words(text) == words_in_context(text)
+
+
+def test_a_model_may_name_it():
+    assert rule_tokenizer("english-web") == WEB != rule_tokenizer("english-web", False)
 
 
 def test_it_is_saved_with_a_pipeline():

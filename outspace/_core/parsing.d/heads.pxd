@@ -37,9 +37,8 @@ cdef class TagHead:
     cdef vector[int] firsts  # [coarse tags + 1] the number of each one's first fine tag
     cdef int widest
 
-    # `more` [coarse tags] adds to the scores, `scale` times; it may be NULL.
-    cdef int coarse_tag(self, const uint8_t* units, const float* more, float scale,
-                        int16_t* scratch) noexcept nogil
+    # `more` [coarse tags] is added to the scores of `coarse`, `scale` times; it may be NULL.
+    cdef int coarse_tag(self, int16_t* scores, const float* more, float scale) noexcept nogil
     cdef int fine_tag(self, int coarse, const uint8_t* units, int16_t* scratch) noexcept nogil
 
 
@@ -60,19 +59,22 @@ cdef class ArcScores:
     # An ArcHead at work on one sentence. Scores are in steps, and comparable within a word only.
     cdef ArcHead head
     cdef vector[size_t] rows  # [T] where in `head_scores` the word's score for site 0 would be
-    cdef Table[int16_t] head_scores  # each word's, for the words of its piece
+    cdef Table[int16_t] head_scores  # each word's, for the words of its piece, padded
+    cdef size_t n_head_scores
     cdef Table[int16_t] terms  # [T, 2, n_link]
     cdef vector[int] last_link  # [T] or -1
     cdef vector[Link] links
     cdef Table[int16_t] relation_scores  # [links, relations.n_out]
     cdef Table[int16_t] projected, sums
-    cdef Table[uint8_t] levels
+    cdef Table[uint8_t] levels, queries
     cdef Table[int8_t] keys  # laid out as the weights of a Dense
     cdef vector[int32_t] biases, factors
 
     cdef int clear(self, int n_sites) except -1 nogil
     # Score the heads of the words from `first` to `end`, among those words.
     cdef int score_piece(self, const uint8_t* units, int stride, int first, int end) except -1 nogil
+    cdef void add_distances(self, int16_t* scores, const int16_t* by_bucket, int word,
+                            int n) noexcept nogil
     cdef void pack_key(self, int word, const int16_t* key) noexcept nogil
     cdef inline const int16_t* heads(self, int site) noexcept nogil  # indexed by site
     cdef int link(self, int site, int head) except -1 nogil  # its number; scored on first use

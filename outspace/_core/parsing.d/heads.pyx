@@ -78,13 +78,11 @@ cdef class TagHead:
             self.firsts.push_back(self.firsts.back() + layer.n_units)
             self.widest = max(self.widest, layer.n_out)
 
-    cdef int coarse_tag(self, const uint8_t* units, const float* more, float scale,
-                        int16_t* scratch) noexcept nogil:
+    cdef int coarse_tag(self, int16_t* scores, const float* more, float scale) noexcept nogil:
         cdef int tag
-        self.coarse.apply_rows(scratch, units, 0, 1)
         for tag in range(self.coarse.n_units if more else 0):
-            scratch[tag] = <int16_t>min(max(scratch[tag] + scale * more[tag], -0x8000), 0x7FFF)
-        return best_of(scratch, self.coarse.n_units, NULL)
+            scores[tag] = <int16_t>min(max(scores[tag] + scale * more[tag], -0x8000), 0x7FFF)
+        return best_of(scores, self.coarse.n_units, NULL)
 
     cdef int fine_tag(self, int coarse, const uint8_t* units, int16_t* scratch) noexcept nogil:
         cdef int n_tags = self.firsts[coarse + 1] - self.firsts[coarse]
@@ -119,36 +117,52 @@ cdef class ArcScores:
         self.terms.resize(max(self.terms.size(), <size_t>n_sites * 2 * self.head.n_link))
         self.last_link.assign(n_sites, -1)
         self.links.clear()
+        self.n_head_scores = 0
         return 0
 
     cdef int score_piece(self, const uint8_t* units, int stride, int first,
                          int end) except -1 nogil:
-        cdef int word, other, n = end - first, n_query = self.head.n_query
+        cdef int word, n = end - first, n_query = self.head.n_query
         cdef size_t width = self.head.project.n_out, n_terms = 2 * self.head.n_link
-        cdef size_t used = self.rows[first - 1] + first if first else 0
+        cdef size_t used = self.n_head_scores, n_padded = padded(n)
         cdef const int16_t* projected
-        cdef int16_t* scores
+        self.n_head_scores += n * n_padded
         self.projected.resize(max(self.projected.size(), n * width))
-        self.head_scores.resize(max(self.head_scores.size(), used + <size_t>n * n + PANEL))
+        self.head_scores.resize(max(self.head_scores.size(), self.n_head_scores))
+        self.queries.resize(max(self.queries.size(), <size_t>n * n_query))
         self.keys.resize(max(self.keys.size(), <size_t>(n + PANEL) * n_query))
-        self.biases.resize(padded(n))
-        self.factors.resize(padded(n), self.head.factor)
+        self.biases.resize(n_padded)
+        self.factors.resize(n_padded, self.head.factor)
         self.head.project.apply_rows(self.projected.data(), units, stride, n)
         for word in range(n):
             projected = &self.projected[word * width]
+            kernels.to_levels(&self.queries[word * n_query], projected, ZERO_LEVEL, n_query)
             self.pack_key(word, projected + n_query)
             memcpy(&self.terms[(first + word) * n_terms], projected + width - n_terms,
                    n_terms * sizeof(int16_t))
+        cdef Matrix keys = Matrix(self.keys.data(), self.biases.data(), self.factors.data(),
+                                  n_query, n_padded, False)
+        kernels.multiply(&self.head_scores[used], keys, self.queries.data(), n_query, n)
         for word in range(n):
-            projected, scores = &self.projected[word * width], &self.head_scores[used]
             self.rows[first + word] = used - first
-            used += n
-            kernels.to_levels(self.levels.data(), projected, ZERO_LEVEL, n_query)
-            kernels.multiply(scores, self.levels.data(), self.keys.data(), self.biases.data(),
-                             self.factors.data(), n_query, padded(n))
-            for other in range(n):
-                scores[other] += projected[2 * n_query + bucket(other - word)]
+            self.add_distances(&self.head_scores[used], &self.projected[word * width + 2 * n_query],
+                               word, n)
+            used += n_padded
         return 0
+
+    cdef void add_distances(self, int16_t* scores, const int16_t* by_bucket, int word,
+                            int n) noexcept nogil:
+        """Only the near words need their buckets looked up."""
+        cdef const uint8_t* buckets = &BUCKETS[FARTHEST]
+        cdef int other, low = max(word - FARTHEST, 0), high = min(word + FARTHEST, n)
+        cdef int16_t far_left = by_bucket[buckets[-FARTHEST]]
+        cdef int16_t far_right = by_bucket[buckets[FARTHEST]]
+        for other in range(low):
+            scores[other] += far_left
+        for other in range(low, high):
+            scores[other] += by_bucket[buckets[other - word]]
+        for other in range(high, n):
+            scores[other] += far_right
 
     cdef void pack_key(self, int word, const int16_t* key) noexcept nogil:
         cdef int at, total = 0, n_query = self.head.n_query

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int16_t, int32_t, int64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
 from libcpp.vector cimport vector
 
 cdef struct Piece:
@@ -9,9 +9,9 @@ cdef struct Piece:
 
 @cython.final
 cdef class TreeInput(Input):
-    # Sentences to be parsed. `select` runs the trunk and the heads. A very long sentence is cut
-    # into pieces, which keeps time linear. The engine sees a tree for each piece, and `write_tree`
-    # joins those.
+    # Sentences to be parsed. `load` runs the trunk, and `select` the heads. A very long sentence is
+    # cut into pieces, which keeps time linear. The engine sees a tree for each piece, and
+    # `write_tree` joins those.
     cdef TextInput words
     cdef TagHead tag_head
     cdef WeightTable weights  # of the words' templates, for the coarse tags; or None
@@ -26,6 +26,7 @@ cdef class TreeInput(Input):
     cdef vector[vector[label_t]] allowed
     cdef vector[label_t] gold_arcs  # [S] or empty
 
+    cdef int tag_piece(self, const uint8_t* units, int first, int end) except -1 nogil
     cdef int cut(self) except -1 nogil
     cdef inline const vector[label_t]* allowed_at(self, int site) noexcept nogil  # or NULL
     # heads[T] = `offset` plus each word's head, or -1 for the root.

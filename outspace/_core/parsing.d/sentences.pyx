@@ -7,7 +7,6 @@ import numpy as np
 from outspace._core.scoring import Layout, Mask
 
 cdef enum:
-    PIECE_WORDS = 200
     MOST_PIECE_WORDS = 2000  # where allowed arcs prevent a cut
 
 LONGEST_PIECE = PIECE_WORDS
@@ -17,19 +16,17 @@ LONGEST_PIECE = PIECE_WORDS
 cdef class TreeInput(Input):
     def __init__(self, TextInput words not None, TagHead tags not None, ArcHead arcs not None,
                  int joining_relation, WeightTable weights=None, float scale=1):
-        """`words` has the trunk's reader. Raises ValueError unless the rest fits that."""
-        cdef TrunkReader reader = words.reader
+        """`words` has the trunk. Raises ValueError unless the rest fits that."""
+        cdef Trunk trunk = None if words.trunk is None else words.trunk.trunk
         Input.__init__(self, Layout([(0, 1)]), Mask(1))
-        if not (reader is not None and reader.own is None
-                and arcs.project.n_in == reader.trunk.n_hidden
-                and tags.coarse.n_in == reader.trunk.n_hidden + reader.trunk.n_word
+        if not (trunk is not None and arcs.project.n_in == trunk.n_hidden
+                and tags.coarse.n_in == trunk.n_hidden + trunk.n_word
                 and ROOT_RELATION < joining_relation < arcs.n_relations):
             raise ValueError("the heads do not fit the trunk")
         if not (weights is None or weights.n_labels == tags.coarse.n_units and 0 <= scale < 1e6):
             raise ValueError("the weights of the templates do not fit the tags")
         self.words, self.weights, self.scale = words, weights, scale
         self.tag_head, self.arcs, self.joining_relation = tags, ArcScores(arcs), joining_relation
-        self.scratch.resize(tags.widest)
 
     def load(self, sentences):
         self.begin_batch(0)
@@ -115,14 +112,14 @@ cdef class TreeInput(Input):
         return 0
 
     cdef int select(self, int index) except -1 nogil:
-        cdef int site, first = 0, end, stride = self.words.reader.trunk.stride
-        cdef const uint8_t* units
-        cdef const float* more = NULL
+        cdef int first = 0, end
+        cdef size_t stride = self.tag_head.coarse.n_in
+        cdef const uint8_t* units = (<Units>self.words.units[index]).rows.data()
         Input.select(self, index)
-        self.words.select(index)
         if not self.gold_arcs.empty():
             self.set_known(self.gold_arcs.data() + self.first_site)
         if self.weights is not None:
+            self.words.select(index)
             self.template_scores.assign(<size_t>self.n_sites * self.weights.stride, 0)
             self.words.score_all(self.weights, self.template_scores.data())
         self.cut()
@@ -131,27 +128,35 @@ cdef class TreeInput(Input):
         self.fine_tags.resize(self.n_sites)
         while first < self.n_sites:
             end = self.pieces[first].end
-            units = self.words.reader.read(first, end)
-            self.arcs.score_piece(units, stride, first, end)
-            for site in range(first, end):
-                if self.weights is not None:
-                    more = &self.template_scores[<size_t>site * self.weights.stride]
-                self.coarse_tags[site] = self.tag_head.coarse_tag(units, more, self.scale,
-                                                                  self.scratch.data())
-                self.fine_tags[site] = self.tag_head.fine_tag(self.coarse_tags[site], units,
-                                                              self.scratch.data())
-                units += stride
-            account(self, 4096 * (end - first))
+            self.arcs.score_piece(units + first * stride, stride, first, end)
+            self.tag_piece(units + first * stride, first, end)
+            account(self, 256 * (end - first))
             first = end
+        return 0
+
+    cdef int tag_piece(self, const uint8_t* units, int first, int end) except -1 nogil:
+        cdef size_t stride = self.tag_head.coarse.n_in, width = self.tag_head.coarse.n_out
+        cdef const float* more = NULL
+        cdef int site
+        self.scratch.resize(max(self.scratch.size(), (end - first) * width + self.tag_head.widest))
+        cdef int16_t* fine = self.scratch.data()
+        cdef int16_t* coarse = fine + self.tag_head.widest
+        self.tag_head.coarse.apply_rows(coarse, units, stride, end - first)
+        for site in range(first, end):
+            if self.weights is not None:
+                more = &self.template_scores[<size_t>site * self.weights.stride]
+            self.coarse_tags[site] = self.tag_head.coarse_tag(coarse, more, self.scale)
+            self.fine_tags[site] = self.tag_head.fine_tag(self.coarse_tags[site], units, fine)
+            units, coarse = units + stride, coarse + width
         return 0
 
     cdef int cut(self) except -1 nogil:
         """Make pieces of about one length. No allowed arc leaves one, and one has all roots."""
-        cdef int n_sites = self.n_sites, n_pieces = (n_sites + PIECE_WORDS - 1) // PIECE_WORDS
+        cdef int n_sites = self.n_sites, size = piece_size(n_sites)
         cdef int site, head, first_root = n_sites, first = 0, end
         cdef vector[int] reach  # [T] the end of the least piece that could start at each word
         cdef label_t label
-        if n_pieces <= 1:
+        if size == n_sites:
             self.pieces.assign(n_sites, Piece(0, n_sites))
             return 0
         reach.resize(n_sites)
@@ -165,7 +170,7 @@ cdef class TreeInput(Input):
                 reach[min(site, head)] = max(reach[min(site, head)], max(site, head) + 1)
         self.pieces.clear()
         while first < n_sites:
-            site, end = first, min(first + (n_sites + n_pieces - 1) // n_pieces, n_sites)
+            site, end = first, min(first + size, n_sites)
             while site < end:
                 site, end = site + 1, max(end, reach[site])
             if end - first > MOST_PIECE_WORDS:

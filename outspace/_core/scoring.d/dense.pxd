@@ -13,8 +13,12 @@ cdef class Dense:
     cdef int n_units  # the outputs that are not padding
     cdef Table[int8_t] weights  # [n_out / PANEL, n_in / 4, PANEL, 4], of seven bits
     cdef vector[int32_t] biases, factors
+    # Whether the eight products that a kernel may add in 16 bits always fit: those of a pair of
+    # inputs, and of the same pair in the next three fours.
+    cdef readonly bint is_light
+    cdef Matrix matrix  # all this, for the kernels
 
     cdef inline void apply(self, int16_t* out, const uint8_t* levels) noexcept nogil
     # out[n_rows, n_out], from rows of levels that lie `stride` apart.
-    cdef void apply_rows(self, int16_t* out, const uint8_t* levels, size_t stride,
-                         size_t n_rows) noexcept nogil
+    cdef inline void apply_rows(self, int16_t* out, const uint8_t* levels, size_t stride,
+                                size_t n_rows) noexcept nogil

@@ -22,18 +22,27 @@ cdef class Dense:
                     raise ValueError("a layer's weight has more than seven bits")
                 self.weights[out // PANEL * PANEL * self.n_in + at // 4 * 4 * PANEL
                              + out % PANEL * 4 + at % 4] = weights[out, at]
+        self.is_light = is_light(&weights[0, 0], n_out * self.n_in)
+        self.matrix = Matrix(self.weights.data(), self.biases.data(), self.factors.data(),
+                             self.n_in, self.n_out, self.is_light)
 
     cdef inline void apply(self, int16_t* out, const uint8_t* levels) noexcept nogil:
-        kernels.multiply(out, levels, self.weights.data(), self.biases.data(), self.factors.data(),
-                         self.n_in, self.n_out)
+        kernels.multiply(out, self.matrix, levels, 0, 1)
 
-    cdef void apply_rows(self, int16_t* out, const uint8_t* levels, size_t stride,
-                         size_t n_rows) noexcept nogil:
-        cdef size_t row
-        cdef int panel, first
-        for panel in range((self.n_out + PANEL - 1) // PANEL):  # Each stays in the nearest cache.
-            first = panel * PANEL
-            for row in range(n_rows):
-                kernels.multiply(out + row * self.n_out + first, levels + row * stride,
-                                 &self.weights[<size_t>first * self.n_in], &self.biases[first],
-                                 &self.factors[first], self.n_in, min(self.n_out - first, PANEL))
+    cdef inline void apply_rows(self, int16_t* out, const uint8_t* levels, size_t stride,
+                                size_t n_rows) noexcept nogil:
+        kernels.multiply(out, self.matrix, levels, stride, n_rows)
+
+
+cdef bint is_light(const int8_t* weights, size_t n_weights) noexcept:
+    cdef size_t first, pair, at
+    cdef int weight, positive, negative
+    for first in range(0, n_weights, 16):
+        for pair in range(2):
+            positive = negative = 0
+            for at in range(8):
+                weight = weights[first + at // 2 * 4 + 2 * pair + at % 2]
+                positive, negative = positive + max(weight, 0), negative - min(weight, 0)
+            if max(positive, negative) * 255 > 0x7FFF:
+                return False
+    return True

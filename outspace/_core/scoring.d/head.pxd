@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int16_t, uint8_t
+from libc.stdint cimport int16_t, uint8_t, uint32_t
 from libcpp.vector cimport vector
 
 
@@ -17,10 +17,12 @@ cdef class LabelHead:
 
 @cython.final
 cdef class HeadReader:
-    # A LabelHead at work on the sentence that a TrunkReader has entered. It scores on demand.
+    # A LabelHead at work on one sentence. It scores on demand. Without scans, a site's hidden units
+    # too are made on demand, by `words`; with them, the trunk is `shared`, and reads all the words.
     cdef LabelHead head
-    cdef TrunkReader words
-    cdef const uint8_t* units  # from `TrunkReader.read` if the trunk has scans, or else NULL
+    cdef TrunkReader words  # or None
+    cdef SharedTrunk shared  # or None
+    cdef const uint8_t* units  # the rows of the current Units
     cdef vector[label_t] sure_of_type  # Clear this when the types are forgotten.
     cdef vector[label_t] sure  # [T] or NO_LABEL
     cdef vector[uint8_t] has_scores  # [T]
@@ -28,7 +30,10 @@ cdef class HeadReader:
     cdef Table[int16_t] sums
     cdef Table[uint8_t] levels, gathered
 
-    cdef int enter(self) except -1 nogil
+    cdef int enter(self) except -1 nogil  # the sentence that `words` has entered
+    cdef int enter_units(self, Units units) except -1 nogil
+    cdef inline int clear(self, size_t n_sites) except -1 nogil
+    cdef inline label_t sure_label(self, uint32_t written) noexcept nogil
     cdef inline const uint8_t* hidden_at(self, int site) noexcept nogil
     # out[stride] = the site's scores, the refiner's included if `refined` and the site is in doubt.
     cdef void score(self, int site, bint refined, float* out) noexcept nogil

@@ -36,34 +36,50 @@ cdef class LabelHead:
 
 @cython.final
 cdef class HeadReader:
-    def __cinit__(self, LabelHead head not None, Trunk trunk not None):
-        head.check_fits(trunk)
-        self.head, self.words = head, TrunkReader(trunk, head.own if trunk.scans is None else None)
+    def __cinit__(self, LabelHead head not None, SharedTrunk shared not None):
+        head.check_fits(shared.trunk)
+        self.head = head
+        if shared.trunk.scans is None:
+            self.words = TrunkReader(shared.trunk, head.own)
+        else:
+            self.shared = shared
         self.sums.resize(max(head.refiner.n_out, head.stride))
         self.levels.resize(head.refiner.n_out)
         self.gathered.resize(head.refiner.n_in)
 
     cdef int enter(self) except -1 nogil:
         cdef size_t type, site, n_sites = self.words.has_hidden.size()
-        cdef int id
         for type in range(self.sure_of_type.size(), self.words.written.size()):
-            id = find(self.head.sure_words, self.words.written[type])
-            self.sure_of_type.push_back(NO_LABEL if id == ABSENT else self.head.sure_labels[id])
+            self.sure_of_type.push_back(self.sure_label(self.words.written[type]))
+        self.clear(n_sites)
+        for site in range(n_sites):
+            self.sure[site] = self.sure_of_type[self.words.types[REACH + site]]
+            if self.sure[site] == NO_LABEL:
+                self.words.prefetch_site(site)
+        return 0
+
+    cdef int enter_units(self, Units units) except -1 nogil:
+        cdef size_t site
+        self.units = units.rows.data()
+        self.clear(units.written.size())
+        for site in range(units.written.size()):
+            self.sure[site] = self.sure_label(units.written[site])
+        return 0
+
+    cdef inline int clear(self, size_t n_sites) except -1 nogil:
         self.sure.resize(n_sites)
         self.has_scores.assign(n_sites, <uint8_t>False)
         self.scores.resize(max(self.scores.size(), n_sites * self.head.stride))
-        for site in range(n_sites):
-            self.sure[site] = self.sure_of_type[self.words.types[REACH + site]]
-            if self.sure[site] == NO_LABEL and self.words.own is not None:
-                self.words.prefetch_site(site)
-        if self.words.own is None and n_sites:
-            self.units = self.words.read(0, n_sites)
         return 0
 
+    cdef inline label_t sure_label(self, uint32_t written) noexcept nogil:
+        cdef int id = find(self.head.sure_words, written)
+        return NO_LABEL if id == ABSENT else self.head.sure_labels[id]
+
     cdef inline const uint8_t* hidden_at(self, int site) noexcept nogil:
-        if self.units == NULL:
+        if self.words is not None:
             return self.words.hidden_at(site)
-        return self.units + <size_t>site * self.words.trunk.stride
+        return self.units + <size_t>site * (self.head.output.n_in + self.head.own.n_in)
 
     cdef void score(self, int site, bint refined, float* out) noexcept nogil:
         cdef int label, offset, stride = self.head.stride, n_hidden = self.head.output.n_in
@@ -72,7 +88,7 @@ cdef class HeadReader:
         cdef float lead
         if not self.has_scores[site]:
             self.head.output.apply(scores, self.hidden_at(site))
-            if self.units == NULL:
+            if self.words is not None:
                 kernels.add_steps(scores, self.words.own_at(site), stride)
             else:
                 self.head.own.apply(self.sums.data(), self.hidden_at(site) + n_hidden)

@@ -3,6 +3,14 @@ from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
 cdef extern from "simd.h" nogil:
     enum: PANEL  # outputs of a layer whose weights lie together
 
+    ctypedef struct Matrix:  # See Dense.
+        const int8_t* weights
+        const int32_t* biases
+        const int32_t* factors
+        int n_in
+        int n_out
+        bint is_light
+
     # Every row holds `stride` numbers, a multiple of LANES; alignment does not matter.
     cdef cppclass Kernels:
         const char* name
@@ -26,9 +34,9 @@ cdef extern from "simd.h" nogil:
         # its candidate, a gate being kept within 0 and 255; n is a multiple of 32
         void scan_step(uint8_t* out, int16_t* states, const int16_t* gates,
                        const int16_t* candidates, int n) noexcept
-        # See Dense.
-        void multiply(int16_t* out, const uint8_t* levels, const int8_t* weights,
-                      const int32_t* biases, const int32_t* factors, int n_in, int n_out) noexcept
+        # out[n_rows, n_out], from rows of levels that lie `stride` apart
+        void multiply(int16_t* out, const Matrix& matrix, const uint8_t* levels, size_t stride,
+                      size_t n_rows) noexcept
         # The first index of the highest score; `lead` is its distance to the runner-up.
         int best_label(const float* scores, int stride, float* lead) noexcept
 

@@ -16,6 +16,9 @@ cdef class TextInput(Input):
     cdef Tokens tokens
     cdef TrunkReader reader  # or None
     cdef HeadReader head  # or None
+    cdef SharedTrunk trunk  # or None; it reads the batch in place of `reader`
+    cdef vector[void*] units  # [N] the Units that it gave
+    cdef list unit_owners
     cdef Word word
 
     cdef size_t most_types
@@ -32,6 +35,8 @@ cdef class TextInput(Input):
     cdef vector[Lookup] lookups, local_lookups
     cdef Table[int16_t] steps  # [T, stride] scores on their way to becoming floats
 
+    cdef int begin_loaded(self) except -1
+    cdef int find_types(self, int index) except -1 nogil
     cdef int forget_types(self) except -1 nogil
     cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil
     cdef inline uint32_t key(self, const Template* pattern, int site) noexcept nogil

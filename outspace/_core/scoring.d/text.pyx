@@ -35,10 +35,12 @@ cdef inline uint64_t hash_text(Text text, int column) noexcept nogil:
 @cython.final
 cdef class TextInput(Input):
     def __init__(self, Layout layout, Mask mask, Templates templates not None, lexicons=(),
-                 HeadReader head=None, Packed summed=None, TrunkReader reader=None):
+                 HeadReader head=None, Packed summed=None, TrunkReader reader=None,
+                 SharedTrunk trunk=None):
         """`summed` are the weights whose sums for each word are worth remembering.
 
-        A network's `head` gives the site scores. A `reader` alone is only told of the words.
+        A network's `head` gives the site scores. A `reader` or `trunk` alone is only told of the
+        words.
         """
         Input.__init__(self, layout, mask)
         self.templates, self.most_types = templates, MAX_TYPES
@@ -48,7 +50,8 @@ cdef class TextInput(Input):
         if head is not None:
             if head.head.n_labels != mask.n_labels:
                 raise ValueError("the network is for other labels")
-            self.head, reader = head, head.words
+            self.head, reader, trunk = head, head.words, head.shared
+        self.trunk = trunk
         if reader is not None:
             self.reader = reader
             self.most_types = min(<size_t>2 * MAX_TYPES, MAX_BLOCK_BYTES // self.reader.block_size)
@@ -68,13 +71,13 @@ cdef class TextInput(Input):
         self.tokens.clear()
         for sentence in sentences:
             self.tokens.add(sentence)
-        self.begin_batch(self.tokens.starts.size() - 1)
+        self.begin_loaded()
 
     def load_lines(self, str text not None):
         """Make whole lines of tokens between blanks the batch, with no object for a token."""
         self.begin_batch(0)
         self.tokens.split(text)
-        self.begin_batch(self.tokens.starts.size() - 1)
+        self.begin_loaded()
 
     def all_scores(self):
         """The network's steps [S, 2, stride], plain and refined; and its sure labels [S]."""
@@ -123,6 +126,15 @@ cdef class TextInput(Input):
                 account(self, 256 * self.n_sites)
         return lengths, keys, edges
 
+    cdef int begin_loaded(self) except -1:
+        if self.trunk is not None:
+            self.unit_owners = self.trunk.read(self.tokens)
+            self.units.clear()
+            for units in self.unit_owners:
+                self.units.push_back(<void*>units)
+        self.begin_batch(self.tokens.starts.size() - 1)
+        return 0
+
     cdef Extent extent(self, int index) noexcept nogil:
         return Extent(self.tokens.starts[index], 1,
                       self.tokens.starts[index + 1] - self.tokens.starts[index])
@@ -145,11 +157,24 @@ cdef class TextInput(Input):
         return 0
 
     cdef int select(self, int index) except -1 nogil:
+        Input.select(self, index)
+        if not (self.reader is None and self.templates.sites.empty()
+                and self.templates.edges.empty()):
+            self.find_types(index)
+        if self.head is None:
+            return 0
+        if self.trunk is None:
+            self.head.enter()
+        else:
+            self.head.enter_units(<Units>self.units[index])
+        self.sure = self.head.sure.data()
+        return 0
+
+    cdef int find_types(self, int index) except -1 nogil:
         cdef size_t first = self.tokens.starts[index], n_columns = self.tokens.n_columns
         cdef size_t cell, n_cells = (self.tokens.starts[index + 1] - first) * n_columns
         cdef size_t column, margin = MAX_OFFSET * n_columns
         cdef const Text* texts = self.tokens.texts.data() + first * n_columns
-        Input.select(self, index)
         if self.types.size() > self.most_types:
             self.forget_types()
         self.window.resize(n_cells + 2 * margin)
@@ -176,11 +201,7 @@ cdef class TextInput(Input):
         for cell in range(self.reader.types.size()):
             self.reader.types[cell] = self.types[
                 self.window[(MAX_OFFSET - REACH + cell) * n_columns]].read
-        self.reader.enter()
-        if self.head is not None:
-            self.head.enter()
-            self.sure = self.head.sure.data()
-        return 0
+        return self.reader.enter()
 
     cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil:
         cdef uint32_t key = text_hash >> 32

@@ -7,7 +7,8 @@ cdef class Tokens:
     # A batch of sentences as pointers into Python strings, readable without the GIL.
     cdef readonly int n_columns  # the tokens' own, and then one from each lexicon
     cdef tuple lexicons
-    cdef list owners  # of the strings
+    cdef list sentences  # tuples, unless the batch was split from a text
+    cdef list owners  # of the other strings
     cdef vector[Text] texts  # [S, n_columns]
     cdef vector[size_t] starts  # [N + 1] each sentence's first token
 

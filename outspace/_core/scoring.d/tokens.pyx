@@ -47,7 +47,7 @@ cdef class Tokens:
     cdef int clear(self) except -1:
         self.texts.clear()
         self.starts.assign(1, 0)
-        self.owners = []
+        self.sentences, self.owners = [], []
         return 0
 
     cdef int add(self, sentence) except -1:
@@ -75,7 +75,7 @@ cdef class Tokens:
             texts += self.n_columns
         if self.lexicons:
             self.mark(tokens)
-        self.owners.append(tokens)
+        self.sentences.append(tokens)
         self.starts.push_back(self.starts.back() + len(tokens))
         return 0
 

@@ -21,7 +21,6 @@ cdef class Scan:
 cdef class Trunk:
     # The layers from words to hidden units, which heads read; see docs/network.md. Immutable.
     cdef int n_word, n_hidden, n_views
-    cdef int stride  # of the rows that `TrunkReader.read` gives
     cdef KeyIndex keys
     cdef Table[uint8_t] rows  # [keys, n_word]
     cdef Dense inner, outer, spread
@@ -30,8 +29,8 @@ cdef class Trunk:
 
 @cython.final
 cdef class TrunkReader:
-    # A Trunk at work on one sentence at a time. It remembers the word types that it is told of,
-    # under the numbers 0 (before a sentence), 1 (after it), and so on.
+    # A Trunk's layers before the scans, at work on one sentence at a time. It remembers the word
+    # types that it is told of, under the numbers 0 (before a sentence), 1 (after it), ...
     cdef Trunk trunk
     cdef Dense own  # a narrow layer of a head, whose output is remembered with each type; or None
     cdef Word word
@@ -45,8 +44,6 @@ cdef class TrunkReader:
     cdef Table[uint8_t] hidden  # [T, n_hidden]
     cdef Table[int16_t] sums, embedding
     cdef Table[uint8_t] levels
-    cdef Table[uint8_t] units  # [words read, stride]
-    cdef Table[int16_t] products, states
 
     cdef int forget_types(self) except -1 nogil
     cdef int add_type(self, Text text) except -1 nogil  # returns its number
@@ -58,7 +55,4 @@ cdef class TrunkReader:
     # The hidden units before any scan layer, computed on first use.
     cdef inline const uint8_t* hidden_at(self, int site) noexcept nogil
     cdef inline const int16_t* own_at(self, int site) noexcept nogil
-    # Run all the layers on these words. Returns a row for each, until the next call: its hidden
-    # units, and then its vector. Only for a reader without `own`.
-    cdef const uint8_t* read(self, int first, int end) except NULL nogil
-    cdef int scan(self, Scan layer, size_t n_words) except -1 nogil
+    cdef inline uint32_t written_at(self, int site) noexcept nogil

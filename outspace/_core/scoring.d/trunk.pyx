@@ -63,7 +63,6 @@ cdef class Trunk:
         self.keys, self.inner, self.outer, self.spread = keys, inner, outer, spread
         self.n_word, self.n_hidden = rows.shape[1], spread.n_out // WINDOW
         self.scans, self.n_views = scans, n_views
-        self.stride = max(self.n_hidden + self.n_word, 0 if scans is None else scans.mix.n_in)
         check_views(n_views)
         if not (0 < len(keys) == rows.shape[0] and inner.n_out == outer.n_in
                 and self.n_word == inner.n_in == outer.n_out == spread.n_in
@@ -184,37 +183,5 @@ cdef class TrunkReader:
         return <const int16_t*>&self.blocks[self.types[REACH + site] * self.block_size
                                             + self.trunk.spread.n_out]
 
-    cdef const uint8_t* read(self, int first, int end) except NULL nogil:
-        cdef size_t stride = self.trunk.stride
-        cdef int site
-        self.units.resize(max(self.units.size(), (end - first) * stride))
-        for site in range(first, end):
-            self.prefetch_site(min(site + 4, end - 1))
-            self.sum_window(site, &self.units[(site - first) * stride])
-        self.scan(self.trunk.scans, end - first)
-        for site in range(first, end):
-            memcpy(&self.units[(site - first) * stride + self.trunk.n_hidden], self.own_at(site),
-                   self.trunk.n_word)
-        return self.units.data()
-
-    cdef int scan(self, Scan layer, size_t n_words) except -1 nogil:
-        """Apply this layer and those after it. The states stand where the vectors will."""
-        if layer is None:
-            return 0
-        cdef size_t side, step, word, stride = self.trunk.stride, n_hidden = self.trunk.n_hidden
-        cdef size_t width = layer.terms.n_out, n = width // 4
-        cdef const int16_t* gates
-        self.products.resize(max(self.products.size(), n_words * max(width, n_hidden)))
-        self.states.assign(2 * n, 0)
-        layer.terms.apply_rows(self.products.data(), self.units.data(), stride, n_words)
-        for step in range(n_words):
-            for side in range(2):
-                word = n_words - 1 - step if side else step
-                gates = &self.products[word * width + side * n]
-                kernels.scan_step(&self.units[word * stride + n_hidden + side * n],
-                                  &self.states[side * n], gates, gates + 2 * n, n)
-        layer.mix.apply_rows(self.products.data(), self.units.data(), stride, n_words)
-        for word in range(n_words):
-            kernels.add_rectified(&self.units[word * stride], &self.products[word * n_hidden],
-                                  n_hidden)
-        return self.scan(layer.next, n_words)
+    cdef inline uint32_t written_at(self, int site) noexcept nogil:
+        return self.written[self.types[REACH + site]]

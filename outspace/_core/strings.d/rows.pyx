@@ -1,26 +1,45 @@
-# Loops over a document's columns, which make lemmas, tokens and spans.
+# Loops over a document's columns, which make lemmas and tokens.
 from cpython.dict cimport PyDict_GetItemWithError
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 
 
-def named_rows(type kind not None, *columns):
-    """Zip lists into named tuples, bypassing their constructor, which is several times as slow."""
-    cdef Py_ssize_t field, at, size = len(columns[0]) if columns else 0
+cdef extern from "Python.h":
+    void PyObject_GC_UnTrack(void* container)
+
+cdef object new_tuple = tuple.__new__
+
+
+cdef inline bint is_atom(value) noexcept:
+    return type(value) is str or type(value) is int or value is None
+
+
+def named_rows(type kind not None, first, *others):
+    """Zip columns into named tuples, bypassing their constructor, which is several times as slow.
+
+    A column is whatever `Values` takes. The first says how many rows there are.
+    """
+    cdef list rows = [], columns = [Values(column) for column in (first, *others)]
+    cdef Py_ssize_t field, at, size = (<Values>columns[0]).size
+    cdef Values values
+    cdef bint only_atoms
     if not issubclass(kind, tuple) or len(kind._fields) != len(columns):
         raise TypeError("expected a named tuple, and a column for each of its fields")
-    for column in columns:
-        if type(column) is not list or len(<list>column) != size:
-            raise ValueError("the columns must be lists of one length")
-    # Allocating a row directly would leave unset the hash that Python 3.14 keeps in a tuple.
-    rows, new = [], tuple.__new__
+    for values in columns:
+        if values.size not in (size, -1):
+            raise ValueError("the columns must have one length")
     for at in range(size):
-        row = PyTuple_New(len(columns))
+        row, only_atoms = PyTuple_New(len(columns)), True
         for field in range(len(columns)):
-            value = (<list>columns[field])[at]
+            value = (<Values>columns[field]).at(at)
+            only_atoms &= is_atom(value)
             Py_INCREF(value)
             PyTuple_SET_ITEM(row, field, value)
-        rows.append(new(kind, row))
+        # Allocating it directly would leave unset the hash that Python 3.14 keeps in a tuple.
+        named = new_tuple(kind, row)
+        if only_atoms:  # It can be in no cycle, so spare the collector the visits.
+            PyObject_GC_UnTrack(<void*>named)
+        rows.append(named)
     return rows
 
 
@@ -38,26 +57,3 @@ def look_up(list tables not None, list numbers not None, list keys not None):
         found = PyDict_GetItemWithError(tables[number], key)
         values.append(<object>found if found else tables[number][key])
     return values
-
-
-def find_chunks(tags):
-    """Return the starts, ends and types of the chunks, given each tag's prefix and type."""
-    cdef list starts = [], ends = [], kinds = []
-    cdef Py_ssize_t at = 0
-    cdef Py_UCS4 prefix
-    cdef bint is_open = False
-    for prefix, kind in tags:
-        if is_open and (prefix in "BSO" or kind != kinds[len(kinds) - 1]):
-            ends.append(at)
-            is_open = False
-        if not is_open and prefix != "O":
-            starts.append(at)
-            kinds.append(kind)
-            is_open = True
-        at += 1
-        if prefix in "ES":
-            ends.append(at)
-            is_open = False
-    if is_open:
-        ends.append(at)
-    return starts, ends, kinds

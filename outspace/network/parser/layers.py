@@ -60,11 +60,8 @@ class ParserNetwork:
     def source(self, joining_relation: int, linear: LinearTags | None = None) -> parsing.TreeInput:
         """Make the scratch memory of one thread."""
         templates, weights, scale = linear or (scoring.Templates(1, [], []), None, 0)
-        frame, reader = (
-            (scoring.Layout([(0, 1)]), scoring.Mask(1)),
-            scoring.TrunkReader(self.trunk.compiled),
-        )
-        words = scoring.TextInput(*frame, templates, summed=weights, reader=reader)
+        frame = scoring.Layout([(0, 1)]), scoring.Mask(1)
+        words = scoring.TextInput(*frame, templates, summed=weights, trunk=self.trunk.shared)
         return parsing.TreeInput(words, self._tags, self._arcs, joining_relation, weights, scale)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:

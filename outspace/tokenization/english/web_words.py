@@ -9,8 +9,16 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from outspace._core.strings import split_chunks
 from outspace.tokenization.english.characters import shape_of
-from outspace.tokenization.english.words import IN_DOUBT, Splits, penn_split, settle_periods
+from outspace.tokenization.english.words import (
+    CLOSING_MARKS,
+    FUSED_WORDS,
+    IN_DOUBT,
+    Splits,
+    penn_split,
+    settle_periods,
+)
 
 _APOSTROPHE = r"&(?:apos|rsquo|\#0?39|\#8217|\#x27|\#x2019);"
 _LETTER = r"&[A-Za-z](?:acute|grave|uml|circ|tilde|cedil|ring|slash|caron|[Ezez]lig);"
@@ -116,6 +124,8 @@ def _unfused(word: str) -> list[str]:
 
 
 recent_splits = Splits(_split_chunk)
+_IRREGULAR = FUSED_WORDS.union(_FUSED)
+_NEED_CONTEXT = frozenset(["its", "Its", "your", "Your", "etc."])
 
 
 def web_words(plain: str) -> list[str]:
@@ -124,6 +134,14 @@ def web_words(plain: str) -> list[str]:
     >>> web_words("_Lee's_ Madrid-based co-op opens at 9am")
     ['_', 'Lee', "'s", '_', 'Madrid', '-', 'based', 'co-op', 'opens', 'at', '9', 'am']
     """
+    words = split_chunks(plain, recent_splits, _IRREGULAR, CLOSING_MARKS)
+    if words is None or not _NEED_CONTEXT.isdisjoint(words):
+        return words_in_context(plain)
+    return words
+
+
+def words_in_context(plain: str) -> list[str]:
+    """Do the same in plain Python, with the rules that see more than one chunk."""
     tokens = settle_periods(" ".join(map(recent_splits.__getitem__, plain.split())))
     if "ts " in tokens or "our " in tokens:
         tokens = _LOST_APOSTROPHE.sub(r"\g<0> ", f" {tokens}")

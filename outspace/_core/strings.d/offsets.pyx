@@ -1,31 +1,32 @@
 # The tokenizer's loops over a long text. Its rules stay in Python.
-from cpython.unicode cimport PyUnicode_Substring
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ, PyUnicode_Substring
 from libc.stdint cimport int64_t
 
 import numpy as np
 
 
-cdef inline bint is_ascii_alnum(unsigned int code) noexcept:
-    return ((code | 32) - c"a" < 26u) | (code - c"0" < 10u)
+cdef inline bint is_ascii_letter(unsigned int code) noexcept:
+    return (code | 32) - c"a" < 26u
 
 
 def split_chunks(str text not None, splits, frozenset irregular not None, str marks not None):
     """Cut `text` at whitespace, and each chunk where `splits[chunk]` has spaces.
 
-    ASCII letters and digits, perhaps before one of `marks`, need no look-up unless they are
+    ASCII letters, perhaps before one of `marks`, need no look-up unless they are
     `irregular`. Returns None if a split holds other whitespace, which stands for a doubt.
     """
     cdef list words = []
     cdef Py_UCS4 last = 0, character
     cdef Py_ssize_t start, plain_end, at = 0, length = len(text)
-    cdef Text whole = text_of(text)
+    cdef void* data = PyUnicode_DATA(text)
+    cdef int kind = PyUnicode_KIND(text)
     while at < length:
         start = at
-        while at < length and is_ascii_alnum(PyUnicode_READ(whole.kind, whole.data, at)):
+        while at < length and is_ascii_letter(PyUnicode_READ(kind, data, at)):
             at += 1
         plain_end = at
         while at < length:
-            character = <Py_UCS4>PyUnicode_READ(whole.kind, whole.data, at)
+            character = PyUnicode_READ(kind, data, at)
             if character.isspace():
                 break
             last = character
@@ -59,11 +60,13 @@ cdef int append_parts(list words, str split) except -1:
     return True
 
 
-cdef inline bint stands_at(Text word, Text whole, size_t start) noexcept:
-    cdef size_t at
-    for at in range(word.length):
-        if (PyUnicode_READ(word.kind, word.data, at)
-                != PyUnicode_READ(whole.kind, whole.data, start + at)):
+cdef inline bint stands_at(str word, str text, Py_ssize_t start) noexcept:
+    cdef void* letters = PyUnicode_DATA(word)
+    cdef void* data = PyUnicode_DATA(text)
+    cdef int word_kind = PyUnicode_KIND(word), kind = PyUnicode_KIND(text)
+    cdef Py_ssize_t at
+    for at in range(len(word)):
+        if PyUnicode_READ(word_kind, letters, at) != PyUnicode_READ(kind, data, start + at):
             return False
     return True
 
@@ -71,19 +74,18 @@ cdef inline bint stands_at(Text word, Text whole, size_t start) noexcept:
 def word_offsets(list words not None, str text not None):
     """The [T] starts and ends of words that follow each other in `text`."""
     starts, ends = np.empty(len(words), np.int64), np.empty(len(words), np.int64)
-    cdef int64_t[::1] start_of = starts, end_of = ends
+    cdef Integers start_of = Integers(starts), end_of = Integers(ends)
     cdef str word
-    cdef Text whole = text_of(text)
     cdef Py_ssize_t index, at = 0
-    for index in range(len(words)):
+    for index in range(min(len(words), start_of.size, end_of.size)):
         word = words[index]
         if not word:
             raise ValueError(f"word {index} is empty")
-        while at + len(word) <= len(text) and not stands_at(text_of(word), whole, at):
+        while at + len(word) <= len(text) and not stands_at(word, text, at):
             at += 1
         if at + len(word) > len(text):
             raise ValueError(f"word {index} is not in the text")
-        start_of[index] = at
+        (<int64_t*>start_of.view.buf)[index] = at
         at += len(word)
-        end_of[index] = at
+        (<int64_t*>end_of.view.buf)[index] = at
     return starts, ends
