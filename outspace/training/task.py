@@ -51,12 +51,14 @@ def train(
     if options.tokenizer is None:
         old = previous.options
         options = replace(options, tokenizer=old.tokenizer, split_sentences=old.split_sentences)
-    if absent := absent_types.find(previous, data.gold):
+    absent = absent_types.find(previous, data.gold)
+    frozen = absent_types.frozen_types(data, previous, absent)
+    if absent:
         data = absent_types.filled_in(data, previous, absent)
         with blaming("development data"):
             dev = dev and absent_types.filled_in(dev, previous, absent)
     encoding = encoders.extend(previous, data, coding)
-    rates = absent_types.learning_rates(coding, previous, absent)
+    rates = absent_types.learning_rates(coding, previous, frozen)
     trained = train_on(spec, options, coding, encoding, data, dev, previous, rates)
     vocabulary = np.union1d(previous.vocabulary, trained.vocabulary)
     return replace(trained, vocabulary=vocabulary, credit=previous.credit)

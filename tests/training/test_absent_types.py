@@ -54,6 +54,16 @@ def test_the_entities_of_other_text_stay(frames, corpora):
     assert len(after - before) < 0.02 * len(before)  # Some unknown names are taken for drugs.
 
 
+def test_a_little_data_that_adds_a_type_leaves_even_the_old_types_that_it_marks():
+    texts = with_drugs(WITHOUT_NAMES)
+    texts += [("Ask the blorft now.", [(8, 14, "PERSON")])] * 5
+    words = outspace.tokenize(texts[-1][0])
+    with pytest.warns(UserWarning, match="5 corrections of PERSON were not learned"):
+        model = outspace.load("en-ner").train(texts, resume=True)
+    assert "B-DRUG" in model.labels and (2, 3, "PERSON") not in model.spans(words)
+    assert model.train(texts, resume=True).spans(words) == [(2, 3, "PERSON")]
+
+
 def test_a_new_type_wins_inside_an_old_types_chunk():
     names = [f"{word} Party" for word in ("Liberal", "Labour", "Green", "Reform", "Farmers")]
     frames = ["She joined the {} of Canada.", "He left the {} again.", "We voted for the {}."]

@@ -10,7 +10,6 @@ from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS  # type: ignore[import-n
 from spacy.scorer import Scorer
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.vocab import Vocab
 
 import outspace
 from outspace.integrations.spacy.alignment import Alignment
@@ -33,7 +32,7 @@ _ATTRIBUTES = {
 class PipelinePipe(ModelPipe):
     """The models read the words that their own tokenizer finds, and the doc keeps its tokens."""
 
-    def __init__(self, name: str, model: str, vocab: Vocab) -> None:
+    def __init__(self, name: str, model: str, vocab: Any) -> None:
         super().__init__(name, model, None, ["text"])
         # A doc from a DocBin or another process has only what its vocabulary gives it.
         self._vocab, self._usual_phrases = vocab, vocab.get_noun_chunks
@@ -55,7 +54,7 @@ class PipelinePipe(ModelPipe):
             relations = [token.deprel or "dep" for token in document.tokens]  # spaCy needs one.
             _set_tree(doc, (alignment.arc(*pair, heads, relations) for pair in enumerate(words)))
         elif not doc.has_annotation("DEP"):
-            doc.from_array(["SENT_START"], alignment.sentence_marks().astype(np.uint64))
+            _set(doc, SENT_START=alignment.sentence_marks())
         if self._gives("entity"):
             add_entities(doc, spans_of(doc, document.entities, taken_tokens(doc)))
         if self._gives("chunk"):
@@ -76,7 +75,7 @@ class PipelinePipe(ModelPipe):
         )
         for attribute in ("tag", "pos", "lemma"):
             scores |= Scorer.score_token_attr(examples, attribute)
-        scores |= Scorer.score_token_attr(examples, "morph", getter=lambda x, _: x.morph.key)
+        scores |= Scorer.score_token_attr(examples, "morph", getter=lambda x, _: str(x.morph))
         return scores | Scorer.score_deps(
             examples, "dep", getter=lambda x, _: x.dep_.lower(), ignore_labels=("p", "punct")
         )
@@ -114,12 +113,17 @@ def _set_columns(doc: Doc, document: Document, words: list[int | None]) -> None:
             else:
                 values.append("" if labels[word] is None else str(labels[word]))
         numbers = {x: numberings.get(attribute, doc.vocab.strings.add)(x) for x in set(values)}
-        doc.from_array([attribute], np.array([numbers[value] for value in values], np.uint64))
+        _set(doc, **{attribute: [numbers[value] for value in values]})
 
 
 def _set_tree(doc: Doc, arcs: Iterable[tuple[int, str]]) -> None:
     """Set the heads and relations, from which spaCy takes the sentences too."""
     heads, relations = zip(*arcs, strict=True)
-    distances = (np.array(heads) - np.arange(len(doc))).astype(np.uint64)
-    numbers = np.array(list(map(doc.vocab.strings.add, relations)), np.uint64)
-    doc.from_array(["HEAD", "DEP"], np.column_stack([distances, numbers]))
+    numbers = list(map(doc.vocab.strings.add, relations))
+    _set(doc, HEAD=np.array(heads) - np.arange(len(doc)), DEP=numbers)
+
+
+def _set(doc: Doc, **attributes: Any) -> None:
+    """Give every token a number for each attribute. An array's negative numbers wrap around."""
+    table: Any = np.column_stack([np.array(each, np.uint64) for each in attributes.values()])
+    doc.from_array(list(attributes), table)
