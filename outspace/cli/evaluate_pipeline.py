@@ -16,7 +16,7 @@ from outspace.formats.treebank import (
 )
 from outspace.metrics import Score
 from outspace.pipelines import Pipeline, annotator_of
-from outspace.treebank_metrics import treebank_scores
+from outspace.training.treebank_metrics import treebank_scores
 
 # The columns without which a score says nothing.
 _NEEDS = {

@@ -17,7 +17,7 @@ LAYERS = """
     tokenization network explanation
     annotation
     formats
-    features treebank_metrics
+    features
     search vision
     prediction
     components

@@ -5,7 +5,7 @@ import random
 import invented_treebank as invented
 import pytest
 
-from outspace.treebank_metrics import treebank_scores
+from outspace.training.treebank_metrics import treebank_scores
 
 RELATIONS = ["nsubj", "obl:tmod", "obl", "det", "case", "aux:pass", "punct"]
 FEATURES = ["_", "Typo=Yes", "Number=Sing", "Number=Sing|Typo=Yes", "Case=Nom|Number=Plur"]
