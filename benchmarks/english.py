@@ -133,16 +133,22 @@ def lemmas(split: Split) -> list[Figure]:
     return [Figure("Lemmas, EWT", accuracy(lemmas_of(list(words), Labels.of(tags))), peers=peers)]
 
 
+def coarse_name(words: list[str], start: int, end: int, label: str) -> tuple[int, int, str] | None:
+    """A person, organisation or place, without a leading "the" or a final possessive."""
+    start += end - start > 1 and words[start].lower() == "the"
+    end -= end - start > 1 and words[end - 1].lower() in ("'s", "’s", "'", "’")
+    return (start, end, _COARSE[label]) if label in _COARSE else None
+
+
 def _names_f1(data: Sentences, found: list[list[Any]]) -> float:
-    """Of people, organisations and places, without a leading "the" or a final possessive."""
-
-    def coarse(number: int, start: int, end: int, label: str) -> tuple[Any, ...]:
-        start += end - start > 1 and data[number][start][0].lower() == "the"
-        end -= end - start > 1 and data[number][end - 1][0].lower() in ("'s", "’s", "'", "’")
-        return number, start, end, _COARSE[label]
-
+    words = loaders.words(data)
     gold, guessed = (
-        {coarse(n, *span) for n, each in enumerate(side) for span in each if span[2] in _COARSE}
+        {
+            (n, x)
+            for n, each in enumerate(side)
+            for span in each
+            if (x := coarse_name(words[n], *span))
+        }
         for side in (map(spans.decode, loaders.labels(data)), found)
     )
     return 200 * len(gold & guessed) / (len(gold) + len(guessed))

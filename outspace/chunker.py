@@ -76,9 +76,8 @@ class Chunker(TextFrontEnd):
         if not return_conf:
             return spans.decode(token[-1] for token in self.tag(tokens, allowed))
         (rated,) = self._predictor.rated([as_tuple(tokens)], [allowed])
-        own, power = rated.own.tolist(), self._predictor.model.span_power
-        # A span is as doubtful as its most doubtful label.
-        return [(s, min(own[s.start : s.end]) ** power) for s in spans.decode(rated.labels)]
+        own, calibrated = rated.own.tolist(), self._predictor.model.span_probability
+        return [(s, calibrated(min(own[s.start : s.end]))) for s in spans.decode(rated.labels)]
 
     def parse(self, tokens: Iterable[Token], allowed: Allowed = None) -> Tree:
         """An nltk.Tree "S" with a subtree for each chunk. Its leaves are the tokens, unchanged."""

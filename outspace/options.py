@@ -97,6 +97,16 @@ class Options:
         search=True,
         group="chunks",
     )
+    agreement: float = _option(
+        0.0,
+        "in annotating a text, the reward in nats for giving a name the type that it surely has "
+        "elsewhere",
+        kind=float,
+        least=0,
+        most=100,
+        search=True,
+        group="chunks",
+    )
     candidates: str = _option(
         "gate",
         "cascade: also train a cascade, and search only among the labels that survive it",

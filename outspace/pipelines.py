@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, Any
 from outspace.annotation.document import Chunk, Document
 from outspace.components.base import Component
 from outspace.components.chain import Chain, Part
+from outspace.components.names import KnownNames, NameLists, Patterns
 from outspace.components.runner import Annotator
 from outspace.errors import ModelError, blaming
 from outspace.frontends.base import FrontEnd, check_many, front_end_around, predictor_of
@@ -41,6 +42,7 @@ class Pipeline:
     # These also serve the pickles of releases that lacked them.
     tokenizer: Tokenizer | None = None
     credit = ""
+    names: KnownNames | None = None
     _annotator: Annotator | None = None
 
     def __init__(
@@ -48,26 +50,33 @@ class Pipeline:
         models: Sequence[TextFrontEnd | Component],
         tokenizer: Tokenizer | None = None,
         credit: str = "",
+        names: KnownNames | None = None,
     ) -> None:
         self.models, self.tokenizer, self.credit = list(models), tokenizer, credit
+        self.names = names
 
     def __call__(self, text: str) -> list[Chunk]:
         """Return the last model's chunks or, if it is a tagger, each token with its tag."""
         annotator = annotator_of(self)
         if not annotator.parts or not isinstance(last := annotator.parts[-1], Predictor):
             raise TypeError("this pipeline ends in no tagger or chunker; call its annotate method")
-        words, starts, ends, _ = segments = annotator.tokenizers[-1].segment(_checked(text))
-        document = annotator.in_a_row.apply(Document(text, segments))
+        words, starts, ends, _ = segments = annotator.segment(
+            _checked(text), annotator.tokenizers[-1]
+        )
+        document = annotator.in_a_row.apply(annotator.prepare(Document(text, segments)))
         *_, column = document.columns
         if last.spec.is_chunked:
-            return document.spans_in(column)
+            found = document.spans_in(column)
+            if self.names and last.writes == "entity":
+                return sorted(found + document.spans_in(*self.names.writes))
+            return found
         labels = document.columns[column].tolist()
         return list(map(Chunk, starts.tolist(), ends.tolist(), labels, words))
 
     def annotate(self, text: str) -> Document:
         """Split the text, and add all that the models give: tags, lemmas, trees and spans."""
         annotator = annotator_of(self)
-        return annotator.defer(Document(text, annotator.tokenizer.segment(_checked(text))))
+        return annotator.defer(Document(text, annotator.segment(_checked(text))))
 
     def annotate_all(self, texts: Iterable[str], threads: int = 1) -> Iterator[Document]:
         """Yield each text's finished document, in order, reading only a little ahead.
@@ -90,15 +99,26 @@ class Pipeline:
         return map_groups(work, grouped(enumerate(texts), size, GROUP_SIZE), threads)
 
     def with_search(self, **options: Any) -> Pipeline:
-        """Return a pipeline that shares these weights, and whose models search differently."""
+        """Return a pipeline that shares these weights, and whose models search differently.
+
+        `agreement` goes only to the entity models.
+        """
         models: list[Any] = self.models
-        changed = [m.with_search(**options) if hasattr(m, "with_search") else m for m in models]
-        return Pipeline(changed, self.tokenizer, self.credit)
+        rest = {name: value for name, value in options.items() if name != "agreement"}
+        finds_entities = [isinstance(x, Predictor) and x.writes == "entity" for x in _parts(self)]
+        if rest != options and not any(finds_entities):
+            raise TypeError("agreement is for entity models, and this pipeline has none")
+        changed = [
+            m.with_search(**(options if takes_all else rest)) if hasattr(m, "with_search") else m
+            for m, takes_all in zip(models, finds_entities, strict=True)
+        ]
+        return Pipeline(changed, self.tokenizer, self.credit, self.names)
 
     def save(self, path: Path | IO[bytes], *, credit: str | None = None) -> None:
         """Write one self-contained file. `credit` says whose data it was trained on."""
         credit = self.credit if credit is None else str(credit)
-        write_model(path, contents.dump(Contents(self.tokenizer, _parts(self), credit)))
+        parts = [*_parts(self), *filter(None, [self.names])]
+        write_model(path, contents.dump(Contents(self.tokenizer, parts, credit)))
 
     def info(self) -> dict[str, Any]:
         """Describe the tokenizer and each component, as plain data."""
@@ -107,6 +127,9 @@ class Pipeline:
             kind = {} if isinstance(model, FrontEnd) else {"kind": contents.kind_of(model)}
             columns = {"reads": ["word", *component.reads], "writes": list(component.writes)}
             components.append(kind | model.info() | columns)
+        if names := self.names:
+            columns = {"reads": ["word"], "writes": list(names.writes)}
+            components.append({"kind": contents.kind_of(names)} | names.info() | columns)
         tokenizer = contents.kind_of(annotator.tokenizer)
         return {
             "kind": "pipeline",
@@ -117,8 +140,10 @@ class Pipeline:
 
     def __getstate__(self) -> dict[str, Any]:
         """Components travel in the lasting format, as front ends do."""
-        state = {k: v for k, v in vars(self).items() if k not in ("_annotator", "tokenizer")}
-        components = [model for model in self.models if isinstance(model, Component)]
+        state = {
+            k: v for k, v in vars(self).items() if k not in ("_annotator", "tokenizer", "names")
+        }
+        components = [model for model in (*self.models, self.names) if isinstance(model, Component)]
         if components or self.tokenizer:
             state["models"] = [None if isinstance(m, Component) else m for m in self.models]
             state["_contents"] = contents.dump(Contents(self.tokenizer, components))
@@ -130,19 +155,20 @@ class Pipeline:
             found: Any = contents.parse(io.BytesIO(saved), {})
             components, self.tokenizer = iter(found.parts), found.tokenizer
             self.models = [next(components) if m is None else m for m in state["models"]]
+            self.names = next(components, None)
 
 
 def annotator_of(pipeline: Pipeline) -> Annotator:
     """Return a pipeline's annotator, made anew if its models or their training have changed."""
     parts, annotator = _parts(pipeline), pipeline._annotator
-    if annotator is None or annotator.parts != parts:
-        pipeline._annotator = annotator = Annotator(parts, pipeline.tokenizer)
+    if annotator is None or annotator.parts != parts or annotator.names is not pipeline.names:
+        pipeline._annotator = annotator = Annotator(parts, pipeline.tokenizer, pipeline.names)
     return annotator
 
 
 def documents_of(annotator: Annotator, texts: Iterable[str]) -> list[Document]:
     """Annotate some texts together, and leave no work for whoever reads the documents."""
-    documents = [Document(text, annotator.tokenizer.segment(_checked(text))) for text in texts]
+    documents = [Document(text, annotator.segment(_checked(text))) for text in texts]
     annotator.apply_all(documents)
     return documents
 
@@ -170,23 +196,35 @@ def load(model: Path | IO[bytes], **options: Any) -> Any:
 def _around(found: Contents) -> Pipeline | Parser:
     if found.kind == "parser":
         return parser_around(found)
+    parts = [part for part in found.parts if not isinstance(part, KnownNames)]
+    names = [part for part in found.parts if isinstance(part, KnownNames)]
+    if not (parts or found.tokenizer):
+        raise ModelError("the pipeline has neither a model nor a tokenizer")
     try:
-        Chain(found.parts).check_words_suffice()
+        Chain(parts).check_words_suffice()
     except ValueError as error:
         raise ModelError(f"the pipeline's models do not fit together: {error}") from None
-    models = [front_end_around(x) if isinstance(x, Predictor) else x for x in found.parts]
-    return Pipeline(models, found.tokenizer, found.credit)
+    models = [front_end_around(x) if isinstance(x, Predictor) else x for x in parts]
+    return Pipeline(models, found.tokenizer, found.credit, KnownNames.joined(names))
 
 
-def pipeline(*models: Path | TextFrontEnd | Parser | Pipeline) -> Pipeline:
+def pipeline(
+    *models: Path | TextFrontEnd | Parser | Pipeline,
+    names: NameLists | None = None,
+    patterns: Patterns | None = None,
+) -> Pipeline:
     """Chain models and pipelines, or their names or paths: by default en-pos and en-chunk.
 
     A chunker that knows all the entity types of one in an earlier pipeline takes its place.
+    `names` gives each label a list of names, and `patterns` a regular expression or several. Their
+    matches are entities, and the models find the others around them.
 
     >>> pipeline()("The old dog is asleep.")[0]
     Chunk(start=0, end=11, label='NP', text='The old dog')
     """
     chained = joined_pipeline(models or ("en-pos", "en-chunk"))
+    if names is not None or patterns is not None:
+        chained.names = KnownNames.joined([chained.names, KnownNames.of(names, patterns)])
     annotator_of(chained).in_a_row.check_words_suffice()
     return chained
 
@@ -210,6 +248,7 @@ def joined_pipeline(models: Sequence[Path | TextFrontEnd | Parser | Pipeline]) -
             raise ValueError(f"model {number} has a tokenizer, and so has an earlier one")
         whole.models += model.models
         whole.tokenizer = whole.tokenizer or model.tokenizer
+        whole.names = KnownNames.joined([whole.names, model.names])
         whole.credit = "\n".join(filter(None, [whole.credit, model.credit]))
     return whole
 

@@ -28,6 +28,13 @@ class ConlluLines:
     def write(self, id_prefix: bytes, number: int) -> bytes: ...
 
 @final
+class NameFilter:
+    def __new__(cls, names: list[str], fold: Callable[[str], str]) -> NameFilter: ...
+    def candidates(
+        self, text: str, starts: NDArray[np.int64], ends: NDArray[np.int64]
+    ) -> list[tuple[int, int]]: ...
+
+@final
 class Integers:
     def __new__(cls, array: NDArray[np.integer]) -> Integers: ...
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, pairwise
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,6 +104,11 @@ class Document:
         self.has_layout = bool(text)  # whether its tabs, bars and line ends can end a span
         self.variants: list[Document] = []
         self.allowed: dict[str, Sequence[Any]] = {}  # for a column, what each sentence permits
+        self.listed: Sequence[spans.CharacterSpan] = ()  # the known names, which models avoid
+        # The offsets at which names begin to agree anew; None if each sentence stands alone.
+        self.scopes: Sequence[int] | None = None
+        # For a column of spans, a function from a span's first word and end to its probability.
+        self.raters: dict[str, Callable[[int, int], float]] = {}
         self._columns: dict[str, Labels | None] = {}  # None while it is pending
         self._heads: NDArray[np.int32] | None = None
         self._cells: dict[str, list[int]] = {}
@@ -162,7 +167,7 @@ class Document:
                 self._columns.setdefault(name)
 
     def finish(self) -> Document:
-        """Fill all the columns now, on this thread. The document then holds on to no model."""
+        """Fill all the columns now, on this thread."""
         for document in (self, *self.variants):
             document._pending.run(document)
         return self
@@ -237,6 +242,35 @@ class Document:
             raise ValueError(f"{span!r:.80} is no part of this document")
         first = int(self.segments.ends.searchsorted(start, "right"))
         return range(first, int(self.segments.starts.searchsorted(end)) if start < end else first)
+
+    def confidence(self, span: Chunk) -> float:
+        """Return the probability that one of `entities` or `chunks` is right, in ends and label.
+
+        The model looks at its sentence again, so a document that was pickled or rebuilt by
+        `from_dict` cannot tell. Raises ValueError then, and for a span that no model found.
+        """
+        if not isinstance(span, Chunk):
+            raise TypeError(f"expected one of the document's entities or chunks, not {span!r:.60}")
+        for role, document in product(("entity", "chunk"), (self, *self.variants)):
+            for column in document.columns:
+                if column.startswith(role) and (rate := document._rater_of(span, column)):
+                    words = document.tokens_of(span)
+                    return rate(words.start, words.stop)
+        if span not in chain(self.entities, self.chunks, self.noun_phrases):
+            raise ValueError(f"{span!r:.80} is none of this document's entities or chunks")
+        raise ValueError(
+            f"no model is at hand to rate {span!r:.80}: either a rule made that phrase, or the "
+            "document was pickled or rebuilt; ask for confidences before you store it"
+        )
+
+    def _rater_of(self, span: Chunk, column: str) -> Callable[[int, int], float] | None:
+        if column not in self._span_sets:
+            self._span_sets[column] = set(self.spans_in(column))
+        return self.raters.get(column) if span in self._span_sets[column] else None
+
+    @cached
+    def _span_sets(self) -> dict[str, set[Chunk]]:
+        return {}
 
     def to_dict(self) -> dict[str, Any]:
         """Return the text and all that was found in it, as plain JSON types."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from outspace.cli import destination, flags
-from outspace.cli.base import Command, emit
+from outspace.cli.base import INPUT_FILE, Command, emit
 from outspace.cli.job import STDIN, Job, Task, TextJob
 from outspace.cli.records import RECORD_INPUTS, RecordJob, check_options
 from outspace.cli.tag import FILES, input_of
@@ -38,6 +38,20 @@ if TYPE_CHECKING:
     help="Read records, annotate this field of each, and keep the others.",
 )
 @click.option("--output", type=click.Choice(ANNOTATION_OUTPUTS), default="jsonl", show_default=True)
+@click.option(
+    "--names",
+    "name_files",
+    type=INPUT_FILE,
+    multiple=True,
+    help="Known names: CSV or TSV, with a label and a name in each row. It may be repeated.",
+)
+@click.option(
+    "--patterns",
+    "pattern_files",
+    type=INPUT_FILE,
+    multiple=True,
+    help="The same, with a regular expression for a name.",
+)
 @flags.encoding
 @click.option("--threads", type=click.IntRange(1, 1024), default=1, help="Work on this many.")
 @destination.flags
@@ -47,6 +61,8 @@ def annotate(
     input: str | None,
     text_field: str | None,
     output: str,
+    name_files: tuple[Path, ...],
+    pattern_files: tuple[Path, ...],
     encoding: str,
     threads: int,
     out_dir: Path | None,
@@ -54,6 +70,7 @@ def annotate(
     scheduler: str | None,
 ) -> None:
     """Find the sentences, tags, lemmas, trees and spans in FILES, or standard input."""
+    from outspace.components.names import KnownNames
     from outspace.pipelines import annotator_of, pipeline
 
     files = files or (STDIN,)
@@ -63,6 +80,9 @@ def annotate(
         models = [pipeline(*names)]
     except TypeError as error:
         raise ValueError(str(error)) from None
+    if name_files or pattern_files:
+        listed = KnownNames.read(name_files, pattern_files, encoding)
+        models[0].names = KnownNames.joined([models[0].names, listed])
     assert annotator_of(models[0]).chains  # for its errors
     job: Job
     if text_field is None:
@@ -75,7 +95,8 @@ def annotate(
     else:
         from outspace.cli.batch import write_files
 
-        write_files(job, files, out_dir, threads, scheduler, names, overwrite)
+        other_inputs: list[str | Path] = [*names, *name_files, *pattern_files]
+        write_files(job, files, out_dir, threads, scheduler, other_inputs, overwrite)
 
 
 @dataclass(frozen=True)
@@ -102,8 +123,10 @@ class AnnotateJob(TextJob):
         yield html.FOOT.encode
 
     def batches(self, stream: io.BufferedIOBase) -> Iterator[Batch]:
-        tokenizer, *others = self._annotator.chains
-        return read_documents(stream, self.input, self.encoding, tokenizer, bool(others))
+        annotator = self._annotator
+        return read_documents(
+            stream, self.input, self.encoding, annotator.tokenizer, annotator.passages
+        )
 
     def write(self, batch: Batch) -> bytes:
         self._annotator.apply(batch.document, by_line=self.input != "text")

@@ -17,7 +17,8 @@ from outspace.support.paths import expanded
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 TRAINING = [name for name in DEFAULTS if name not in having("code")]
-SEARCH = [name for name in SEARCH_OPTIONS if name not in having("code")]
+# The commands that take these label each sentence alone, so agreement would do nothing.
+SEARCH = [name for name in SEARCH_OPTIONS if name not in (*having("code"), "agreement")]
 
 encoding = click.option("--encoding", default="utf-8", show_default=True, help="Of the input.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, pairwise, repeat
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice, pairwise, repeat
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from outspace.annotation.cells import BARS
 from outspace.annotation.document import Document, Labels
 from outspace.components.base import Component
+from outspace.components.cells import Cells, LabelledCells
+from outspace.components.same_names import NameAgreement
 from outspace.prediction.columns import SPAN_ROLES
-from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
 
 Tokens = Sequence[Any]  # words, or tuples of a word and its own further cells
@@ -50,6 +53,8 @@ class ModelComponent(Component):
         # The user's own functions may fail, or read what changes.
         options = predictor.options
         self.may_wait = not (callable(options.features) or options.judge_whole_outputs)
+        agrees = options.agreement and predictor.spec.is_chunked
+        self._agreement = NameAgreement(predictor) if agrees else None
         self._sources: dict[int, list[Source]] = {}  # by the number of a token's own cells
 
     @property
@@ -63,23 +68,31 @@ class ModelComponent(Component):
         return self._labels
 
     def apply(self, document: Document) -> None:
-        inputs, allowed, _ = self._cells(document)
-        ids = self.predictor.numbers(inputs, allowed)
+        cells = self._cells(document)
+        self._fill(document, cells, self.predictor.numbers(cells.inputs, cells.allowed))
+
+    def _fill(self, document: Document, cells: Cells, ids: NDArray[np.int32]) -> None:
+        """Write the column, given the answer for each cell on its own."""
+        if self.predictor.writes in SPAN_ROLES:
+            labelled = LabelledCells(self.predictor, cells, ids)
+            if self._agreement and document.scopes is not None:
+                self._agreement.apply(document, labelled)
+            document.raters[self.writes[0]] = labelled.confidence
         document.columns[self.writes[0]] = Labels(ids, self._labels)
 
     def rated(self, document: Document) -> Iterator[tuple[list[Any], list[float]]]:
         """Yield each sentence's labels, with the probability of each."""
-        inputs, allowed, counts = self._cells(document)
-        ratings = self.predictor.rated(inputs, allowed)
+        inputs, allowed, _ = self._cells(document)
+        counts, ratings = self._counts(document), self.predictor.rated(inputs, allowed)
         for own in (list(islice(ratings, count)) for count in counts):
             yield [x for each in own for x in each.labels], [p for x in own for p in x.chosen]
 
     def nbest(self, document: Document, n: int) -> Iterator[list[tuple[list[Any], float]]]:
         """Yield each sentence's `n` cheapest outputs, with their costs."""
-        inputs, allowed, counts = self._cells(document)
+        inputs, allowed, _ = self._cells(document)
         given = zip(inputs, allowed or repeat(None), strict=False)
         ranked = (self.predictor.nbest(tokens, n, permitted) for tokens, permitted in given)
-        for count in counts:
+        for count in self._counts(document):
             best = next(ranked)
             for more in islice(ranked, count - 1):
                 sums = (
@@ -88,27 +101,37 @@ class ModelComponent(Component):
                 best = sorted(sums, key=itemgetter(1))[:n]
             yield best
 
-    def _cells(
-        self, document: Document
-    ) -> tuple[Sequence[Tokens], Sequence[Allowed] | None, Iterable[int]]:
-        """Return the model's inputs, what each permits, and how many of them each sentence is."""
-        inputs = self.inputs(document)
-        starts = document.cell_starts() if self._heeds_cells else None
+    def _cells(self, document: Document) -> Cells:
+        """Divide a document into the model's inputs, and record any cells that it has."""
+        inputs, firsts = self.inputs(document), document.segments.sentence_starts.tolist()
+        starts = document.cell_starts() if self._heeds_cells else []
         given = document.allowed.get(self.writes[0])
-        if not starts:
-            return inputs, given, repeat(1, len(inputs))
-        words, _, _, firsts = document.segments
-        document.cells[self.writes[0]] = cells = sorted([*firsts.tolist(), *starts])
-        tokens, bounds = tuple(chain.from_iterable(inputs)), list(pairwise(cells))
+        listed = document.listed if self.predictor.writes == "entity" else ()
+        if not (starts or listed):
+            return Cells(inputs, given, firsts)
         kept = {
             first + at: labels
-            for first, own in zip(firsts.tolist(), given or (), strict=False)
+            for first, own in zip(firsts, given or (), strict=False)
             for at, labels in (own or {}).items()
         }
-        kept |= {a: self._outside for a, b in bounds if a < b and words[a] in BARS}
-        allowed = [{at - a: kept[at] for at in range(a, b) if at in kept} for a, b in bounds]
-        counts = np.diff(np.searchsorted(starts, firsts)) + 1
-        return [tokens[first:after] for first, after in bounds], allowed, counts.tolist()
+        # A listed name has a column of its own, so here its words are outside every span.
+        kept |= {at: self._outside for span in listed for at in document.tokens_of(span[:2])}
+        bounds = sorted([*firsts, *starts])
+        if starts:
+            document.cells[self.writes[0]], words = bounds, document.segments.words
+            kept |= {a: self._outside for a, b in pairwise(bounds) if a < b and words[a] in BARS}
+            inputs = list(_cut(inputs, firsts, starts))
+        allowed: list[Any] = [None] * len(inputs)
+        for at, labels in kept.items():
+            cell = bisect_right(bounds, at) - 1
+            allowed[cell] = own = allowed[cell] or {}
+            own[at - bounds[cell]] = labels
+        return Cells(inputs, allowed, bounds)
+
+    def _counts(self, document: Document) -> list[int]:
+        """Count the cells of each sentence."""
+        starts = document.cell_starts() if self._heeds_cells else []
+        return list(np.diff(np.searchsorted(starts, document.segments.sentence_starts)) + 1)
 
     def inputs(self, document: Document) -> Sequence[Tokens]:
         """Return each sentence with the cells that the model reads."""
@@ -152,6 +175,17 @@ class ModelComponent(Component):
             if sources[at] not in fitting:
                 sources[at] = fitting[0] if fitting else at
         return sources[:n_read]
+
+
+def _cut(sentences: Sequence[Tokens], firsts: list[int], starts: list[int]) -> Iterator[Tokens]:
+    """Cut sentences at these words. One that stays whole stays the same object."""
+    for tokens, (first, after) in zip(sentences, pairwise(firsts), strict=True):
+        cuts = [
+            at - first for at in starts[bisect_left(starts, first) : bisect_left(starts, after)]
+        ]
+        yield from (
+            [tokens[a:b] for a, b in pairwise([0, *cuts, after - first])] if cuts else [tokens]
+        )
 
 
 def joined(tokens: Tokens, columns: Sequence[Sequence[Any]]) -> list[tuple[Any, ...]]:

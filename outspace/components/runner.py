@@ -6,7 +6,7 @@ for features, for the agreement of tags and for lemmas.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from outspace.annotation.document import Document
@@ -15,11 +15,14 @@ from outspace.components.chain import Chain, Part
 from outspace.components.lemmas import EnglishLemmas
 from outspace.components.model import ModelComponent
 from outspace.components.morphology import Morphology
+from outspace.components.names import KnownNames
 from outspace.formats.conllu import MORPHOLOGY
 from outspace.prediction.columns import SPAN_ROLES
 from outspace.prediction.predictor import Predictor
-from outspace.tokenization.base import Tokenizer
+from outspace.tokenization.base import Passage, Tokenizer
 from outspace.tokenization.rules import ENGLISH, tokenizer_of
+from outspace.tokenization.sections import section_starts, whole_sections
+from outspace.tokenization.segments import Segments
 
 
 class Annotator:
@@ -29,10 +32,17 @@ class Annotator:
     splits the text again, and fills one of the document's `variants`.
     """
 
-    def __init__(self, parts: Sequence[Part], tokenizer: Tokenizer | None = None) -> None:
+    def __init__(
+        self,
+        parts: Sequence[Part],
+        tokenizer: Tokenizer | None = None,
+        names: KnownNames | None = None,
+    ) -> None:
         self.parts, self.tokenizers = parts, [_tokenizer_for(part, tokenizer) for part in parts]
         self.tokenizer = tokenizer or self.tokenizers[0]
         self.in_a_row = Chain(parts)  # the parts alone, on one set of tokens
+        self.names = names
+        self._names_agree = any(isinstance(x, Predictor) and x.options.agreement for x in parts)
 
     @cached_property
     def chains(self) -> dict[Tokenizer, Chain]:
@@ -52,6 +62,21 @@ class Annotator:
                 )
         return chains
 
+    def segment(self, text: str, tokenizer: Tokenizer | None = None) -> Segments:
+        """Split a text, by default as the document is split. No sentence ends in a known name."""
+        segments = (tokenizer or self.tokenizer).segment(text)
+        return self.names.kept_whole(text, segments) if self.names else segments
+
+    def passages(self, parts: Iterable[str]) -> Iterator[Passage]:
+        """Cut a stream so that each passage is annotated as it would be in the whole text."""
+        whole_paragraphs = len(self.chains) > 1
+        passages = self.tokenizer.passages(parts, whole_paragraphs)
+        if self._names_agree or self.names:
+            passages = whole_sections(passages, whole_paragraphs)
+        for text, segments, following in passages:
+            whole = self.names.kept_whole(text, segments) if self.names else segments
+            yield Passage(text, whole, following)
+
     def apply(self, document: Document, by_line: bool = False) -> Document:
         """Fill a document. If it was split `by_line`, other tokenizers do that too."""
         self.apply_all([document], by_line)
@@ -59,13 +84,26 @@ class Annotator:
 
     def apply_all(self, documents: Sequence[Document], by_line: bool = False) -> None:
         """Fill several documents together, which leaves other threads longer without the GIL."""
+        for document in documents:
+            self.prepare(document, by_line)
         for tokenizer, chain in self.chains.items():
             chain.apply_all([self._split_by(tokenizer, each, by_line) for each in documents])
 
     def defer(self, document: Document) -> Document:
         """Let each part of a document be worked out when it is first read."""
+        self.prepare(document)
         for tokenizer, chain in self._checked_chains.items():
             chain.defer(self._split_by(tokenizer, document))
+        return document
+
+    def prepare(self, document: Document, by_line: bool = False) -> Document:
+        """Mark what steers the entity models: the known names, and where names must agree."""
+        if self.names:
+            self.names.apply(document)
+        if self._names_agree:
+            _, starts, _, firsts = segments = document.segments
+            words = firsts[1:-1].tolist() if by_line else section_starts(document.text, segments)
+            document.scopes = [starts.item(at) for at in words if at < len(starts)]
         return document
 
     @cached_property
@@ -84,6 +122,7 @@ class Annotator:
         text = document.text
         segments = tokenizer.segment_lines(text) if by_line else tokenizer.segment(text)
         document.variants.append(variant := Document(text, segments, document.indent))
+        variant.listed, variant.scopes = document.listed, document.scopes
         return variant
 
     def _chain_for(self, tokenizer: Tokenizer) -> Chain:

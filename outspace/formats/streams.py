@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,7 +18,7 @@ from outspace.formats.conllu_rows import parse_rows, written_tokens
 from outspace.formats.lines import Block
 from outspace.formats.record import Record
 from outspace.formats.sentences import records_of
-from outspace.tokenization.base import Tokenizer, with_line_feeds
+from outspace.tokenization.base import Passage, Tokenizer, with_line_feeds
 from outspace.tokenization.rules import ENGLISH
 from outspace.tokenization.segments import Segments
 
@@ -72,15 +72,16 @@ def read_documents(
     input: str,
     encoding: str,
     tokenizer: Tokenizer,
-    whole_paragraphs: bool = False,
+    passages: Callable[[Iterable[str]], Iterable[Passage]],
 ) -> Iterator[Batch]:
     """Yield documents whose offsets count the input's own characters. No sentence is empty.
 
-    The text of CoNLL-U is its sentences as their forms spell them, each on a line.
+    `passages` cuts running text, and `tokenizer` lines. The text of CoNLL-U is its sentences as
+    their forms spell them, each on a line.
     """
     parts = lines.read_verbatim(stream, encoding)
     if input == "text":
-        yield from text_batches((text for _, text in parts), tokenizer, whole_paragraphs)
+        yield from _passage_batches(passages(text for _, text in parts))
         return
     batches: Iterable[Batch]
     if input == "conllu":
@@ -94,12 +95,14 @@ def read_documents(
         yield batch
 
 
-def text_batches(
-    parts: Iterable[str], tokenizer: Tokenizer, whole_paragraphs: bool = False
-) -> Iterator[Batch]:
+def text_batches(parts: Iterable[str], tokenizer: Tokenizer) -> Iterator[Batch]:
     """Split running text, whose parts may end anywhere."""
+    return _passage_batches(tokenizer.passages(parts))
+
+
+def _passage_batches(passages: Iterable[Passage]) -> Iterator[Batch]:
     line, offset, indent = 1, 0, 0
-    for text, segments, following in tokenizer.passages(parts, whole_paragraphs):
+    for text, segments, following in passages:
         records = records_of(text, segments, line, offset)
         yield Batch(Document(text, segments, indent), records, offset, following)
         line, offset = line + text.count("\n"), offset + len(text)

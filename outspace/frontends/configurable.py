@@ -49,13 +49,13 @@ class Configurable(Generic[Trained]):
         """A front end that shares these weights and searches differently.
 
         Takes space, search, beam_width, max_steps, time_limit, top_k, gate, sweep,
-        tag_dictionary, penalties and a Chunker's eagerness.
+        tag_dictionary, penalties and a Chunker's eagerness and agreement.
         """
         is_exact = self._predictor.options.method == "cascade"
         for name in sorted(options.keys() & self._params.keys()):
             if name not in SEARCH_OPTIONS:
                 raise TypeError(f"changing {name} takes new training, not only another search")
-            if is_exact and name not in ("tag_dictionary", "eagerness"):
+            if is_exact and name not in ("tag_dictionary", "eagerness", "agreement"):
                 raise ValueError(f"a cascade does not search, so it has no use for {name}")
         other = object.__new__(type(self))
         vars(other).update(vars(self))

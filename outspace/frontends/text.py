@@ -7,12 +7,9 @@ from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
-
 from outspace._core.scoring import as_tuple
 from outspace.components.model import joined
 from outspace.errors import blaming
-from outspace.features.numeric import name_key
 from outspace.features.text import count_columns
 from outspace.frontends.base import FrontEnd, check_many
 from outspace.frontends.nltk_methods import NltkMethods, Sentences, Tagged, Token
@@ -119,8 +116,7 @@ class TextFrontEnd(FrontEnd, NltkMethods):
 
     def knows(self, word: str) -> bool:
         """Whether the training data had this word more than once. No long number is known."""
-        vocabulary, key = self._predictor.vocabulary, np.uint32(name_key(word))
-        return key in vocabulary[vocabulary.searchsorted(key) :][:1]
+        return self._predictor.knows(word)
 
     @property
     def n_columns(self) -> int | None:

@@ -77,6 +77,8 @@ def _documents(texts: Iterable[str], annotate: AnnotateAll) -> list[Document]:
 
 def _shared_chain(models: Sequence[Model], text: bool) -> Any:
     chained = joined_pipeline(models or ["en-pos"])
+    if chained.names:
+        raise ValueError("tagging would ignore the pipeline's names and patterns; annotate instead")
     if text:  # Lists of tokens may bring further columns of their own, but text cannot.
         annotator_of(chained).in_a_row.check_words_suffice()
     return shared(chained)

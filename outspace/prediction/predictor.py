@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from outspace._core.scoring import NoLabelling, TextInput
 from outspace.features.encoder import Encoder
+from outspace.features.numeric import name_key
 from outspace.formats.lines import split_on_blanks
 from outspace.options import Options
 from outspace.prediction.columns import Column, role_of
@@ -70,6 +71,10 @@ class Predictor:
     @cached_property
     def _constraints(self) -> Constraints:
         return Constraints(self.coding, self.options, self.model.structure)
+
+    def knows(self, word: str) -> bool:
+        key = np.uint32(name_key(word))
+        return key in self.vocabulary[self.vocabulary.searchsorted(key) :][:1]
 
     def check(self) -> None:
         """Raise ValueError now if the options or parts would fail on the first input."""

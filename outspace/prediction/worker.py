@@ -34,8 +34,9 @@ class Worker:
         self.engine = Engine(model, options, self.source, self.whole.extra)
         self.decoder = self.engine.decoder()
         self.answers = Answers(self.decoder, coding.classes, *coding.spelling)
-        rivals = self.engine.rivals(model.reach)
-        self.answers.rate_by(rivals, model.temperature * model.margin)
+        self.rivals = self.engine.rivals(model.reach)
+        self.nat = model.temperature * model.margin  # the gap in cost that is odds of e to 1
+        self.answers.rate_by(self.rivals, self.nat)
 
     def tagged(self) -> list[list[tuple[Any, ...]]]:
         return self.answers.tagged(self.inputs, False)

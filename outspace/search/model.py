@@ -90,9 +90,17 @@ class Model:
     temperature: float = 1.0  # in margins
     reach: float = math.inf  # A rival that seems this many margins off is not scored in full.
     span_power: float = 1.0
+    doubt_power: float = 1.0
     output_weights: Mapping[str, float] = field(default_factory=dict)
     report: Mapping[str, Any] = field(default_factory=dict)  # what training measured
     is_capped: bool = False  # Its budget came from a file, so an input's length bounds the steps.
+
+    def span_probability(self, least: Any) -> Any:
+        """Calibrate the probability of a span's most doubtful label, or an array of them.
+
+        A `doubt_power` below 1 keeps back the surest spans, whose faults no near rival shows.
+        """
+        return (1 - (1 - least) ** self.doubt_power) ** self.span_power
 
     @property
     def parts(self) -> dict[str, LinearModel]:

@@ -26,6 +26,7 @@ COMPONENTS: dict[str, str] = {
     "parser": "components.parser:ParserComponent",
     "english-lemmas": "components.lemmas:EnglishLemmas",
     "lemmatizer": "components.lemmatizer:LearnedLemmatizer",
+    "names": "components.names:KnownNames",
 }
 _MODEL = "model"  # the kind of a component that is one tagger or chunker
 

@@ -68,6 +68,7 @@ def contents(predictor: Predictor) -> tuple[dict[str, Any], Arrays]:
         "temperature": model.temperature,
         "reach": for_json(model.reach),
         "span_power": model.span_power,
+        "doubt_power": model.doubt_power,
         "output_weights": dict(sorted(model.output_weights.items())),
         "report": model.report,
     }
@@ -270,6 +271,7 @@ def _model(
         temperature=temperature,
         reach=_within(float(document.get("reach", usual_reach)), 0, math.inf),
         span_power=_within(document["span_power"], 1e-3, 1e3),
+        doubt_power=_within(document.get("doubt_power", 1.0), 1e-3, 1e3),
         output_weights={n: _within(w, -1e30, 1e30) for n, w in document["output_weights"].items()},
         report=dict(document["report"]),
         is_capped=True,

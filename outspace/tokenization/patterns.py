@@ -9,11 +9,17 @@ from __future__ import annotations
 import re
 import sys
 import time
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 import regex
+
+from outspace.spans import trim
+
+Result = TypeVar("Result")
 
 _parser = import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
 _LONGEST = 100_000  # characters of a spelling, with the least count of each repeat written out
@@ -21,6 +27,7 @@ _SECONDS_A_CHARACTER = 1e-5  # Usual patterns need a twentieth of that.
 _GRACE = 0.5  # seconds; a run of texts may overrun by twice as much
 _CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s\x1c-\x1f", "WORD": r"\p{L}\p{N}_"}
 _ASCII_CATEGORIES = {"DIGIT": "0-9", "SPACE": r"\t-\r ", "WORD": "0-9A-Za-z_"}
+_LOOKS_AHEAD = re.compile(r"\(\?[=!]|(?<!\\)\$|\\[Zz]")
 _REPEATS = {"MAX_REPEAT": "", "MIN_REPEAT": "?", "POSSESSIVE_REPEAT": "+"}
 
 
@@ -31,32 +38,85 @@ class TimedPattern:
     [(49, 50), (51, 53)]
     """
 
-    def __init__(self, pattern: str) -> None:
-        parsed = _parser.parse(pattern)
+    def __init__(self, pattern: str, name: str = "the tokenizer's pattern") -> None:
+        """Its errors call it by this `name`."""
         try:
-            self._find = regex.compile(_spelt(parsed, parsed.state.flags), regex.V1).finditer
-        except (regex.error, RecursionError) as error:
-            raise ValueError(f"the tokenizer's pattern cannot be used: {error}") from None
+            re.compile(pattern)  # Some faults show only here.
+            parsed = _parser.parse(pattern)
+            self._compiled = regex.compile(_spelt(parsed, parsed.state.flags), regex.V1)
+        except (re.error, regex.error, RecursionError, OverflowError) as error:
+            raise ValueError(f"{name} cannot be used: {error}") from None
+        self._name, self._looks_ahead = name, bool(_LOOKS_AHEAD.search(pattern))
         self._overrun = 0.0  # seconds, which quick texts pay back
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Return the (start, end) of each match that is not empty."""
+        find = self._compiled.finditer
+        matches = self._in_time(
+            text, lambda left: list(find(text, concurrent=False, timeout=left()))
+        )
+        return [match.span() for match in matches if match[0]]
+
+    def runs_of_tokens(
+        self, text: str, starts: list[int], ends: list[int]
+    ) -> list[tuple[int, int]]:
+        r"""Return the (first, after) of each run of these tokens that is a match.
+
+        A match that cuts a token gives way to one that does not.
+
+        >>> TimedPattern(r"\d[\d ]+").runs_of_tokens("A1 55 01 2nd", [0, 3, 6, 9], [2, 5, 8, 12])
+        [(1, 3)]
+        """
+        return self._in_time(text, lambda left: list(self._runs(text, starts, ends, left)))
+
+    def _runs(
+        self, text: str, starts: list[int], ends: list[int], left: Callable[[], float]
+    ) -> Iterator[tuple[int, int]]:
+        search, fullmatch, at = self._compiled.search, self._compiled.fullmatch, 0
+        while at < len(text) and (match := search(text, at, concurrent=False, timeout=left())):
+            start, end, _ = trim(text, (*match.span(), ""))
+            first, after = bisect_left(starts, start), bisect_right(ends, end)
+            if start >= end or first == len(starts) or starts[first] > start:
+                after = first
+            elif after == first or ends[after - 1] < end:
+                # Cut short, the text would hide from a lookahead what it is to rule out.
+                tried = () if self._looks_ahead else range(min(after + 1, len(ends)), first, -1)
+                fitting = (
+                    n
+                    for n in tried
+                    if fullmatch(text, match.start(), ends[n - 1], concurrent=False, timeout=left())
+                )
+                after = bisect_right(ends, ends[n - 1]) if (n := next(fitting, 0)) else first
+            if after > first:
+                yield first, after
+                at = ends[after - 1]
+            else:
+                following = bisect_right(starts, match.start())
+                at = starts[following] if following < len(starts) else len(text)
+
+    def _in_time(self, text: str, work: Callable[[Callable[[], float]], Result]) -> Result:
+        """Call `work` with a function that gives the seconds left for this text."""
         allowed = _SECONDS_A_CHARACTER * (len(text) + 1)
+
+        def left() -> float:
+            if (seconds := started + allowed + _GRACE - time.thread_time()) <= 0:
+                raise TimeoutError
+            return seconds
+
         # One overrun may be the garbage collector's, or another thread's, so it is forgiven.
         while self._overrun < 2 * _GRACE:
             started = time.thread_time()
             try:
-                matches = list(self._find(text, concurrent=False, timeout=allowed + _GRACE))
+                result = work(left)
             except (TimeoutError, MemoryError):
                 self._overrun += _GRACE
                 continue
             excess = min(time.thread_time() - started - allowed, _GRACE)
             self._overrun = max(0, self._overrun + excess)
-            return [match.span() for match in matches if match[0]]
+            return result
         self._overrun = 0
         raise ValueError(
-            f"the tokenizer's pattern takes too long on {text!r:.40}; it may nest repeats, as "
-            r"(\w+)+ does"
+            rf"{self._name} takes too long on {text!r:.40}; it may nest repeats, as (\w+)+ does"
         )
 
 
@@ -142,4 +202,4 @@ def _cased() -> str:
 
 def _check_length(length: int) -> None:
     if length > _LONGEST:
-        raise ValueError("the tokenizer's pattern is too long, or counts too many repeats")
+        raise OverflowError("it is too long, or counts too many repeats")

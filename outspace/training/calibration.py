@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +21,8 @@ _LARGEST_ERROR = 0.003  # of a probability, on average, for the sake of a short 
 _FEWEST_FOR_REACH = 1_000  # sites
 _NO_DIFFERENCE = 0.02  # between Brier scores, summed over the sites
 _POWERS = 2 ** np.arange(-2, 2.1, 0.125)
+_DOUBT_POWERS = (2 ** -np.arange(0, 3.1, 0.25)).tolist()
+_FEWEST_SPANS = 100  # to fit both powers
 
 
 def probabilities(gaps: NDArray[np.float32], temperature: float) -> NDArray[np.float64]:
@@ -35,7 +37,7 @@ def probabilities(gaps: NDArray[np.float32], temperature: float) -> NDArray[np.f
 
 
 def calibrate(engine: Engine, coding: PlainCoding, gold: Mapping[int, NDArray[np.int32]]) -> Model:
-    """Fit the temperature, reach and span power to the inputs whose gold labels are given."""
+    """Fit the temperature, reach and powers to the inputs whose gold labels are given."""
     decoder, margin = engine.decoder(), np.float32(engine.model.margin)
     outputs = list(map(decoder.output, gold))
     labels, truth = np.concatenate(outputs), np.concatenate(list(gold.values()))
@@ -70,9 +72,24 @@ def calibrate(engine: Engine, coding: PlainCoding, gold: Mapping[int, NDArray[np
                 lows.append(sure[start + span.start : start + span.end].min())
                 right.append(span in true_spans)
         start += len(output)
+    return calibrate_spans(model, lows, right)
+
+
+def calibrate_spans(model: Model, lows: Sequence[float], right: Sequence[bool]) -> Model:
+    """Fit the two powers, given each found span's least probability and whether it was right."""
     if not lows:
         return model
-    return replace(model, span_power=_best(_POWERS, np.array(lows).__pow__, np.array(right)))
+    least, outcomes = np.array(lows), np.array(right)
+
+    def with_doubt_power(doubt_power: float) -> Model:
+        def variant(power: float) -> Model:
+            return replace(model, span_power=power, doubt_power=float(doubt_power))
+
+        return variant(_best(_POWERS, lambda x: variant(x).span_probability(least), outcomes))
+
+    doubt_powers = _DOUBT_POWERS if len(lows) >= _FEWEST_SPANS else [1.0]
+    fitted = map(with_doubt_power, doubt_powers)
+    return min(fitted, key=lambda each: _brier_score(each.span_probability(least), outcomes))
 
 
 def _best(
@@ -80,11 +97,13 @@ def _best(
     confidences: Callable[[float], NDArray[np.float64]],
     right: NDArray[np.bool_],
 ) -> float:
-    """Return the largest, and so least confident, candidate with about the least Brier score.
+    """Return the largest, and so least confident, candidate with about the least Brier score."""
+    scores = np.array([_brier_score(confidences(each), right) for each in candidates])
+    return float(candidates[scores <= scores.min() + _NO_DIFFERENCE].max())
 
-    The targets are smoothed as Platt does.
-    """
+
+def _brier_score(confidences: NDArray[np.float64], right: NDArray[np.bool_]) -> float:
+    """Sum the squared errors, with the targets smoothed as Platt does."""
     n_right, n_wrong = right.sum(), (~right).sum()
     targets = np.where(right, (n_right + 1) / (n_right + 2), 1 / (n_wrong + 2))
-    scores = np.array([np.square(confidences(each) - targets).sum() for each in candidates])
-    return float(candidates[scores <= scores.min() + _NO_DIFFERENCE].max())
+    return float(np.square(confidences - targets).sum())

@@ -20,7 +20,7 @@ _SWEEPS = (0, 2, 4, 8, 16, 32)
 _FEWEST_ERRORS = 200  # With fewer, chance would choose.
 _FEWEST_TO_RETUNE = 1_000  # held-out sites; with fewer, a model trained further keeps its settings
 _FEW_ERRORS = 2  # that are no reason to change the gate, and so the answers for old types
-TUNED = ("gate", "sweep", "temperature", "reach", "span_power")
+TUNED = ("gate", "sweep", "temperature", "reach", "span_power", "doubt_power")
 
 
 def tune(trainer: Trainer, held_out: Indices) -> None:

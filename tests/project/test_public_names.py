@@ -42,7 +42,7 @@ def test_the_package_exports_these_names():
     ("name", "members", "options"),
     [
         ("Tagger", f"{TEXT} {NLTK}", TEXT_OPTIONS),
-        ("Chunker", f"{TEXT} {NLTK} {CHUNKS}", f"{TEXT_OPTIONS} eagerness"),
+        ("Chunker", f"{TEXT} {NLTK} {CHUNKS}", f"{TEXT_OPTIONS} eagerness agreement"),
         ("SequenceLabeler", f"{ESTIMATOR} {CRFSUITE}", CHAIN_OPTIONS),
         ("GridLabeler", f"{ESTIMATOR} predict_masks", f"{SHARED_OPTIONS} grid void"),
         ("Parser", f"{SHARED} parse parse_sents train", PARSER_OPTIONS),

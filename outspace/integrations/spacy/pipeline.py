@@ -45,7 +45,7 @@ class PipelinePipe(ModelPipe):
         if not len(doc):
             return doc
         annotator, text = annotator_of(self._models["main"]), doc.text
-        alignment = Alignment(doc, annotator.tokenizer.segment(text))
+        alignment = Alignment(doc, annotator.segment(text))
         document = annotator.apply(Document(text, alignment.segments))
         heads = None if document.heads is None else document.heads.tolist()
         words = alignment.words(heads)

@@ -1,0 +1,127 @@
+"""Look again at the spans of inputs that were labelled: how sure they are, and what else could be.
+
+Costs are in nats here: the model's own, divided by its calibrated temperature.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outspace._core.scoring import NoLabelling, as_rule
+from outspace.prediction.constraints import Allowed
+from outspace.prediction.predictor import Predictor
+from outspace.prediction.worker import Worker
+from outspace.search.labels import ChunkCoding
+from outspace.spans import Span
+
+Rewards = Mapping[Span, float]  # by how much an output's cost falls if it has the span
+
+
+class Neighbourhood(NamedTuple):
+    """An answer in the engine's labels, and the outputs next to it."""
+
+    answer: list[int]  # [T]
+    gaps: NDArray[np.float32]  # [T, K] how much more the nearest output with each label costs
+
+    def gap_to(self, start: int, labels: Sequence[int]) -> float:
+        """Estimate how much more an output costs that has these labels from `start` on."""
+        return max(self.gaps.item(at, label) for at, label in enumerate(labels, start))
+
+    def least_probability(self, start: int, end: int) -> float:
+        """Return the probability of the most doubtful label from `start` up to `end`."""
+        # A rival that the search passed over counts as a tie, so the answer stays the likeliest.
+        odds = np.exp(-np.maximum(self.gaps[start:end], 0), dtype=np.float64)
+        return float(1 / odds.sum(axis=1).max())
+
+    def rewarded(self, coding: Any, rewards: Rewards) -> Neighbourhood:
+        """Count the rewards of spans in the gaps at their own sites."""
+        gaps = self.gaps.copy()
+        for span, reward in rewards.items():
+            labels = labels_of(coding, span)
+            gaps[range(span.start, span.end), labels] -= reward
+        return self._replace(gaps=gaps - gaps[range(len(gaps)), self.answer][:, None])
+
+
+def labels_of(coding: ChunkCoding, span: Span) -> list[int]:
+    """Return the engine's label for each word of a span."""
+    length = span.end - span.start
+    prefixes = "B" + "I" * (length - 1)
+    if coding.marks_ends:
+        prefixes = "S" if length == 1 else prefixes[:-1] + "E"
+    suffix = span.label and "-" + span.label
+    return [coding.numbers[prefix + suffix] for prefix in prefixes]
+
+
+def neighbourhoods(
+    predictor: Predictor,
+    inputs: Sequence[Any],
+    allowed: Sequence[Allowed] | None,
+    answers: Sequence[list[int]] | None = None,
+) -> list[Neighbourhood]:
+    """Measure the gaps around these answers, or else around the model's own."""
+
+    def job(first: int, worker: Worker) -> list[Neighbourhood]:
+        found = []
+        for index in range(len(worker.inputs)):
+            if answers is None:
+                answer = worker.decoder.output(index)
+            else:
+                answer = answers[first + index]
+                worker.source.open(index)
+            found.append(Neighbourhood(answer, worker.rivals.gaps_from(answer) / worker.nat))
+        return found
+
+    portions = predictor.portions(inputs, allowed)
+    return [each for x in portions for each in predictor.run(partial(job, x.first), *x)]
+
+
+def searched_again(
+    predictor: Predictor,
+    inputs: Sequence[Any],
+    allowed: Sequence[Allowed] | None,
+    answers: Sequence[list[int]],
+    rewards: Sequence[Rewards],
+) -> list[list[int]]:
+    """Search each input for the best output with its rewarded spans, which must not overlap.
+
+    Return that output if, with the rewards counted, it costs less than the answer; else the answer.
+    """
+    coding = predictor.coding
+    assert isinstance(coding, ChunkCoding)
+
+    def job(first: int, worker: Worker) -> list[list[int]]:
+        found = []
+        for index in range(len(worker.inputs)):
+            answer, wanted = answers[first + index], rewards[first + index]
+            forced = {
+                at: label
+                for span in wanted
+                for at, label in enumerate(labels_of(coding, span), span.start)
+            }
+            rules = {x: as_rule(np.arange(len(coding.names)) == x) for x in forced.values()}
+            worker.source.allow(index, forced, rules)
+            try:
+                rival = worker.decoder.output(index)
+            except NoLabelling:  # A tag dictionary leaves these spans no room.
+                rival = answer
+            else:
+                gap = (
+                    worker.engine.cost.score(rival) - worker.engine.cost.score(answer)
+                ) / worker.nat
+                earned = (wanted[span] for span in wanted if _ends_there(coding, rival, span))
+                rival = rival if gap < sum(earned) else answer
+            found.append(rival)
+        return found
+
+    portions = predictor.portions(inputs, allowed)
+    return [each for x in portions for each in predictor.run(partial(job, x.first), *x)]
+
+
+def _ends_there(coding: ChunkCoding, labels: Sequence[int], span: Span) -> bool:
+    """Where ends are not marked, the word after a forced span is free to continue it."""
+    return span.end == len(labels) or not coding.names[labels[span.end]].startswith("I")
