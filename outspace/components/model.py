@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice, pairwise, repeat
 from operator import itemgetter
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace.annotation.cells import BARS
+from outspace.annotation.cells import BARS, cut_into_cells
 from outspace.annotation.document import Document, Labels
 from outspace.components.base import Component
 from outspace.components.cells import Cells, LabelledCells
@@ -71,6 +71,15 @@ class ModelComponent(Component):
         cells = self._cells(document)
         self._fill(document, cells, self.predictor.numbers(cells.inputs, cells.allowed))
 
+    def apply_all(self, documents: Sequence[Document]) -> None:
+        divided, allowed = list(map(self._cells, documents)), None
+        if any(own.allowed for own in divided):
+            allowed = [x for own in divided for x in own.allowed or [None] * len(own.inputs)]
+        ids, end = self.predictor.numbers([x for own in divided for x in own.inputs], allowed), 0
+        for document, cells in zip(documents, divided, strict=True):
+            # A copy, so that one document keeps no other's alive.
+            self._fill(document, cells, ids[end : (end := end + len(document))].copy())
+
     def _fill(self, document: Document, cells: Cells, ids: NDArray[np.int32]) -> None:
         """Write the column, given the answer for each cell on its own."""
         if self.predictor.writes in SPAN_ROLES:
@@ -120,7 +129,10 @@ class ModelComponent(Component):
         if starts:
             document.cells[self.writes[0]], words = bounds, document.segments.words
             kept |= {a: self._outside for a, b in pairwise(bounds) if a < b and words[a] in BARS}
-            inputs = list(_cut(inputs, firsts, starts))
+            is_shared = inputs is document.inputs  # Models on one trunk then share its work.
+            inputs = (
+                document.cell_inputs if is_shared else [*cut_into_cells(inputs, firsts, starts)]
+            )
         allowed: list[Any] = [None] * len(inputs)
         for at, labels in kept.items():
             cell = bisect_right(bounds, at) - 1
@@ -175,17 +187,6 @@ class ModelComponent(Component):
             if sources[at] not in fitting:
                 sources[at] = fitting[0] if fitting else at
         return sources[:n_read]
-
-
-def _cut(sentences: Sequence[Tokens], firsts: list[int], starts: list[int]) -> Iterator[Tokens]:
-    """Cut sentences at these words. One that stays whole stays the same object."""
-    for tokens, (first, after) in zip(sentences, pairwise(firsts), strict=True):
-        cuts = [
-            at - first for at in starts[bisect_left(starts, first) : bisect_left(starts, after)]
-        ]
-        yield from (
-            [tokens[a:b] for a, b in pairwise([0, *cuts, after - first])] if cuts else [tokens]
-        )
 
 
 def joined(tokens: Tokens, columns: Sequence[Sequence[Any]]) -> list[tuple[Any, ...]]:

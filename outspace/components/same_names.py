@@ -12,9 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 
-import numpy as np
-
 from outspace import spans
+from outspace._core.strings import column_chunks, named_rows
 from outspace.annotation.document import Document
 from outspace.components.cells import LabelledCells, RewardsByCell
 from outspace.components.mentions import PEOPLE, Mention, Name, repeated_names
@@ -39,16 +38,15 @@ class NameAgreement:
     def __init__(self, predictor: Predictor) -> None:
         assert isinstance(predictor.coding, ChunkCoding)
         self._predictor, self._coding = predictor, predictor.coding
-        self._tags = list(map(spans.split, self._coding.classes))
         self._numbers = {name: number for number, name in enumerate(self._coding.classes)}
-        self._is_marked = np.array([prefix != "O" for prefix, _ in self._tags])
-        self._types = {kind for prefix, kind in self._tags if prefix != "O"} - _AMOUNTS
+        self._types = {spans.split(name)[1] for name in self._coding.names} - _AMOUNTS
 
     def apply(self, document: Document, cells: LabelledCells) -> None:
         """Change the classes of `cells` in place. The document's listed names are certain."""
         places = ((document.tokens_of(span[:2]), span[2]) for span in document.listed)
         listed = {Span(place.start, place.stop, label) for place, label in places if place}
-        entities, words = sorted([*self._entities(cells), *listed]), document.segments.words
+        found = column_chunks(cells.ids, self._coding.classes, cells.bounds, spans.split)
+        entities, words = sorted([*named_rows(Span, *found), *listed]), document.segments.words
         edges = [0, len(words)]
         if document.scopes:
             edges[1:1] = document.segments.starts.searchsorted(document.scopes).tolist()
@@ -58,21 +56,6 @@ class NameAgreement:
                 self._settle(disputed, _Witnesses(cells, listed))
         # Mentions that agree already earn rewards too, but only their confidence shows that.
         cells.find_rewards = partial(self._all_rewards, find_names, listed)
-
-    def _entities(self, cells: LabelledCells) -> Iterator[Span]:
-        """Decode the spans as `spans.decode` does, but visit only the words within them."""
-        (marked,) = self._is_marked.take(cells.ids).nonzero()
-        start, end, kind, is_open = 0, 0, "", False
-        for at, number in zip(marked.tolist(), cells.ids.take(marked).tolist(), strict=True):
-            prefix, own = self._tags[number]
-            goes_on = is_open and at == end and prefix in "IE" and own == kind
-            if not goes_on or cells.bounds[cells.cell_of(at)] == at:
-                if end:
-                    yield Span(start, end, kind)
-                start, kind = at, own
-            end, is_open = at + 1, prefix in "BI"
-        if end:
-            yield Span(start, end, kind)
 
     def _names(
         self, words: list[str], edges: list[int], entities: list[Span]
