@@ -10,7 +10,12 @@ from hypothesis import strategies as st
 
 import outspace
 from outspace.pipelines import Pipeline
-from outspace.tokenization.english.web_words import web_words, words_in_context
+from outspace.tokenization.english.web_words import (
+    recent_splits,
+    split_fully,
+    web_words,
+    words_in_context,
+)
 from outspace.tokenization.rules import ENGLISH, rule_tokenizer
 from outspace.tokenization.segments import Segments
 from outspace.tokenization.web import WebTokenizer
@@ -99,6 +104,7 @@ CHUNKS = "its Your you a the dog im cannot Lets etc. No. 5 9am Rs w/ 1990's é x
 def test_the_compiled_loop_gives_what_the_plain_one_does(parts):
     for text in ("".join(parts), " ".join(parts)):
         assert web_words(text) == words_in_context(text)
+        assert all(recent_splits[chunk] == split_fully(chunk) for chunk in text.split())
 
 
 def test_a_model_may_name_it():

@@ -40,6 +40,8 @@ _APART = re.compile(
     re.VERBOSE,
 )
 _STANDS_FOR_LETTER = re.compile(rf"(?x) {_LETTER} | &amp; | {_APOSTROPHE}")
+# Markup, a hyphen, or an amount with its unit.
+_MAY_BE_CUT = re.compile(r"[-‐‑&<_|#@+/]|\d['’]?[^\W\d]|[^\W\d]\.?\d")
 
 # The hyphen after a prefix or before a suffix stays.
 _PREFIXES = """e ante anti arch bi bio co counter cross cyber de eco ex extra hyper infra inter
@@ -80,8 +82,15 @@ _LOST_APOSTROPHE = re.compile(
 
 
 def _split_chunk(chunk: str) -> str:
-    if chunk.isalpha() and chunk not in _FUSED:
-        return penn_split(chunk)
+    """Most chunks hold nothing that the Penn rules leave to do."""
+    if _MAY_BE_CUT.search(chunk):
+        return split_fully(chunk)
+    split = penn_split(chunk)
+    return split if _FUSED.keys().isdisjoint(split.split()) else split_fully(chunk)
+
+
+def split_fully(chunk: str) -> str:
+    """Put a space between each two tokens of a chunk, or IN_DOUBT before a period."""
     tokens, start = list[str](), 0
     for match in _APART.finditer(chunk):
         if not match["passed"]:
