@@ -33,6 +33,7 @@ cdef class TreeCost(Scorer):
     # the score of its family, or NaN.
     cdef vector[int] first_dependant, next_sibling
     cdef vector[double] families
+    cdef vector[int] n_crossed  # [T] how many arcs each word's crosses, or NOBODY until asked
 
     cdef inline double weigh(self, int site, int feature, int a, int b, int c) noexcept nogil
     cdef void index(self, const label_t* labels, Piece piece) noexcept nogil
@@ -44,5 +45,7 @@ cdef class TreeCost(Scorer):
     # crossings with earlier words are counted elsewhere; if it is NULL, all are.
     cdef double crossings(self, const label_t* labels, const label_t* unlike,
                           int site) noexcept nogil
+    cdef inline int count_crossed(self, const label_t* labels, int site) noexcept nogil
+    cdef inline bint is_crossed(self, State state, int site) noexcept nogil  # in the current state
     cdef int list_affected(self, State state) except -1 nogil
     cdef int list_features(self, const label_t* labels) except -1 nogil

@@ -121,17 +121,28 @@ cdef class TreeCost(Scorer):
                 dependants[at] = site
         return self.family(state.trial, head, n)
 
-    cdef double crossings(self, const label_t* labels, const label_t* unlike,
-                          int site) noexcept nogil:
+    cdef inline int count_crossed(self, const label_t* labels, int site) noexcept nogil:
         cdef Piece piece = self.sentence.pieces[site]
         cdef int other, head = head_of(labels[site]), n_crossed = 0
         cdef int low = min(site, head), high = piece.end if head == site else max(site, head)
-        cdef double score = 0
-        if high - low < 2:
-            return 0
-        for other in range(piece.first, piece.end):  # Most cross none, and this has no branch.
+        for other in range(piece.first, piece.end if high - low > 1 else 0):
             n_crossed += crosses(labels, other, low, high, piece.end)
-        for other in range(piece.first, piece.end if n_crossed else 0):
+        return n_crossed
+
+    cdef inline bint is_crossed(self, State state, int site) noexcept nogil:
+        if self.n_crossed[site] == NOBODY:
+            self.n_crossed[site] = self.count_crossed(state.current, site)
+        return self.n_crossed[site] > 0
+
+    cdef double crossings(self, const label_t* labels, const label_t* unlike,
+                          int site) noexcept nogil:
+        cdef Piece piece = self.sentence.pieces[site]
+        cdef int other, head = head_of(labels[site])
+        cdef int low = min(site, head), high = piece.end if head == site else max(site, head)
+        cdef double score = 0
+        if not self.count_crossed(labels, site):  # Most cross none, and counting has no branch.
+            return 0
+        for other in range(piece.first, piece.end):
             if (crosses(labels, other, low, high, piece.end)
                     and (other > site or unlike and unlike[other] == labels[other])):
                 score += (self.weigh(site, CROSSING, relation_of(labels[site]), 0, 0)
@@ -157,6 +168,7 @@ cdef class TreeCost(Scorer):
 
     cdef int begin(self, State state) except -1 nogil:
         self.families.assign(self.source.n_sites, NAN)
+        self.n_crossed.resize(self.source.n_sites)
         self.first_dependant.resize(self.source.n_sites)
         self.next_sibling.resize(self.source.n_sites)
         self.index(state.current, Piece(0, self.source.n_sites))
@@ -165,7 +177,7 @@ cdef class TreeCost(Scorer):
     cdef void index(self, const label_t* labels, Piece piece) noexcept nogil:
         cdef int site, head
         for site in range(piece.first, piece.end):
-            self.first_dependant[site] = NOBODY
+            self.first_dependant[site] = self.n_crossed[site] = NOBODY
         for site in reversed(range(piece.first, piece.end)):
             head = head_of(labels[site])
             if head != site:
@@ -174,12 +186,17 @@ cdef class TreeCost(Scorer):
 
     cdef double delta(self, State state) except? -1 nogil:
         cdef double gain = 0
-        cdef int site
+        cdef int site = state.changed.front() if state.changed.size() == 1 else NOBODY
+        cdef bint only_relabels = site != NOBODY and (head_of(state.trial[site])
+                                                      == head_of(state.current[site]))
         for site in state.changed:
             gain += self.sentence.arcs.score(site, state.trial[site])
             gain -= self.sentence.arcs.score(site, state.current[site])
+            if self.is_crossed(state, site):
+                gain -= self.crossings(state.current, state.trial, site)
+            elif only_relabels:
+                continue
             gain += self.crossings(state.trial, state.current, site)
-            gain -= self.crossings(state.current, state.trial, site)
         self.list_affected(state)
         for site in self.affected:
             gain -= self.current_family(state, site)
