@@ -184,12 +184,16 @@ class Document:
         """Divide a value for each word among the sentences."""
         return [values[a:b] for a, b in pairwise(self.segments.sentence_starts.tolist())]
 
-    @cached
-    def tokens(self) -> list[Token]:
+    def token_columns(self) -> dict[str, Any]:
+        """Return the column behind each field of `Token`, or None where no model gives one."""
         words, starts, ends, _ = self.segments
         columns = self.columns
-        fields = [self.heads if x == "head" else columns.get(x) for x in Token._fields[3:]]
-        return named_rows(Token, words, starts, ends, *fields)
+        others = [self.heads if x == "head" else columns.get(x) for x in Token._fields[3:]]
+        return dict(zip(Token._fields, (words, starts, ends, *others), strict=True))
+
+    @cached
+    def tokens(self) -> list[Token]:
+        return named_rows(Token, *self.token_columns().values())
 
     @cached
     def tags(self) -> dict[str, list[Any]]:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
-from outspace.annotation.document import Chunk, Document, Sentence, Token
+from outspace._core.strings import JsonRows
+from outspace.annotation.document import Chunk, Document
 from outspace.formats.record import Record
 from outspace.spans import decode
 
@@ -44,39 +46,37 @@ def write(
     return _line({name: value for name, value in fields.items() if value is not None})
 
 
-def write_annotations(document: Document, offset: int, n_before: int, file: str | None) -> str:
+def write_annotations(document: Document, offset: int, n_before: int, file: str | None) -> bytes:
     """Write each sentence with an object for each token and span.
 
     Offsets count on from `offset`, and heads from `n_before` words.
     """
-
-    def spelt(row: Chunk | Token | Sentence) -> dict[str, Any]:
-        fields = zip(row._fields, row, strict=True)
-        return dict(fields, start=offset + row.start, end=offset + row.end)
-
-    tokens, lines = list(map(spelt, document.tokens)), []
-    for name, tags in document.tags.items():
-        for token, tag in zip(tokens, tags, strict=True):
-            token[name] = tag
-    for token in tokens if document.heads is not None else ():
-        token["head"] = None if token["head"] is None else n_before + token["head"]
-    sentences = document.sentences, document.by_sentence(tokens), cells_by_sentence(document)
-    for sentence, own, cell_starts in zip(*sentences, strict=True):
-        fields: dict[str, Any] = {"file": file} if file else {}
-        fields |= {**spelt(sentence), "tokens": own}
+    _, starts, ends, firsts = document.segments
+    shifts = {"start": offset, "end": offset, "head": n_before}
+    tokens = JsonRows({**document.token_columns(), **document.tags}, shifts, _spelt)
+    lists = []
+    for name in ("entities", "chunks", "noun_phrases"):
+        found = getattr(document, name)
+        columns = {field: [span[at] for span in found] for at, field in enumerate(Chunk._fields)}
+        lists.append((name.encode(), columns["start"], JsonRows(dict(columns), shifts, _spelt)))
+    opening = b'{"file": %b, ' % _spelt(file) if file else b"{"
+    sentences, parts = zip(pairwise(firsts.tolist()), cells_by_sentence(document), strict=True), []
+    for (first, after), cell_starts in sentences:
+        start, end = starts.item(first), ends.item(after - 1)
+        fields = _spelt(document.text[start:end]), offset + start, offset + end
+        parts += [opening, b'"text": %b, "start": %d, "end": %d, "tokens": ' % fields]
+        parts.append(tokens.array(first, after))
         if cell_starts:
-            fields["cell_starts"] = cell_starts
+            parts.append(b', "cell_starts": %b' % _spelt(cell_starts))
         if not document.has_layout:
-            fields["pretokenized"] = True
+            parts.append(b', "pretokenized": true')
         if document.heads is not None:
-            fields["first_token"] = n_before
-            n_before += len(own)
-        for name in ("entities", "chunks", "noun_phrases"):
-            found = getattr(document, name)
-            first, after = (bisect_left(found, (at,)) for at in (sentence.start, sentence.end))
-            fields[name] = list(map(spelt, found[first:after]))
-        lines.append(_line(fields))
-    return "".join(lines)
+            parts.append(b', "first_token": %d' % (n_before + first))
+        for key, lefts, rows in lists:
+            own = rows.array(bisect_left(lefts, start), bisect_left(lefts, end))
+            parts.append(b', "%b": %b' % (key, own))
+        parts.append(b"}\n")
+    return b"".join(parts)
 
 
 def cells_by_sentence(document: Document) -> list[list[int]]:
@@ -92,6 +92,10 @@ def cells_by_sentence(document: Document) -> list[list[int]]:
 def write_with_annotation(fields: str, document: Document) -> str:
     """Write a record, whose `fields` are a JSON object already, with its document added."""
     return _ended(f'{fields[:-1]}, "{ANNOTATION}": {_encode(document.to_dict())}}}')
+
+
+def _spelt(value: Any) -> bytes:
+    return _ended(_encode(value))[:-1].encode(errors="backslashreplace")
 
 
 def _line(fields: dict[str, Any]) -> str:

@@ -107,8 +107,7 @@ def write_annotations(batch: Batch, output: str, input: str) -> bytes:
         part = html.page_part(document.text, document.entities, trees, batch.n_words_before)
         return part.encode(errors="replace")
     if output == "jsonl":
-        lines = jsonl.write_annotations(document, batch.offset, batch.n_words_before, batch.file)
-        return lines.encode(errors="backslashreplace")
+        return jsonl.write_annotations(document, batch.offset, batch.n_words_before, batch.file)
     cells = {}
     for name, (ids, labels) in document.columns.items():
         if name in ("upos", "xpos", "feats", "deprel"):
