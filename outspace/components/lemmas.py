@@ -1,56 +1,27 @@
-"""Lemmas from a word and its Penn tag, by rules and exceptions from recipes/lemmas.py."""
+"""English lemmas from each word's Penn tag and, for a clitic, from its clause."""
 
 from __future__ import annotations
 
 import gzip
 import json
 import pathlib
-from collections.abc import Collection
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import cache, lru_cache
 
 from outspace._core.strings import look_up
 from outspace.annotation.document import Document, Labels
 from outspace.components.base import Component
+from outspace.components.inflection import Lemmatizer
 from outspace.support.state import State
+from outspace.tokenization.english.characters import APOSTROPHES
 
-FILE = pathlib.Path(__file__).parent.parent / "models" / "en-lemmas.json.gz"
-LONGEST_ENDING = 5
+FILE = pathlib.Path(__file__).parent.parent / "models" / "en-lemmas.json.gz"  # recipes/lemmas.py
 _MOST_TAGS, _MOST_CACHED = 128, 50_000  # words for each
-_KEEP_CASE = ("NNP", "NNPS", "ADD")
-
-
-@dataclass(frozen=True)
-class Lemmatizer:
-    exceptions: dict[str, dict[str, str]]  # by tag, then by word as written or in lower case
-    # By tag, then by ending: how many letters to cut and what to add, the likeliest first.
-    rules: dict[str, dict[str, list[tuple[int, str]]]]
-    stems: Collection[str]  # the lemmas seen, by `stem_key`, which settle a choice between rules
-
-    def __call__(self, word: str, tag: str) -> str:
-        word = word.replace("’", "'")
-        lower, exceptions = word.lower(), self.exceptions.get(tag, {})
-        if listed := exceptions.get(word) or exceptions.get(lower):
-            return listed
-        if tag not in _KEEP_CASE:
-            word = lower
-        elif word == lower and tag != "ADD":
-            word = word[:1].upper() + word[1:]
-        if not (rules := self.rules.get(tag)):
-            return word
-        likeliest = None
-        for at in range(max(1, len(lower) - LONGEST_ENDING), len(lower)):
-            for cut, added in rules.get(lower[at:], ()):
-                if len(lemma := word[: len(word) - cut] + added) > 2:
-                    if stem_key(lemma, tag) in self.stems:
-                        return lemma
-                    likeliest = likeliest or lemma
-        return likeliest or word
-
-
-def stem_key(lemma: str, tag: str) -> str:
-    """Key a lemma by its coarse tag, so that a noun confirms no verb rule."""
-    return f"{tag[:2]} {lemma}"
+_CLITICS = {"VBZ": "s", "POS": "s", "VBD": "d", "MD": "d"}  # by tag, after any apostrophe
+_IN_DOUBT = "\t"  # stands for a clitic's lemma until its clause has been seen
+_REACH = 8  # words after a clitic
+_ONLY_PERFECT = ("been", "got", "gotten", "had", "become")
+_STARTS_OBJECT = ("DT", "PRP", "PRP$", "CD")
 
 
 class _LemmaCache(dict[str, str]):
@@ -62,14 +33,15 @@ class _LemmaCache(dict[str, str]):
     def __missing__(self, word: str) -> str:
         if len(self) > _MOST_CACHED:
             self.clear()
-        self[word] = lemma = _english()(word, self._tag)
+        is_clitic = word.lstrip(APOSTROPHES).lower() == _CLITICS.get(self._tag)
+        self[word] = lemma = _IN_DOUBT if is_clitic else _english()(word, self._tag)
         return lemma
 
 
 @cache
 def _english() -> Lemmatizer:
     saved = json.loads(gzip.decompress(FILE.read_bytes()))
-    return Lemmatizer(saved["exceptions"], saved["rules"], set(saved["stems"]))
+    return Lemmatizer(**saved | {"words": frozenset(saved["words"].split())})
 
 
 _cache_for = lru_cache(_MOST_TAGS)(_LemmaCache)
@@ -80,17 +52,55 @@ def _caches_for(tags: tuple[str, ...]) -> list[_LemmaCache]:
     return list(map(_cache_for, tags))
 
 
-def lemmas_of(words: list[str], tags: Labels) -> list[str]:
-    """Return the English lemma of each word, given its Penn tag.
+def lemmas_of(words: list[str], tags: Labels, parsed: Document | None = None) -> list[str]:
+    """Return the English lemma of each word, given its Penn tag and perhaps its trees.
 
     >>> lemmas_of(["Mice", "were", "blogging"], Labels.of(["NNS", "VBD", "VBG"]))
     ['mouse', 'be', 'blog']
     """
-    return look_up(_caches_for(tuple(tags.names)), tags.ids.tolist(), words)
+    lemmas: list[str] = look_up(_caches_for(tuple(tags.names)), tags.ids.tolist(), words)
+    at = 0
+    with suppress(ValueError):  # No doubt is left.
+        while True:
+            at = lemmas.index(_IN_DOUBT, at)
+            lemmas[at] = _clitic_lemma(at, words, tags, parsed)
+    return lemmas
+
+
+def _clitic_lemma(at: int, words: list[str], tags: Labels, parsed: Document | None) -> str:
+    """Tell "is" from "has" and "does", or "would" from "had", by the verb that it serves."""
+    if at and words[at - 1].lower() == "let":
+        return "we"
+    if tags.names[tags.ids[at]] == "POS":
+        # A possessive is the likeliest wrong tag, but it never comes before "eaten the".
+        following = [tags.names[tag] for tag in tags.ids[at + 1 : at + 3].tolist()]
+        is_perfect = following[:1] in (["VBN"], ["VBD"]) and following[-1] in _STARTS_OBJECT
+        return "have" if is_perfect or words[at + 1 : at + 2] in (["been"], ["got"]) else "'s"
+    ahead = range(at + 1, min(at + _REACH, len(words)))
+    tag = {word: tags.names[tags.ids[word]] for word in (at, *ahead)}
+    # The first verb, past any adverbs and the subject of a question.
+    verb = next((word for word in ahead if tag[word] not in ("RB", "PRP")), at)
+    is_participle = tag[verb] in ("VBN", "VBD") and verb != at
+    if tag[at] != "VBZ":
+        if ahead and words[at + 1].lower() == "better":
+            return "have"
+        return "have" if is_participle or (tag[at] == "VBD" and tag[verb] != "VB") else "would"
+    if words[verb].lower() in _ONLY_PERFECT:
+        return "have"
+    if parsed is None or parsed.heads is None:
+        return "have" if is_participle and tag.get(verb + 1) in _STARTS_OBJECT else "be"
+    ids, names = parsed.columns["deprel"]
+    head = parsed.heads[at]
+    if head not in ahead or tag[head] not in ("VB", "VBN", "VBD"):
+        return "be"
+    if tag[head] == "VB":
+        return "do" if names[ids[at]] == "aux" else "be"
+    has_object = any(parsed.heads[x] == head and names[ids[x]] == "obj" for x in ahead)
+    return "have" if has_object or names[ids[at]] == "aux" else "be"
 
 
 class EnglishLemmas(Component):
-    """Writes lemmas by the bundled English rules."""
+    """Writes lemmas by the bundled English rules. It also reads trees, if there are any."""
 
     reads, writes = ("xpos",), ("lemma",)
 
@@ -102,5 +112,6 @@ class EnglishLemmas(Component):
         return cls()
 
     def apply(self, document: Document) -> None:
-        tags = document.columns["xpos"]
-        document.columns["lemma"] = Labels.of(lemmas_of(document.segments.words, tags))
+        parsed = document if "deprel" in document.columns else None
+        lemmas = lemmas_of(document.segments.words, document.columns["xpos"], parsed)
+        document.columns["lemma"] = Labels.of(lemmas)

@@ -1,8 +1,6 @@
 import html
 import pickle
 import re
-import runpy
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -64,15 +62,6 @@ def test_on_the_treebank_tags_never_contradict_and_lemmas_are_right(corpora):
     words, tags = zip(*(pair for each in tagged for pair in each), strict=True)
     found = lemmas_of(list(words), Labels.of(tags))
     assert sum(map(str.__eq__, found, gold)) >= 0.97 * len(gold)
-
-
-def test_a_lemmatizer_learns_rules_and_exceptions():
-    seen = "walked/walk talked/talk stopped/stop dropped/drop baked/bake liked/like went/go"
-    tokens = [(word, "VBD", lemma) for word, lemma in (each.split("/") for each in seen.split())]
-    recipe = runpy.run_path(str(Path(__file__).parents[2] / "recipes/lemmas.py"))
-    lemma = recipe["learn"]([*tokens, ("hike", "VB", "hike")])
-    words = ["Stalked", "hopped", "hiked", "WENT", "red"]
-    assert [lemma(word, "VBD") for word in words] == ["stalk", "hop", "hike", "go", "red"]
 
 
 @pytest.mark.parametrize(

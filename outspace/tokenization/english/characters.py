@@ -12,6 +12,7 @@ JOINER = "\u200d"
 FLAG_HALF = "\U0001f1e6"
 SUPERSCRIPT = "²"
 
+APOSTROPHES = "'’ʼ´＇`‘′"  # as people type them inside a word
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 # For the brackets of a pattern:
 GLUE = "\xad\u2060-\u2064"  # the soft hyphen, the word joiner and their like
