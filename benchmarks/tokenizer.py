@@ -19,6 +19,7 @@ from outspace.formats.sentences import split_sentences
 from outspace.formats.streams import read_batches
 from outspace.metrics import Score
 from outspace.tokenization.english.words import tokenize
+from outspace.tokenization.web import WebTokenizer
 
 TREEBANK_MARKS = {
     "`` ": '"',
@@ -77,6 +78,11 @@ def sentence_texts(text):
     return [each.text for each in split_sentences(text)]
 
 
+def web_sentence_texts(text):
+    _, starts, ends, firsts = WebTokenizer().segment(text)
+    return [text[starts[first] : ends[after - 1]] for first, after in pairwise(firsts)]
+
+
 def sentence_score(sentences, paragraph_break, split=sentence_texts):
     running = "".join((paragraph_break if opens else " ") + text for text, _, opens in sentences)
     return score([text for text, _, _ in sentences], split(running))
@@ -89,7 +95,11 @@ def token_score(sentences, split):
 
 def systems():
     """By name, how each splits a sentence into tokens, a text into sentences, and both at once."""
-    found = {"outspace": (tokenize, sentence_texts, segment)}
+    web = WebTokenizer()
+    found = {
+        "`tokenize`": (tokenize, sentence_texts, segment),
+        "`annotate`": (web.tokenize, web_sentence_texts, web.segment),
+    }
     if find_spec("spacy"):
         import spacy
 
