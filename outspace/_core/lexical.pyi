@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
 from typing import final
 
 import numpy as np
@@ -103,3 +104,71 @@ class LemmaFinder:
         rules: NDArray[np.int32],
         folds: list[int],
     ) -> None: ...
+
+class Part(IntEnum):
+    OTHER = 0
+    NOUN = 1
+    PRONOUN = 2
+    NUMBER = 3
+    DETERMINER = 4
+    ADJECTIVE = 5
+    ADVERB = 6
+    VERB = 7
+    PREPOSITION = 8
+    TO = 9
+    PARTICLE = 10
+    POSSESSIVE = 11
+    CONJUNCTION = 12
+    INTERJECTION = 13
+    HYPHEN = 14
+    QUOTE = 15
+    OPENING = 16
+    CLOSING = 17
+    AMPERSAND = 18
+    NEGATION = 19
+    FOCUS = 20
+    CLAUSAL = 21
+
+class Role(IntEnum):
+    OTHER = 0
+    ARGUMENT = 1
+    DETERMINER = 2
+    MODIFIER = 3
+    COMPOUND = 4
+    NAME = 5
+    MEASURE = 6
+    ADVERB = 7
+    AUXILIARY = 8
+    COPULA = 9
+    CASE = 10
+    MARKER = 11
+    FIXED = 12
+    COMPLEMENT = 13
+    CONJUNCT = 14
+    LINK = 15
+    PUNCTUATION = 16
+    SUBJECT = 17
+    RECIPIENT = 18
+
+class Phrase(IntEnum):
+    NONE = 0
+    NP = 1
+    VP = 2
+    PP = 3
+    ADVP = 4
+    ADJP = 5
+    SBAR = 6
+    PRT = 7
+    CONJP = 8
+    INTJ = 9
+
+def phrase_tags(
+    words: list[str],
+    tags: NDArray[np.int32],
+    relations: NDArray[np.int32],
+    heads: NDArray[np.int32],
+    cells: NDArray[np.int64],
+    parts: bytes,
+    roles: bytes,
+    spelt: dict[str, int],
+) -> NDArray[np.int32]: ...

@@ -1,5 +1,6 @@
-"""What a treebank teaches about spelling: where tokens and sentences end, and words' lemmas."""
+"""Loops over words beside the models: where tokens and sentences end, lemmas, and phrases."""
 include "lexical.d/chooser.pyx"
 include "lexical.d/letters.pyx"
 include "lexical.d/segmenter.pyx"
 include "lexical.d/lemmas.pyx"
+include "lexical.d/phrases.pyx"

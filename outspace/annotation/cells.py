@@ -57,6 +57,8 @@ def cell_starts(text: str, segments: Segments, indent: int = 0) -> list[int]:
         for (first, at), after in zip(pairwise(bounds), bounds[2:], strict=False):
             before = _column(text, starts.item(first), indent) if first == bounds[0] else 0
             width = before + ends.item(at - 1) - starts.item(first) + 1 + len(words[at])
+            if _has_tab(text, segments, first, at) and _has_tab(text, segments, at, after):
+                found.add(at)  # between two rows of a table, however wide
             if width > _NARROWEST:
                 continue
             has_room = ends.item(after - 1) - starts.item(at) > 1.5 * width + 10
@@ -118,6 +120,10 @@ def _column(text: str, at: int, indent: int) -> int:
     start = max(at - _NARROWEST, 0)
     line = _UP_TO_LINE_END.match(text, start, at)
     return at - line.end() if line else at + indent
+
+
+def _has_tab(text: str, segments: Segments, first: int, after: int) -> bool:
+    return text.find("\t", segments.starts.item(first), segments.starts.item(after - 1)) >= 0
 
 
 def _runs_on(line: list[str], following: list[str], before: int, has_stop: bool) -> bool:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from itertools import compress, pairwise
 
 from outspace.spans import Span
+from outspace.tokenization.english.characters import APOSTROPHES
 
-_APOSTROPHES = {"'", "’"}
-_POSSESSIVES = {"'s", "’s", "'S", "’S", *_APOSTROPHES}
+_ALONE = frozenset("'’ʼ´＇")
+_POSSESSIVES = {mark + s for mark in (*APOSTROPHES, "&#39;", "&rsquo;") for s in "sS"} | _ALONE
 
 
 def noun_phrases(words: Sequence[str], chunks: Iterable[Span]) -> list[Span]:
@@ -27,7 +28,7 @@ def noun_phrases(words: Sequence[str], chunks: Iterable[Span]) -> list[Span]:
         while first < end and words[first] in _POSSESSIVES:
             first += 1
         # The "'s" of "it's" is a verb, in a chunk of its own. A bare apostrophe may be in none.
-        is_marked = first > start or (start > 0 and words[start - 1] in _APOSTROPHES)
+        is_marked = first > start or (start > 0 and words[start - 1] in _ALONE)
         if is_marked and phrases and phrases[-1].end >= first - 1 and _may_own(words, first - 1):
             phrases[-1] = phrases[-1]._replace(end=end)
         elif first < end:
@@ -58,4 +59,4 @@ def whole_noun_phrases(
 
 def _may_own(words: Sequence[str], mark: int) -> bool:
     """After any other letter than "s", an apostrophe alone is a quotation mark."""
-    return words[mark] not in _APOSTROPHES or words[mark - 1][-1] in "sS"
+    return words[mark] not in _ALONE or words[mark - 1][-1] in "sS"

@@ -25,6 +25,7 @@ TRUNKS: dict[str, str] = {"words": "network.layers:Trunk"}
 COMPONENTS: dict[str, str] = {
     "parser": "components.parser:ParserComponent",
     "english-lemmas": "components.lemmas:EnglishLemmas",
+    "english-phrases": "components.phrases:EnglishPhrases",
     "lemmatizer": "components.lemmatizer:LearnedLemmatizer",
     "names": "components.names:KnownNames",
 }

@@ -26,6 +26,11 @@ def test_each_name_is_a_span(gap, frame):
     assert not any(gap.strip(" ,") in span.text for span in doc.chunks + doc.noun_phrases)
 
 
+def test_the_rows_of_a_wide_table_are_apart():
+    text = "a long first cell of several words\tand as long a second one\nthird cell\tfourth"
+    assert Document(text, segment(text)).cell_starts() == [7, 13, 15]
+
+
 def test_the_items_of_a_list_in_lower_case_are_apart():
     phrases = outspace.annotate("red apples\ngreen pears\nripe figs").noun_phrases
     assert not any("\n" in phrase.text for phrase in phrases)
