@@ -11,6 +11,7 @@ from outspace.annotation.document import Chunk, Document
 from outspace.components.base import Component
 from outspace.components.chain import Chain, Part
 from outspace.components.names import KnownNames, NameLists, Patterns
+from outspace.components.phrases import EnglishPhrases
 from outspace.components.runner import Annotator
 from outspace.errors import ModelError, blaming
 from outspace.frontends.base import FrontEnd, check_many, front_end_around, predictor_of
@@ -250,6 +251,8 @@ def joined_pipeline(models: Sequence[Path | TextFrontEnd | Parser | Pipeline]) -
         whole.tokenizer = whole.tokenizer or model.tokenizer
         whole.names = KnownNames.joined([whole.names, model.names])
         whole.credit = "\n".join(filter(None, [whole.credit, model.credit]))
+    if any(isinstance(x, TextFrontEnd) and predictor_of(x).writes == "chunk" for x in whole.models):
+        whole.models = [x for x in whole.models if not isinstance(x, EnglishPhrases)]
     return whole
 
 
