@@ -19,7 +19,7 @@ from outspace.formats.sentences import split_sentences
 from outspace.formats.streams import read_batches
 from outspace.metrics import Score
 from outspace.tokenization.english.words import tokenize
-from outspace.tokenization.web import WebTokenizer
+from outspace.tokenization.rules import WebTokenizer
 
 TREEBANK_MARKS = {
     "`` ": '"',

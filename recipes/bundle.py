@@ -15,13 +15,13 @@ import spellings
 import teacher
 import terms
 import text
-from outspace.components.phrases import EnglishPhrases
 from sentences import Sentence, from_gold, write
 from spellings import changed, sometimes
 
 import outspace
 from outspace.components.lemmas import EnglishLemmas
 from outspace.components.parser import ParserComponent
+from outspace.components.phrases import EnglishPhrases
 from outspace.distillation.parser import Silver
 from outspace.distillation.pipeline import labelled, sentences_of
 from outspace.frontends.base import front_end_around, predictor_of
@@ -30,7 +30,7 @@ from outspace.parser import parser_around
 from outspace.pipelines import Pipeline
 from outspace.storage import archive, opening
 from outspace.storage.contents import Contents
-from outspace.tokenization.web import WebTokenizer
+from outspace.tokenization.rules import WebTokenizer
 
 TEXT_WORDS, ROWS, EPOCHS = 2_500_000, 200_000, 7
 MIXED_SENTENCES = 6_000  # of which spaCy's model labels the entities, at some 400 words a second

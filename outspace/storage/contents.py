@@ -17,7 +17,7 @@ from outspace.tokenization.base import Tokenizer
 # Each class has `state()` and `from_state(state)`. A file can name only these.
 TOKENIZERS: dict[str, str] = {
     "english": "tokenization.rules:RuleTokenizer",
-    "english-web": "tokenization.web:WebTokenizer",
+    "english-web": "tokenization.rules:WebTokenizer",
     "pattern": "tokenization.rules:PatternTokenizer",
     "learned": "tokenization.learned:LearnedTokenizer",
 }

@@ -76,6 +76,30 @@ class RuleTokenizer(Tokenizer):
         return Segments.of(filter(None, found), plain)
 
 
+@dataclass(frozen=True)
+class WebTokenizer(RuleTokenizer):
+    """The English rules, which also cut at hyphens and markup, and end sentences with no stop.
+
+    It follows the English Web Treebank, and serves the bundled pipeline.
+    """
+
+    name: str = "english-web"
+
+    @classmethod
+    def from_state(cls, state: State) -> RuleTokenizer:
+        return cls(sentences=state.settings.get("sentences") is not False)
+
+    def tokenize(self, sentence: str) -> list[str]:
+        return _web_rules()[0](plain_text(sentence))
+
+    def _words(self, text: str, plain: str, bounds: Bounds, padded: bool) -> Segments:
+        words_of, sentences_in = _web_rules()
+        found = [words for start, end in bounds if (words := words_of(plain[start:end]))]
+        if padded:  # Otherwise the caller wants one sentence.
+            found = [sentence for words in found for sentence in sentences_in(words)]
+        return Segments.of(found, plain)
+
+
 class PatternTokenizer(RuleTokenizer):
     """Its name is "runs", "characters", or a regular expression that matches a token."""
 
@@ -95,15 +119,11 @@ class PatternTokenizer(RuleTokenizer):
 
 
 ENGLISH = RuleTokenizer()
-WEB_NAME = "english-web"
 
 
 def rule_tokenizer(name: str = "english", sentences: bool = True) -> RuleTokenizer:
-    if name == WEB_NAME:
-        from outspace.tokenization.web import WebTokenizer  # Its patterns are slow to compile.
-
-        return WebTokenizer(sentences=sentences)
-    return (RuleTokenizer if name == ENGLISH.name else PatternTokenizer)(name, sentences)
+    kinds = {ENGLISH.name: RuleTokenizer, WebTokenizer.name: WebTokenizer}
+    return kinds.get(name, PatternTokenizer)(name, sentences)
 
 
 def tokenizer_of(options: Options) -> RuleTokenizer:
@@ -162,6 +182,15 @@ def _finder(name: str) -> Callable[[str], list[tuple[int, int]]]:
         pattern = rf"[^\W\d_](?:[^\W\d_]|[{marks}])*|\d+|{pattern}"
     find = re.compile(pattern).finditer
     return lambda text: [match.span() for match in find(text)]
+
+
+@cache
+def _web_rules() -> tuple[Callable[[str], list[str]], Callable[[list[str]], list[list[str]]]]:
+    """Imported on use: their patterns would slow the start of a tagger."""
+    from outspace.tokenization.english.run_ons import sentences_in
+    from outspace.tokenization.english.web_words import web_words
+
+    return web_words, sentences_in
 
 
 def _breaks_in(plain: str, start: int = 0, position: int = 0) -> Iterator[int]:

@@ -17,9 +17,8 @@ from outspace._core.strings import NameFilter
 from outspace.components import names as known
 from outspace.pipelines import Pipeline
 from outspace.tokenization import patterns
-from outspace.tokenization.rules import ENGLISH, rule_tokenizer
+from outspace.tokenization.rules import ENGLISH, WebTokenizer, rule_tokenizer
 from outspace.tokenization.segments import Segments
-from outspace.tokenization.web import WebTokenizer
 
 TOKENIZERS = [ENGLISH, WebTokenizer(), rule_tokenizer("runs")]
 DRUGS = {"DRUG": ["aspirin", "folic acid"]}

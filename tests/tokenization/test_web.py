@@ -16,9 +16,8 @@ from outspace.tokenization.english.web_words import (
     web_words,
     words_in_context,
 )
-from outspace.tokenization.rules import ENGLISH, rule_tokenizer
+from outspace.tokenization.rules import ENGLISH, WebTokenizer, rule_tokenizer
 from outspace.tokenization.segments import Segments
-from outspace.tokenization.web import WebTokenizer
 
 WEB = WebTokenizer()
 
