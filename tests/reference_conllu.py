@@ -54,7 +54,8 @@ class Chains(Saved, Component):
         document.heads = np.arange(len(words), dtype=np.int32) - 1
         document.heads[document.segments.sentence_starts[:-1]] = -1
         is_root = (document.heads < 0).astype(np.int32)
-        document.columns |= {
+        document.columns = {
+            **document.columns,
             "upos": Labels(is_root, ("NOUN", "VERB")),
             "feats": Labels(is_root, ("NumType=Card|Number=Sing", None)),
             "lemma": Labels.of([word.lower() for word in words]),

@@ -102,7 +102,7 @@ def join_trees(
     kept = ranked[sentences.searchsorted(sentences)]  # for each cell, the root of its sentence
     gives_way = roots != kept
     heads[roots[gives_way]] = kept[gives_way]
-    return roots[gives_way]
+    return roots.compress(gives_way)
 
 
 def has_cells(text: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Iterator, MutableMapping
 from typing import Any, Protocol, TypeVar
 
 Column = TypeVar("Column")
@@ -86,10 +86,6 @@ class LazyColumns(MutableMapping[str, Column]):
     def __delitem__(self, name: str) -> None:
         self._pending.run(self._document)
         del self._columns[name]
-
-    def __ior__(self, more: Mapping[str, Column]) -> LazyColumns[Column]:
-        self.update(more)
-        return self
 
     def __contains__(self, name: object) -> bool:
         return name in self._columns

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from itertools import compress, pairwise
+from itertools import pairwise
 
 from outspace.spans import Span
 from outspace.tokenization.english.characters import APOSTROPHES
@@ -40,21 +40,17 @@ def whole_noun_phrases(
     words: Sequence[str], bounds: list[int], firsts: list[int], afters: list[int], kinds: list[str]
 ) -> tuple[list[int], list[int], list[str]]:
     """Do the same to the sentences within `bounds`, with the chunks' fields in a list each."""
-    found: tuple[list[int], list[int], list[str]] = [], [], []
-    for start, end in pairwise([0, len(words)] if _POSSESSIVES.isdisjoint(words) else bounds):
-        own = slice(bisect_left(firsts, start), bisect_left(firsts, end))
-        if _POSSESSIVES.isdisjoint(words[start:end]):
-            is_noun = [kind.upper() == "NP" for kind in kinds[own]]
-            for field, values in zip(found, (firsts, afters, kinds), strict=True):
-                field.extend(compress(values[own], is_noun))  # type: ignore[attr-defined]
-            continue
-        chunks = zip(firsts[own], afters[own], kinds[own], strict=True)
-        shifted = (Span(first - start, after - start, kind) for first, after, kind in chunks)
-        for first, after, kind in noun_phrases(words[start:end], shifted):
-            found[0].append(start + first)
-            found[1].append(start + after)
-            found[2].append(kind)
-    return found
+    nouns = [chunk for chunk in zip(firsts, afters, kinds, strict=True) if chunk[2].upper() == "NP"]
+    found, done = [], 0
+    for start, end in pairwise(bounds):
+        if not _POSSESSIVES.isdisjoint(own_words := words[start:end]):
+            first, after = bisect_left(nouns, (start,)), bisect_left(nouns, (end,))
+            own = (Span(a - start, b - start, kind) for a, b, kind in nouns[first:after])
+            found += nouns[done:first]
+            found += [(a + start, b + start, kind) for a, b, kind in noun_phrases(own_words, own)]
+            done = after
+    found += nouns[done:]
+    return [x[0] for x in found], [x[1] for x in found], [x[2] for x in found]
 
 
 def _may_own(words: Sequence[str], mark: int) -> bool:

@@ -20,6 +20,6 @@ class Morphology(Component):
 
     def apply(self, document: Document) -> None:
         parts: dict[str, Labels] = tags_and_features(document.columns[MORPHOLOGY])
-        document.columns |= {name: parts[name] for name in self.writes}
+        document.columns.update({name: parts[name] for name in self.writes})
         if len(self.writes) == len(parts):
             del document.columns[MORPHOLOGY]

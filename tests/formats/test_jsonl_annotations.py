@@ -42,7 +42,7 @@ def test_the_bytes_are_those_of_the_json_module(sentences, file):
     document = Document(text, Segments.of(sentences, text))
     numbers = np.arange(len(document), dtype=np.int32)
     document.heads = numbers - 1
-    document.columns |= {
+    document.columns = {
         "lemma": Labels.of([word[::-1] for word in document.segments.words]),
         "xpos": Labels(numbers % 3, [7, -1, 2**70]),
         "odd": Labels(numbers % 4, [True, 0.5, ("a", "\u2028"), None]),
