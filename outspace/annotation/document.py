@@ -161,7 +161,7 @@ class Document:
 
     def defer(self, step: Step) -> None:
         """Let a component wait until one of its columns is read."""
-        self._pending.steps.append(step)
+        self._pending.add(step)
         for name in step.writes:
             if name != "head":
                 self._columns.setdefault(name)
@@ -323,7 +323,7 @@ class Document:
         found = [
             document.spans_in(column, whole_phrases)
             for document in (self, *self.variants)
-            for column in document.columns
+            for column in document._columns
             if column.startswith(role)
         ]
         return found[0] if len(found) == 1 else sorted(chain.from_iterable(found))

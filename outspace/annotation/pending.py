@@ -28,19 +28,30 @@ class PendingSteps:
     raises an exception stays pending. The document is an argument, so that the two make no cycle.
     """
 
+    __slots__ = ("_lock", "_running", "_steps", "_writers")
+
     def __init__(self) -> None:
-        self.steps: list[Step] = []
-        self._running: Step | None = None  # the innermost, since one may set off earlier ones
+        self._steps: list[Step | None] = []  # None once it has run
+        self._writers: dict[str, int] = {}  # for each column, the last step that writes it
+        self._running: int | None = None  # the innermost, since one may set off earlier ones
         self._lock = threading.RLock()
+
+    def add(self, step: Step) -> None:
+        for column in step.writes:
+            self._writers[column] = len(self._steps)
+        self._steps.append(step)
 
     def run(self, document: Any, column: str | None = None) -> None:
         """Run the steps that write a column, or all. From within a step, only earlier ones."""
-        if not self.steps:
-            return
+        if column is not None:
+            last = self._writers.get(column)
+            if last is None or self._steps[last] is None:  # It ran after all other writers.
+                return
         with self._lock:
-            for step in self._earlier():
-                if column is None or column in step.writes:
-                    self._run(step, document)
+            for at in range(len(self._steps) if self._running is None else self._running):
+                step = self._steps[at]
+                if step is not None and (column is None or column in step.writes):
+                    self._run(at, step, document)
 
     def run_unless_running(self, document: Any) -> None:
         """Run all the steps, unless the caller is one of them."""
@@ -48,24 +59,24 @@ class PendingSteps:
             if self._running is None:
                 self.run(document)
 
-    def _earlier(self) -> list[Step]:
-        return self.steps[: None if self._running is None else self.steps.index(self._running)]
-
-    def _run(self, step: Step, document: Any) -> None:
-        outer, self._running = self._running, step
+    def _run(self, at: int, step: Step, document: Any) -> None:
+        outer, self._running = self._running, at
         try:
-            if replaced := set(step.reads).intersection(step.writes):
-                for other in self._earlier():
-                    if other in self.steps and replaced.intersection(other.reads):
-                        self._run(other, document)
+            if step.reads and (replaced := set(step.reads).intersection(step.writes)):
+                for earlier in range(at):
+                    other = self._steps[earlier]
+                    if other is not None and replaced.intersection(other.reads):
+                        self._run(earlier, other, document)
             step.apply(document)
-            self.steps.remove(step)
+            self._steps[at] = None
         finally:
             self._running = outer
 
 
 class LazyColumns(MutableMapping[str, Column]):
     """A view of a document's columns. Their names are known at once, and reading one fills it."""
+
+    __slots__ = ("_columns", "_document", "_pending")
 
     def __init__(self, columns: dict[str, Any], pending: PendingSteps, document: Any) -> None:
         self._columns, self._pending, self._document = columns, pending, document
