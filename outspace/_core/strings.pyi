@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeVar, final
 
 import numpy as np
@@ -71,5 +71,13 @@ def text_spans(
     afters: Iterable[int],
 ) -> tuple[list[int], list[int], list[str]]: ...
 def named_rows(kind: type[_Row], first: _Values, *others: _Values) -> list[_Row]: ...
+def plain_word(word: str) -> str: ...
+def contested(
+    words: list[str],
+    scope: range,
+    entities: list[_Row],
+    types: Collection[str],
+    people: Collection[str],
+) -> list[_Row]: ...
 def look_up(tables: list[Any], numbers: list[int], keys: list[Any]) -> list[Any]: ...
 def find_chunks(tags: Iterable[tuple[str, str]]) -> tuple[list[int], list[int], list[str]]: ...

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from itertools import compress, count
 from typing import NamedTuple
 
+from outspace._core.strings import contested, plain_word
 from outspace.spans import Span
 
 PEOPLE = frozenset(["PER", "PERSON"])
@@ -23,46 +25,62 @@ class Name(NamedTuple):
 
     words: tuple[str, ...]
     witnesses: dict[str, list[Span]]  # by type, the entities that are this name or shorten to it
-    mentions: list[Mention]  # where it stands outside any longer entity
+    mentions: list[Mention]  # where it is a whole entity, or no part of any
 
     @property
     def is_disputed(self) -> bool:
         return len({*self.witnesses, *(each.label for each in self.mentions)}) > 1
 
 
+def disputed_names(
+    words: list[str], scope: range, entities: list[Span], types: Collection[str]
+) -> list[Name]:
+    """Return those of `repeated_names` whose mentions differ in type; quickly if there is none."""
+    if not (suspects := contested(words, scope, entities, types, PEOPLE)):
+        return []
+    return [name for name in _names_of(suspects, words, scope, entities) if name.is_disputed]
+
+
 def repeated_names(
     words: list[str], scope: range, entities: list[Span], types: Collection[str]
-) -> Iterator[Name]:
-    """Yield the names of these `types` that recur among the words in `scope`.
+) -> list[Name]:
+    """Return the names of these `types` that recur among the words in `scope`.
 
     >>> words = "Edwin Marsh left . Marsh rang .".split()
     >>> [x.mentions for x in repeated_names(words, range(7), [Span(0, 2, "PER")], ["PER"])]
     [[Mention(start=4, end=5, label=None)]]
     """
+    return list(_names_of([x for x in entities if x.label in types], words, scope, entities))
+
+
+def _names_of(
+    chosen: list[Span], words: list[str], scope: range, entities: list[Span]
+) -> Iterator[Name]:
     witnesses: dict[tuple[str, ...], dict[str, list[Span]]] = {}
-    for span in entities:
+    for span in chosen:
         start, end, kind = span
-        if kind in types and end - start <= _LONGEST:
-            for form in _forms(tuple(map(_plain, words[start:end])), kind):
+        if end - start <= _LONGEST:
+            for form in _forms(tuple(map(plain_word, words[start:end])), kind):
                 witnesses.setdefault(form, {}).setdefault(kind, []).append(span)
     lengths: dict[str, set[int]] = {}  # of the forms that a word may open
     for form in witnesses:
         lengths.setdefault(form[0], set()).add(len(form))
         lengths.setdefault(form[0].upper(), set()).add(len(form))
-    within = {at: span for span in entities for at in range(span.start, span.end)}
+    starts = [span.start for span in entities]
     mentions: dict[tuple[str, ...], list[Mention]] = {}
     end, openings = 0, map(lengths.__contains__, words[scope.start : scope.stop])
     for start in compress(count(scope.start), openings):
-        entity = within.get(start)
-        if start < end or (entity and entity.start < start):
-            continue
-        for length in sorted(lengths[words[start]], reverse=True):
-            form, last = tuple(map(_plain, words[start : start + length])), start + length - 1
-            cuts_one = last in within and within[last].end > last + 1
-            if form in witnesses and last < scope.stop and not cuts_one:
-                end = last + 1
-                label = entity.label if entity and entity.end == end else None
-                mentions.setdefault(form, []).append(Mention(start, end, label))
+        n_begun = bisect_right(starts, start)
+        if n_begun and (entity := entities[n_begun - 1]).end > start:
+            options = [Mention(*entity)] if entity.start == start else []
+        else:
+            room = (starts[n_begun] if n_begun < len(starts) else scope.stop) - start
+            fitting = sorted(n for n in lengths[words[start]] if n <= room and start >= end)
+            options = [Mention(start, start + n, None) for n in reversed(fitting)]
+        for mention in options:
+            if (form := tuple(map(plain_word, words[start : mention.end]))) in witnesses:
+                mentions.setdefault(form, []).append(mention)
+                end = mention.end
                 break
     for form, own in mentions.items():
         if len(own) > 1 or own != [span for each in witnesses[form].values() for span in each]:
@@ -73,8 +91,3 @@ def _forms(name: tuple[str, ...], kind: str) -> set[tuple[str, ...]]:
     """Return a name with its short forms: its first word and, of a person's, the last."""
     short = (name[0], name[-1]) if kind in PEOPLE else name[:1]
     return {name, *((word,) for word in short if word[0].isupper() and word != "The")}
-
-
-def _plain(word: str) -> str:
-    """Equate NORTHWELL with Northwell, but not US with Us."""
-    return word.title() if len(word) > 3 and word.isupper() else word

@@ -16,7 +16,7 @@ import numpy as np
 from outspace._core.strings import NameFilter
 from outspace.annotation.document import Document, Labels
 from outspace.components.base import Component
-from outspace.spans import CharacterSpan, without_overlaps
+from outspace.spans import without_overlaps
 from outspace.support.state import State
 from outspace.tokenization.sections import section_starts
 from outspace.tokenization.segments import Segments
@@ -28,6 +28,7 @@ Pattern = str | re.Pattern[str]
 NameLists = Mapping[str, Iterable[str]]
 Patterns = Mapping[str, Pattern | Iterable[Pattern]]
 Entries = Sequence[tuple[str, list[str]]]  # labels with their names or patterns; the first wins
+Match = tuple[int, int, str]  # its first word, the word after it, and its label
 
 COLUMN = "entity-names"
 _PLAIN = str.maketrans(
@@ -57,7 +58,7 @@ class KnownNames(Component):
         for label, listed in names:
             for name in map(_checked_name, listed, repeat(label)):
                 self._spellings.setdefault(name.casefold(), {}).setdefault(name, label)
-        self._filter = NameFilter(list(self._spellings), _letters_of)
+        self._filter = NameFilter([x for own in self._spellings.values() for x in own], _letters_of)
         self._patterns = [
             (label, _compiled(pattern, label)) for label, listed in patterns for pattern in listed
         ]
@@ -84,7 +85,10 @@ class KnownNames(Component):
         def entries(
             paths: Iterable[Path], kind: str, check: Callable[[str, str], object]
         ) -> Entries:
-            rows = (row for path in paths for row in read_labelled(path, encoding, kind, check))
+            def check_row(entry: str, label: str) -> object:
+                return check(entry, _checked_label(label))
+
+            rows = (row for path in paths for row in read_labelled(path, encoding, kind, check_row))
             return [(label, [x for _, x in run]) for label, run in groupby(rows, itemgetter(0))]
 
         return cls(entries(names, "name", _checked_name), entries(patterns, "pattern", _compiled))
@@ -101,16 +105,19 @@ class KnownNames(Component):
         return cls(names, patterns)
 
     def apply(self, document: Document) -> None:
-        ids, labels = np.zeros(len(document), np.int32), dict[tuple[int, int], str]()
-        _, starts, ends, _ = document.segments
-        for first, after, label in (*self._names_in(document), *self._patterns_in(document)):
-            labels.setdefault((first, after), label)
-        places = {(starts.item(a), ends.item(b - 1), x): (a, b) for (a, b), x in labels.items()}
-        document.listed = without_overlaps(places)
-        for span in document.listed:
-            first, after = places[span]
-            ids[first:after] = self._openings[span[2]] + 1
-            ids[first] -= 1
+        ids = np.zeros(len(document), np.int32)
+        matches = self._names_in(document)
+        if self._patterns:
+            matches += self._patterns_in(document)
+        if matches:
+            _, starts, ends, _ = document.segments
+            labels = {(first, after): label for first, after, label in reversed(matches)}
+            places = {(starts.item(a), ends.item(b - 1), x): (a, b) for (a, b), x in labels.items()}
+            document.listed = without_overlaps(places)
+            for span in document.listed:
+                first, after = places[span]
+                ids[first:after] = self._openings[span[2]] + 1
+                ids[first] -= 1
         document.columns[COLUMN] = Labels(ids, self._tags)
         document.raters[COLUMN] = _certain
 
@@ -128,15 +135,17 @@ class KnownNames(Component):
         inside.difference_update(section_starts(text, segments))  # A stream may be cut there.
         return segments._replace(sentence_starts=np.array([x for x in firsts if x not in inside]))
 
-    def _names_in(self, document: Document) -> Iterator[CharacterSpan]:
+    def _names_in(self, document: Document) -> list[Match]:
         text, segments = document.text, document.segments
-        candidates = self._filter.candidates(text, segments.starts, segments.ends)
-        firsts = segments.sentence_starts.tolist() if candidates else []
-        for first, after in candidates:
-            if after <= firsts[bisect_right(firsts, first)] and (
-                label := self._label_at(text, segments, first, after, document.has_layout)
-            ):
-                yield first, after, label
+        if not (candidates := self._filter.candidates(text, segments.starts, segments.ends)):
+            return []
+        firsts = segments.sentence_starts.tolist()
+        return [
+            (first, after, label)
+            for first, after in candidates
+            if after <= firsts[bisect_right(firsts, first)]
+            and (label := self._label_at(text, segments, first, after, document.has_layout))
+        ]
 
     def _label_at(
         self, text: str, segments: Segments, first: int, after: int, has_layout: bool
@@ -158,9 +167,7 @@ class KnownNames(Component):
         )
         return next(fitting, None)
 
-    def _patterns_in(self, document: Document) -> Iterator[CharacterSpan]:
-        if not self._patterns:
-            return
+    def _patterns_in(self, document: Document) -> Iterator[Match]:
         _, starts, ends, firsts = document.segments
         lefts, rights = starts.tolist(), ends.tolist()
         for first, after in pairwise(firsts.tolist()):

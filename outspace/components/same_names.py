@@ -8,7 +8,7 @@ are looked at again.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -16,11 +16,13 @@ from outspace import spans
 from outspace._core.strings import column_chunks, named_rows
 from outspace.annotation.document import Document
 from outspace.components.cells import LabelledCells, RewardsByCell
-from outspace.components.mentions import PEOPLE, Mention, Name, repeated_names
+from outspace.components.mentions import PEOPLE, Mention, Name, disputed_names, repeated_names
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.spans import Neighbourhood, labels_of, neighbourhoods, searched_again
 from outspace.search.labels import ChunkCoding
 from outspace.spans import Span
+
+Scope = tuple[range, list[Span]]  # words among which names agree, and their entities
 
 _AMOUNTS = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
 _PLACES = frozenset(["GPE", "LOC"])
@@ -29,6 +31,7 @@ _MOST_WITNESSES = 4  # for one name and type; each costs a second look at a sent
 _LIKELY, _SURE = 0.5, 0.95
 # Shares of the reward.
 _MISSED = 0.5  # for words that were no entity at all
+_CONFIRMED = 0.5  # for one that agrees already, and so may share its witness's mistake
 _NAMESAKE = 0.2  # between a well-known place and what may be named like it
 
 
@@ -43,27 +46,17 @@ class NameAgreement:
 
     def apply(self, document: Document, cells: LabelledCells) -> None:
         """Change the classes of `cells` in place. The document's listed names are certain."""
-        places = ((document.tokens_of(span[:2]), span[2]) for span in document.listed)
-        listed = {Span(place.start, place.stop, label) for place, label in places if place}
         found = column_chunks(cells.ids, self._coding.classes, cells.bounds, spans.split)
-        entities, words = sorted([*named_rows(Span, *found), *listed]), document.segments.words
-        edges = [0, len(words)]
-        if document.scopes:
-            edges[1:1] = document.segments.starts.searchsorted(document.scopes).tolist()
-        find_names = partial(self._names, words, edges, entities)
-        for names in find_names():
-            if disputed := [name for name in names if name.is_disputed]:
-                self._settle(disputed, _Witnesses(cells, listed))
+        entities, words = named_rows(Span, *found), document.segments.words
+        listed = set(document.listed and _in_words(document))
+        if listed:
+            entities = sorted([*entities, *listed])
+        scopes = _scopes(document, entities)
+        for scope, own in scopes:
+            if names := disputed_names(words, scope, own, self._types):
+                self._settle(names, _Witnesses(cells, listed))
         # Mentions that agree already earn rewards too, but only their confidence shows that.
-        cells.find_rewards = partial(self._all_rewards, find_names, listed)
-
-    def _names(
-        self, words: list[str], edges: list[int], entities: list[Span]
-    ) -> Iterator[list[Name]]:
-        """Yield the repeated names of each scope."""
-        for first, after in pairwise(edges):
-            if own := entities[bisect_left(entities, (first,)) : bisect_left(entities, (after,))]:
-                yield list(repeated_names(words, range(first, after), own, self._types))
+        cells.find_rewards = partial(self._all_rewards, words, scopes, listed)
 
     def _settle(self, names: list[Name], witnesses: _Witnesses) -> None:
         """Search again each cell that has a rewarded span within reach."""
@@ -83,13 +76,11 @@ class NameAgreement:
             cells.ids[cells.bounds[cell] : cells.bounds[cell + 1]] = list(classes)
 
     def _all_rewards(
-        self,
-        find_names: Callable[[], Iterator[list[Name]]],
-        listed: set[Span],
-        cells: LabelledCells,
+        self, words: list[str], scopes: list[Scope], listed: set[Span], cells: LabelledCells
     ) -> RewardsByCell:
         found: RewardsByCell = {}
-        for names in find_names():
+        for scope, entities in scopes:
+            names = repeated_names(words, scope, entities, self._types)
             found |= self._rewards(names, _Witnesses(cells, listed), doubtful_only=False)
         return found
 
@@ -127,7 +118,7 @@ class NameAgreement:
         if own is None:
             return dict.fromkeys(shares, _MISSED)
         if own in shares:  # The name may have several types, and the reward favours none of them.
-            return dict.fromkeys(shares, shares[own])
+            return dict.fromkeys(shares, _CONFIRMED * shares[own])
         if all(map(self._predictor.knows, name.words)):
             shares |= {x: _NAMESAKE * shares[x] for x in shares if _may_be_namesakes(own, x)}
         return shares
@@ -168,6 +159,24 @@ class _Witnesses:
             return 1
         first = self.cells.bounds[cell := self.cells.cell_of(span.start)]
         return self.around[cell].least_probability(span.start - first, span.end - first)
+
+
+def _in_words(document: Document) -> Iterator[Span]:
+    for start, end, label in document.listed:
+        if words := document.tokens_of((start, end)):
+            yield Span(words.start, words.stop, label)
+
+
+def _scopes(document: Document, entities: list[Span]) -> list[Scope]:
+    if not document.scopes:
+        return [(range(len(document)), entities)]
+    edges = [0, *document.segments.starts.searchsorted(document.scopes).tolist(), len(document)]
+    found = []
+    for first, after in pairwise(edges):
+        own = entities[bisect_left(entities, (first,)) : bisect_left(entities, (after,))]
+        # Split by a model's own tokenizer, a sentence may run on into the next scope.
+        found.append((range(first, after), [span for span in own if span.end <= after]))
+    return found
 
 
 def _may_be_namesakes(own: str, other: str) -> bool:

@@ -30,7 +30,7 @@ def read_labelled(
         sample = [line for _, line in lines[:_SAMPLE]]
         rows = [row for row in Splitter(_separator(sample), sample).rows(lines) if row.filled]
         rows, (label_at, entry_at), width = _table(rows, kind)
-        entries = []
+        entries, spellings = [], dict[str, str]()
         for line, cells, text, _ in rows:
             label, entry = (cells[at] if at < len(cells) else "" for at in (label_at, entry_at))
             if len(cells) > width:
@@ -38,6 +38,9 @@ def read_labelled(
                 raise FormatError(reason + "quotes if it holds the separator", line=line)
             if not (label and entry):
                 reason = f"{quote(text)} is not a label and a {kind}, parted by a tab or a comma"
+                raise FormatError(reason, line=line)
+            if (earlier := spellings.setdefault(label.casefold(), label)) != label:
+                reason = f"the label {quote(label)} is {quote(earlier)} above; spell both alike"
                 raise FormatError(reason, line=line)
             try:
                 check(entry, label)
@@ -84,9 +87,8 @@ def _check_order(rows: list[Row], kind: str) -> None:
     """With no header the label comes first. Refuse rows that look otherwise."""
     firsts, seconds = ({row.cells[at] for row in rows} for at in (0, 1))
     are_capitals = [all(map(str.isupper, column)) for column in (firsts, seconds)]
-    if len(firsts) > len(seconds) or (
-        len(firsts) == len(seconds) and are_capitals == [False, True]
-    ):
+    is_reversed = len(firsts) > len(seconds) and are_capitals != [True, False]
+    if is_reversed or (len(firsts) == len(seconds) and are_capitals == [False, True]):
         reason = f"the labels seem to come second; put them first, or {_HEADER.format(kind)}"
         raise FormatError(reason, line=rows[0].line)
     if not are_capitals[0] and rows[1:] and all(row.cells[0].isupper() for row in rows[1:]):

@@ -106,7 +106,9 @@ def test_the_filter_misses_nothing_that_a_comparison_of_all_runs_finds(name, cha
     equal = {
         (a, b) for a, b in runs if known._spelling(text[starts[a] : ends[b - 1]]).casefold() == key
     }
-    candidates = NameFilter([key, "other"], known._letters_of).candidates(text, starts, ends)
+    candidates = NameFilter([known._spelling(name), "Other"], known._letters_of).candidates(
+        text, starts, ends
+    )
     assert not key[:1].isalnum() or {x for x in equal if text[starts[x[0]]].isalnum()} <= set(
         candidates
     )
@@ -204,6 +206,8 @@ def test_and_patterns(tmp_path, contents):
         ("--names", "aspirin,DRUG", "labels seem to come second"),
         ("--names", "Drugs, May 2026\nDRUG,aspirin", "may be a title"),
         ("--names", "label,name\nFIRM,Smith, Jones", "line 2: 'FIRM,Smith, Jones' has more than 2"),
+        ("--names", "DRUG,a\nDRUG,b\ndrug,c", "line 3: the label 'drug' is 'DRUG' above"),
+        ("--names", "A\x1b,a", "line 1: the label"),
         ("--names", "label,name\n", "lists no name"),
         ("--patterns", "A\ta\nT\tT-(", "list.csv, line 2: the pattern of T cannot be used"),
     ],

@@ -1,6 +1,6 @@
-# Where a text may hold one of many names.
+# Where a text may hold one of many names, and which of its names may differ in type.
 cimport cython
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
 
 cdef uint64_t NO_LETTERS = 0xCBF29CE484222325ULL
@@ -15,13 +15,14 @@ cdef inline uint64_t prefix_bits(uint64_t state) noexcept:
     return 1ULL << (state & 63) | 1ULL << (state >> 6 & 63)
 
 
-cdef inline uint64_t name_bits(uint64_t state) noexcept:
+cdef inline uint64_t name_bits(uint64_t state, bint needs_capital) noexcept:
+    state >>= 12 * needs_capital
     return 1ULL << (state >> 12 & 63) | 1ULL << (state >> 18 & 63)
 
 
 @cython.final
 cdef class NameFilter:
-    """A Bloom filter of names and of all their prefixes, blind to spaces and letter case.
+    """A Bloom filter of names and of all their prefixes, blind to spaces and to most capitals.
 
     It knows characters, so it serves any tokenizer, and most words cost it one look at memory.
     `fold(character)` gives the letters that one beyond ASCII stands for.
@@ -44,29 +45,31 @@ cdef class NameFilter:
             state = NO_LETTERS
             for at in range(len(name)):
                 state = self.extended(state, name[at], True)
-            self.slot(state)[0] |= name_bits(state)
+            self.slot(state)[0] |= name_bits(state, "A" <= name[:1] < "[")
 
-    def candidates(self, str text not None, const int64_t[:] starts not None,
-                   const int64_t[:] ends not None):
+    def candidates(self, str text not None, word_starts, word_ends):
         """List the (first, after) of each run of words that may be a name. None is missed."""
-        cdef Py_ssize_t first, last, at, n_words = starts.shape[0], length = len(text)
+        cdef Integers starts = Integers(word_starts), ends = Integers(word_ends)
+        cdef Py_ssize_t first, last, at, n_words = starts.size, length = len(text)
+        cdef Py_UCS4 initial
         cdef uint64_t state, bits
         cdef list found = []
-        if ends.shape[0] != n_words:
-            raise ValueError("the offsets must be of one length")
         for first in range(n_words):
-            if first and starts[first] == starts[first - 1]:  # within a multiword token
+            if first and starts.at(first) == starts.at(first - 1):  # within a multiword token
                 continue
-            state = NO_LETTERS
+            if not 0 <= starts.at(first) < length:
+                continue
+            state, initial = NO_LETTERS, text[starts.at(first)]
             for last in range(first, min(n_words, first + self.most_words)):
-                if last + 1 < n_words and starts[last] == starts[last + 1]:
+                if last + 1 < n_words and starts.at(last) == starts.at(last + 1):
                     continue
-                for at in range(max(starts[last], 0), min(ends[last], length)):
+                for at in range(max(starts.at(last), 0), min(ends.at(last), length)):
                     state = self.extended(state, text[at], False)
                 bits = self.slot(state)[0]
                 if ~bits & prefix_bits(state):
                     break
-                if not ~bits & name_bits(state):
+                if not ~bits & name_bits(state, False) or not (
+                        "a" <= initial <= "z" or ~bits & name_bits(state, True)):
                     found.append((first, last + 1))
         return found
 
@@ -91,3 +94,46 @@ cdef class NameFilter:
         if adds:
             self.slot(state)[0] |= prefix_bits(state)
         return state
+
+
+cpdef str plain_word(str word):
+    """Equate NORTHWELL with Northwell, but not US with Us."""
+    cdef Py_UCS4 last
+    if len(word) <= 3:
+        return word
+    last = word[len(word) - 1]
+    return word.title() if not last.islower() and word.isupper() else word
+
+
+def contested(list words not None, scope, list entities not None, types, people):
+    """Return the entities of these `types` with a key word that also stands outside their type.
+
+    Key words are the first that has a capital and, of `people`, the last. A text seldom has any
+    such entity, and no other can be part of a dispute. `entities` are in order, within `scope`.
+    """
+    cdef Py_ssize_t at, start, end, first = scope.start, after = scope.stop
+    cdef dict kind_of = {}
+    cdef list keyed = [], kinds = [None] * (after - first)
+    cdef set doubted = set()
+    if not 0 <= first <= after <= len(words):
+        raise ValueError("the scope lies outside the words")
+    for entity in entities:
+        start, end, kind = entity
+        if not first <= start < end <= after:
+            raise ValueError("an entity lies outside the scope")
+        for at in range(start, end):
+            kinds[at - first] = kind
+        if kind not in types:
+            continue
+        at = start
+        while at + 1 < end and (words[at] == "The" or words[at].islower()):
+            at += 1
+        key = plain_word(<str?>words[at])
+        other = plain_word(<str?>words[end - 1]) if kind in people else key
+        kind_of[key] = kind_of[other] = kind
+        keyed.append((entity, key, other))
+    for at in range(first, after if keyed else first):
+        key = plain_word(<str?>words[at])
+        if key in kind_of and kind_of[key] != kinds[at - first]:
+            doubted.add(key)
+    return [entity for entity, key, other in keyed if key in doubted or other in doubted]
