@@ -83,7 +83,8 @@ def _names_of(
                 end = mention.end
                 break
     for form, own in mentions.items():
-        if len(own) > 1 or own != [span for each in witnesses[form].values() for span in each]:
+        places = {span[:2] for each in (own, *witnesses[form].values()) for span in each}
+        if len(places) > 1:
             yield Name(form, witnesses[form], own)
 
 

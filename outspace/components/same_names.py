@@ -48,7 +48,7 @@ class NameAgreement:
         """Change the classes of `cells` in place. The document's listed names are certain."""
         found = column_chunks(cells.ids, self._coding.classes, cells.bounds, spans.split)
         entities, words = named_rows(Span, *found), document.segments.words
-        listed = set(document.listed and _in_words(document))
+        listed = set(_in_words(document) if document.listed else ())
         if listed:
             entities = sorted([*entities, *listed])
         scopes = _scopes(document, entities)

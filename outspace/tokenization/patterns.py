@@ -74,7 +74,7 @@ class TimedPattern:
     ) -> Iterator[tuple[int, int]]:
         search, fullmatch, at = self._compiled.search, self._compiled.fullmatch, 0
         while at < len(text) and (match := search(text, at, concurrent=False, timeout=left())):
-            start, end, _ = trim(text, (*match.span(), ""))
+            start, end, _ = trim(text, (match.start(), match.end(), ""))
             first, after = bisect_left(starts, start), bisect_right(ends, end)
             if start >= end or first == len(starts) or starts[first] > start:
                 after = first
