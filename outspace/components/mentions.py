@@ -83,8 +83,8 @@ def _names_of(
                 end = mention.end
                 break
     for form, own in mentions.items():
-        places = {span[:2] for each in (own, *witnesses[form].values()) for span in each}
-        if len(places) > 1:
+        witnessed = {span[:2] for each in witnesses[form].values() for span in each}
+        if len(witnessed | {mention[:2] for mention in own}) > 1:
             yield Name(form, witnesses[form], own)
 
 
