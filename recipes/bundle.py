@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import calibration
 import formulas
 import gold
 import heads
@@ -34,7 +35,7 @@ from outspace.tokenization.rules import WebTokenizer
 
 TEXT_WORDS, ROWS, EPOCHS = 2_500_000, 200_000, 7
 MIXED_SENTENCES = 6_000  # of which spaCy's model labels the entities, at some 400 words a second
-_AGREEMENT = 2.0  # nats
+_AGREEMENT = 4.0  # nats
 
 
 def respelled(web: list[Sentence]) -> list[Sentence]:
@@ -58,13 +59,14 @@ def made_by_rule(silver: Silver) -> list[Sentence]:
     ]
 
 
-def english(taught: Pipeline) -> Pipeline:
+def english(taught: Pipeline, corpora: Path) -> Pipeline:
     """Add the parts that are rules, and choose how the others read a document."""
     parser, entities = taught.models
     parser = ParserComponent(parser.predictor, parser.writes, heeds_cells=True)
     predictor = predictor_of(entities.with_search(agreement=_AGREEMENT))
     predictor = replace(predictor, options=replace(predictor.options, tokenizer="english-web"))
-    models = [parser, EnglishLemmas(), EnglishPhrases(), front_end_around(predictor)]
+    entities = front_end_around(calibration.calibrated(predictor, corpora))
+    models = [parser, EnglishLemmas(), EnglishPhrases(), entities]
     return Pipeline(models, WebTokenizer(), terms.ENGLISH)
 
 
@@ -126,7 +128,7 @@ def main() -> None:
         words=ROWS,
         tokenizer=WebTokenizer(),
     )
-    save_english(en := english(taught), out)
+    save_english(en := english(taught, corpora), out)
     save_head("en-pos", tagger(en, silver, web, "xpos"), terms.ENGLISH, out)
     save_head("en-upos", tagger(en, silver, web, "upos"), terms.ENGLISH, out)
     save_head("en-chunk", chunker(en, corpora), terms.CHUNKS, out)

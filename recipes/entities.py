@@ -83,11 +83,11 @@ def conventional(words: Sequence[str], found: list[Span]) -> list[Span]:
 
 
 def coarse(words: Sequence[str], span: Span) -> Span:
-    """As Universal NER would have it: without a leading "the" or a final possessive."""
+    """As Universal NER would have it: without a leading "the", a possessive or another type."""
     start, end, label = span
     start += end - start > 1 and words[start].lower() == "the"
     end -= end - start > 1 and words[end - 1].lower() in ("'s", "’s", "'", "’")
-    return Span(start, end, _COARSE.get(label, label))
+    return Span(start, end, _COARSE.get(label, ""))
 
 
 def _overlap(one: Span, other: Span) -> bool:

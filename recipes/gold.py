@@ -16,7 +16,8 @@ from outspace.formats.treebank import read_treebank
 def treebank(corpora: Path, cache: Path) -> list[Sentence]:
     """Return EWT train, with the entities of Universal NER and of spaCy's model."""
     sentences = list(map(from_gold, read_treebank(corpora / "ud-ewt/en_ewt-ud-train.conllu.gz")))
-    certain = dict(_universal_ner(corpora / "entities/uner-ewt/en_ewt-ud-train.first-commit.iob2"))
+    path = corpora / "entities/uner-ewt/en_ewt-ud-train.first-commit.iob2"
+    certain = dict(universal_ner(path.read_text(encoding="utf-8")))
     words = list(map(words_of, sentences))
     for at, guessed in enumerate(entities.found_in(words, cache / "entities")):
         if (key := tuple(words[at])) in certain:
@@ -47,8 +48,8 @@ def chunks(corpora: Path) -> list[Sentence]:
     ]
 
 
-def _universal_ner(path: Path) -> Iterable[tuple[tuple[str, ...], list[spans.Span]]]:
-    for block in path.read_text(encoding="utf-8").split("\n\n"):
+def universal_ner(contents: str) -> Iterable[tuple[tuple[str, ...], list[spans.Span]]]:
+    for block in contents.split("\n\n"):
         rows = [line.split("\t") for line in block.split("\n") if line[:1].isdigit()]
         labels = [row[2] if row[2][2:] in ("PER", "ORG", "LOC") else "O" for row in rows]
         if rows:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 
 from outspace.annotation.document import Document
 from outspace.components.agreement import Agreement, is_penn
@@ -28,8 +29,8 @@ from outspace.tokenization.segments import Segments
 class Annotator:
     """Groups the parts into one Chain for each tokenizer that they were trained with.
 
-    The document is split by `tokenizer`, or else by the first part's. A chunker with another one
-    splits the text again, and fills one of the document's `variants`.
+    The document is split by `tokenizer`, or else as the first part that labels words was trained.
+    A chunker with another one splits the text again, and fills one of the document's `variants`.
     """
 
     def __init__(
@@ -39,7 +40,8 @@ class Annotator:
         names: KnownNames | None = None,
     ) -> None:
         self.parts, self.tokenizers = parts, [_tokenizer_for(part, tokenizer) for part in parts]
-        self.tokenizer = tokenizer or self.tokenizers[0]
+        of_words = compress(self.tokenizers, [not _finds_spans(part) for part in parts])
+        self.tokenizer = tokenizer or next(of_words, None) or self.tokenizers[0]
         self.in_a_row = Chain(parts)  # the parts alone, on one set of tokens
         self.names = names
         self._names_agree = any(isinstance(x, Predictor) and x.options.agreement for x in parts)
@@ -50,15 +52,14 @@ class Annotator:
         chains = {own: self._chain_for(own) for own in (self.tokenizer, *self.tokenizers)}
         _complete(chains[self.tokenizer])
         for place, (part, own) in enumerate(zip(self.parts, self.tokenizers, strict=True)):
-            finds_spans = isinstance(part, Predictor) and part.writes in SPAN_ROLES
             if not (
-                finds_spans
+                _finds_spans(part)
                 or own == self.tokenizer
                 or any(map(_reads_columns, self.parts[place + 1 :]))
             ):
                 raise ValueError(
-                    f"model {place + 1} labels other tokens than the document's, which the first "
-                    "model splits its own way; put the tagger first"
+                    f"model {place + 1} labels other tokens than the document's, which an earlier "
+                    "model splits its own way; train them with the same tokenizer"
                 )
         return chains
 
@@ -139,6 +140,10 @@ def _tokenizer_for(part: Part, usual: Tokenizer | None) -> Tokenizer:
     if isinstance(part, Predictor) and (part.options.tokenizer or usual is None):
         return tokenizer_of(part.options)
     return usual or ENGLISH
+
+
+def _finds_spans(part: Part) -> bool:
+    return isinstance(part, Predictor) and part.writes in SPAN_ROLES
 
 
 def _reads_columns(part: Part) -> bool:

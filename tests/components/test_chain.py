@@ -73,6 +73,8 @@ def test_every_taggers_labels_have_a_place(models):
 
 def test_a_tagger_whose_tokens_are_not_the_documents_is_refused():
     letters = outspace.Chunker(tokenizer="characters", epochs=1).train([("ab", [(0, 1, "X")])])
-    with pytest.raises(ValueError, match=r"model 2 labels other tokens.*put the tagger first"):
-        outspace.pipeline(letters, "en-pos").annotate("ab")
+    by_letter = outspace.Tagger(tokenizer="characters", epochs=1).train([[("a", "X"), ("b", "Y")]])
+    with pytest.raises(ValueError, match=r"model 2 labels other tokens.*the same tokenizer"):
+        outspace.pipeline(by_letter, "en-pos").annotate("ab")
+    assert outspace.pipeline(letters, "en-pos").annotate("ab").tokens[0].text == "ab"
     assert outspace.pipeline("en-pos", letters).annotate("ab").tokens[0].xpos

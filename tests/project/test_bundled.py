@@ -6,18 +6,49 @@ import pytest
 
 import outspace
 from outspace import metrics, spans
+from outspace.cli.evaluate_pipeline import from_raw_text
+from outspace.formats.treebank import read_treebank
+from outspace.frontends.base import predictor_of
+from outspace.storage.opening import BUNDLED
 
 MODELS = Path(outspace.__file__).parent / "models"
 
 
-@pytest.mark.parametrize(
-    ("name", "megabytes"), [("en-pos", 10), ("en-upos", 10), ("en-chunk", 10), ("en-ner", 15)]
-)
-def test_a_model_is_small_and_gives_its_credit(name, megabytes):
-    assert (MODELS / f"{name}.bin").stat().st_size <= megabytes * 1e6
-    own, _, teachers = outspace.load(name).info()["credit"].partition("\n")
-    assert "DistilRoBERTa" in teachers and "LDC" in teachers
-    assert ("Linguistic Data Consortium" in own) == (name in ("en-chunk", "en-ner"))
+def test_all_the_files_are_small():
+    assert sum(path.stat().st_size for path in MODELS.iterdir()) <= 30e6
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_a_model_gives_its_credit(name):
+    credit = outspace.load(name).info()["credit"]
+    assert "DistilRoBERTa" in credit and "CC BY-SA 4.0" in credit
+    assert ("CoNLL-2000" in credit) == (name == "en-chunk")
+
+
+def test_a_head_that_is_saved_holds_what_it_borrowed(tmp_path):
+    (model := outspace.load("en-pos")).save(tmp_path / "whole.bin")
+    assert outspace.load(tmp_path / "whole.bin").tag(["Dogs", "bark"]) == model.tag(
+        ["Dogs", "bark"]
+    )
+    with pytest.raises(outspace.ModelError):
+        outspace.load(MODELS / "en-pos.head")
+
+
+def test_the_parts_of_en_share_its_trunk_and_its_answers():
+    en, parser, ner = map(outspace.load, ("en", "en-parse", "en-ner"))
+    assert predictor_of(ner).encoder.network.trunk is en.models[0].predictor.model.network.trunk
+    doc = en.annotate("The Madrid-based firm paid Ada Byron on Monday.")
+    words = [token.text for token in doc]
+    assert parser.parse(words) == [(token.text, token.head, token.deprel) for token in doc]
+    assert [span.label for span in ner.spans(words)] == ["GPE", "PERSON", "DATE"]
+    assert [entity.text for entity in doc.entities] == ["Madrid", "Ada Byron", "Monday"]
+
+
+def test_the_pipeline_keeps_its_scores_from_raw_text(corpora):
+    gold = read_treebank(corpora / "ud-ewt/en_ewt-ud-test.conllu")
+    scores = from_raw_text(outspace.load("en"), gold)
+    floors = {"Words": 0.99, "UPOS": 0.96, "UFeats": 0.958, "Lemmas": 0.966, "LAS": 0.86}
+    assert {name: scores[name].f1 for name in floors if scores[name].f1 < floors[name]} == {}
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import io
 import random
+import zipfile
 
 import numpy as np
 import pytest
@@ -9,8 +10,9 @@ from fuzz_models import original, packed
 from fuzz_mutations import edit_json
 
 import outspace
-from outspace import ModelError
+from outspace import ModelError, limits
 from outspace.components.lemmas import EnglishLemmas
+from outspace.errors import ModelError
 from outspace.pipelines import Pipeline
 from outspace.storage import archive, contents, schema
 from outspace.support.state import State
@@ -93,3 +95,22 @@ def test_a_saved_role_is_not_guessed_again():
     assert outspace.load(io.BytesIO(saved)).info()["writes"] == "upos"
     with pytest.raises(ModelError, match="do not fit the column"):
         schema.predictor_from({**document, "writes": "entity"}, arrays, {})
+
+
+def test_equal_arrays_are_stored_once_and_may_be_borrowed():
+    rows, small = np.arange(5000, dtype=np.uint32), np.arange(3)
+    arrays = {"a": rows, "b": rows.copy(), "c": rows + 1, "d": small, "e": small}
+    whole, lent = archive.pack({}, arrays), archive.pack({}, {"x": rows})
+    borrowing = archive.pack({}, arrays, {"x": rows})
+    for file, lender, held in ((whole, None, "acde"), (borrowing, io.BytesIO(lent), "cde")):
+        assert zipfile.ZipFile(io.BytesIO(file)).namelist()[1:] == [f"{x}.npy" for x in held]
+        document, found = archive.unpack(io.BytesIO(file), lender)
+        assert "same_as" not in document and found.keys() == arrays.keys()
+        assert all(np.array_equal(found[name], arrays[name]) for name in arrays)
+
+
+def test_an_array_counts_against_the_size_limit_under_each_of_its_names(monkeypatch):
+    file = archive.pack({}, dict.fromkeys("abcdef", np.arange(5000, dtype=np.uint32)))
+    monkeypatch.setattr(limits, "MAX_MODEL_BYTES", 50_000)
+    with pytest.raises(ModelError, match="the limit is"):
+        archive.unpack(io.BytesIO(file))
