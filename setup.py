@@ -49,6 +49,7 @@ if __name__ == "__main__":  # Cython's worker processes may import this file.
                 extension("strings.pyx", "-O2"),
                 extension("lexical.pyx", "-O2"),
                 extension("parsing.pyx", "-O2", "-ftree-vectorize"),
+                extension("deciding.pyx", "-O2"),
                 extension("_shared.cpp", "-O0"),  # Cython's support for array arguments
             ],
             shared_utility_qualified_name="outspace._core._shared",

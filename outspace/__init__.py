@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from outspace.labeler import SequenceLabeler
     from outspace.parser import Parser
     from outspace.pipelines import annotate, annotate_all, load, pipeline, train_pipeline
+    from outspace.problem import Problem, StructuredPredictor
     from outspace.spans import Span
     from outspace.tagger import Tagger
     from outspace.tokenization.english.words import tokenize
@@ -27,8 +28,10 @@ __all__ = [
     "GridLabeler",
     "ModelError",
     "Parser",
+    "Problem",
     "SequenceLabeler",
     "Span",
+    "StructuredPredictor",
     "Tagger",
     "annotate",
     "annotate_all",
@@ -48,8 +51,10 @@ _HOMES = {
     "GridLabeler": "grid",
     "ModelError": "errors",
     "Parser": "parser",
+    "Problem": "problem",
     "SequenceLabeler": "labeler",
     "Span": "spans",
+    "StructuredPredictor": "problem",
     "Tagger": "tagger",
     "annotate": "pipelines",
     "annotate_all": "pipelines",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -40,6 +41,15 @@ def blaming(culprit: str) -> Iterator[None]:
         raise ValueError(f"{culprit}: {error}") from None
     except TypeError as error:
         raise TypeError(f"{culprit}: {error}") from None
+
+
+def add_note(error: BaseException, note: str) -> None:
+    """Add a line to the traceback of a user's exception, whose type and arguments stay."""
+    vars(error).setdefault("__notes__", []).append(note)
+    if sys.version_info < (3, 11):  # It prints no notes, but it does print causes.
+        cause = Exception(note)
+        cause.__cause__ = error.__cause__ if error.__suppress_context__ else error.__context__
+        error.__cause__ = cause
 
 
 def shown(value: object) -> str:

@@ -362,3 +362,4 @@ PARSER_OPTIONS = (
     *("space", "search", "beam_width", "max_steps", "time_limit", "top_k", "gate"),
     *("margin", "dropout", "epochs", "seed"),
 )
+PROBLEM_OPTIONS = ("method", *PARSER_OPTIONS)

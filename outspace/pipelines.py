@@ -20,8 +20,10 @@ from outspace.frontends.text import TextFrontEnd
 from outspace.options import Options, Path
 from outspace.parser import Parser, component_of, parser_around
 from outspace.prediction.predictor import Predictor
+from outspace.prediction.problems import ProblemPredictor
+from outspace.problem import predictor_around
 from outspace.spans import split
-from outspace.storage import contents, schema
+from outspace.storage import contents, problems, schema
 from outspace.storage.contents import Contents
 from outspace.storage.opening import open_model, write_model
 from outspace.support.threads import grouped, map_groups
@@ -182,19 +184,30 @@ def load(model: Path | IO[bytes], **options: Any) -> Any:
     """Return a saved front end or pipeline, given a bundled name, a path or a binary file.
 
     A file holds no code, so pass again any `features`, `output_features` or `penalties` functions.
-    `features` may also say where a backbone is now. Other options are those of `with_search`.
-    Raises ModelError if the model cannot be used.
+    `features` may also say where a backbone is now. A StructuredPredictor needs its `problem`.
+    Other options are those of `with_search`. Raises ModelError if the model cannot be used.
 
     >>> load("en-pos").tag(["It", "works"])
     [('It', 'PRP'), ('works', 'VBZ')]
     """
     functions = {name: options.pop(name) for name in schema.FUNCTIONS if name in options}
     found = open_model(model, functions)
-    loaded = front_end_around(found) if isinstance(found, Predictor) else _around(found)
+    if isinstance(found, ProblemPredictor):
+        loaded = predictor_around(found, options.pop("problem", None))
+    else:
+        loaded = _around(found)
     return loaded.with_search(**options) if options else loaded
 
 
-def _around(found: Contents) -> Pipeline | Parser:
+def info_of(model: Path) -> dict[str, Any]:
+    """Describe a saved model, even one of a Problem whose code is not at hand."""
+    found = open_model(model, {})
+    return problems.info(found) if isinstance(found, ProblemPredictor) else _around(found).info()
+
+
+def _around(found: Predictor | Contents) -> Any:
+    if isinstance(found, Predictor):
+        return front_end_around(found)
     if found.kind == "parser":
         return parser_around(found)
     parts = [part for part in found.parts if not isinstance(part, KnownNames)]

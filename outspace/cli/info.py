@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-import outspace
 from outspace.cli import flags
 from outspace.cli.base import Command, say, say_json, say_table
 from outspace.errors import shown
+from outspace.pipelines import info_of
 
 _LEVEL_COLUMNS = {
     "order": ("Order", "d"),
@@ -19,6 +19,7 @@ _LEVEL_COLUMNS = {
     "scored_per_site": ("Scored per site", ",.1f"),
     "kept_per_site": ("Kept per site", ",.1f"),
 }
+_HEADLINES = ("kind", "labels", "reads", "writes", "features", "weights", "gate", "sweep")
 _LONGEST_LIST = 8  # of an option; --json has it all
 
 
@@ -30,7 +31,7 @@ def info(name: str | None, model: str | None, as_json: bool) -> None:
     """Describe a model: its labels, options, size, training and credit."""
     if (name is None) == (model is None):
         raise click.UsageError("name one model, such as en-pos")
-    facts = outspace.load(name or model or "").info()
+    facts = info_of(name or model or "")
     if as_json:
         say_json(_finite(facts))
         return
@@ -49,17 +50,9 @@ def _say_pipeline(facts: dict[str, Any]) -> None:
 
 def _say_model(facts: dict[str, Any]) -> None:
     levels = facts["training"].pop("levels", ())
-    say_table(
-        [
-            ("Kind", facts["kind"]),
-            ("Labels", f"{len(facts['labels'])}: {' '.join(map(str, facts['labels']))}"),
-            *(
-                (key.capitalize(), _brief(facts[key]))
-                for key in ("reads", "writes", "features", "weights", "gate", "sweep")
-                if key in facts
-            ),
-        ]
-    )
+    if labels := facts.get("labels"):
+        facts["labels"] = f"{len(labels)}: {' '.join(map(str, labels))}"
+    say_table((key.capitalize(), _brief(facts[key])) for key in _HEADLINES if key in facts)
     for section in ("options", "training"):
         say(f"\n{section.capitalize()}")
         say_table((f"  {k}", _brief(v)) for k, v in facts[section].items() if v is not None)

@@ -10,10 +10,11 @@ from outspace.options import DEFAULTS, SEARCH_OPTIONS, Options
 
 if TYPE_CHECKING:
     from outspace.prediction.predictor import Predictor
+    from outspace.prediction.problems import ProblemPredictor
     from outspace.prediction.trees import TreePredictor
 
 Self = TypeVar("Self", bound="Configurable[Any]")
-Trained = TypeVar("Trained", "Predictor", "TreePredictor")
+Trained = TypeVar("Trained", "Predictor", "TreePredictor", "ProblemPredictor")
 
 
 class Configurable(Generic[Trained]):

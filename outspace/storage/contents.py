@@ -9,7 +9,8 @@ from typing import IO, Any, NamedTuple
 from outspace.components.chain import Part
 from outspace.errors import ModelError
 from outspace.prediction.predictor import Predictor
-from outspace.storage import archive, schema
+from outspace.prediction.problems import ProblemPredictor
+from outspace.storage import archive, problems, schema
 from outspace.support.arrays import Arrays
 from outspace.support.state import State
 from outspace.tokenization.base import Tokenizer
@@ -37,6 +38,9 @@ class Contents(NamedTuple):
     parts: Sequence[Part]
     credit: str = ""
     kind: str = "pipeline"  # or "parser", for one parser that was saved alone
+
+
+Saved = Predictor | Contents | ProblemPredictor  # what a file may hold
 
 
 def kind_of(item: Any) -> str:
@@ -87,17 +91,15 @@ def dump(contents: Contents) -> bytes:
     return archive.pack(document, arrays)
 
 
-def parse(
-    file: IO[bytes], functions: Mapping[str, Any], lender: IO[bytes] | None = None
-) -> Predictor | Contents:
-    """Read what `dump` or `schema.dump` wrote. Raises ModelError."""
+def parse(file: IO[bytes], functions: Mapping[str, Any], lender: IO[bytes] | None = None) -> Saved:
+    """Read what `dump`, `schema.dump` or `problems.dump` wrote. Raises ModelError."""
     with archive.blaming_damage():
         document, arrays = archive.unpack(file, lender)
-        if document["kind"] in ("pipeline", "parser"):
-            if functions:
-                raise ModelError(
-                    f"it is a {document['kind']}, which takes no {', '.join(functions)}"
-                )
+        if (kind := document["kind"]) in ("pipeline", "parser", "problem") and functions:
+            raise ModelError(f"it is a {kind}, which takes no {', '.join(functions)}")
+        if kind == "problem":
+            return problems.predictor_from(document, arrays)
+        if kind in ("pipeline", "parser"):
             return _contents(document, arrays)
     return schema.predictor_from(document, arrays, functions)
 

@@ -12,7 +12,7 @@ from outspace.errors import ModelError
 from outspace.options import Path
 from outspace.prediction.predictor import Predictor
 from outspace.storage import contents
-from outspace.storage.contents import Contents
+from outspace.storage.contents import Saved
 from outspace.support.paths import expanded
 
 # The others are heads, whose files borrow the word rows, or the whole trunk, from the first.
@@ -31,7 +31,7 @@ def open_predictor(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Pre
     return found
 
 
-def open_model(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Predictor | Contents:
+def open_model(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Saved:
     if isinstance(model, str | os.PathLike):
         with _open(model) as file, _open("en") if model in BUNDLED[1:] else nullcontext() as lender:
             return _parse(file, functions, os.fspath(model), lender)
@@ -50,7 +50,7 @@ def write_model(path: Path | IO[bytes], data: bytes) -> None:
 
 def _parse(
     file: IO[bytes], functions: Mapping[str, Any], name: str, lender: IO[bytes] | None = None
-) -> Predictor | Contents:
+) -> Saved:
     try:
         return contents.parse(file, functions, lender)
     except ModelError as error:

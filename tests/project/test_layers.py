@@ -23,7 +23,7 @@ LAYERS = """
     components
     storage training
     frontends
-    tagger chunker labeler grid parser review
+    tagger chunker labeler grid parser problem review
     pipelines
     distillation
     integrations

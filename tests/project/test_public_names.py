@@ -4,12 +4,14 @@ import subprocess
 import sys
 
 import pytest
+from toy_problem import Segmenting
 
 import outspace
 from outspace.options import DEFAULTS
 
 PACKAGE = """
-    Chunker Document FormatError GridLabeler ModelError Parser SequenceLabeler Span Tagger
+    Chunker Document FormatError GridLabeler ModelError Parser Problem SequenceLabeler Span
+    StructuredPredictor Tagger
     annotate annotate_all load pipeline read teach tokenize train_pipeline
 """
 SHARED = "explain get_params info labels nbest save search_errors set_params with_search"
@@ -54,6 +56,14 @@ def test_a_front_end_has_these_members_and_options(name, members, options):
     assert public(front_end) - DEFAULTS.keys() == set(members.split())
     attributes = {name for name in DEFAULTS if hasattr(front_end, name)}
     assert set(front_end.get_params()) == attributes == set(options.split())
+
+
+def test_a_problem_and_its_predictor_have_these_members():
+    assert public(outspace.Problem) == {"choices", "features", "loss", "output_features"}
+    model = outspace.StructuredPredictor(Segmenting())
+    members = {*SHARED.split(), "fit", "predict", "problem", "score"} - {"labels"}
+    assert public(model) - DEFAULTS.keys() == members
+    assert model.get_params().keys() == {"problem", "method", *PARSER_OPTIONS.split()}
 
 
 def test_spans_and_errors_have_these_fields():

@@ -12,7 +12,6 @@ from fuzz_mutations import edit_json
 import outspace
 from outspace import ModelError, limits
 from outspace.components.lemmas import EnglishLemmas
-from outspace.errors import ModelError
 from outspace.pipelines import Pipeline
 from outspace.storage import archive, contents, schema
 from outspace.support.state import State

@@ -1,0 +1,6 @@
+"""A user's own problem as an Input, a Space and Scorers. These call Python, so they hold the GIL."""
+include "deciding.d/weights.pyx"
+include "deciding.d/prefixes.pyx"
+include "deciding.d/inputs.pyx"
+include "deciding.d/space.pyx"
+include "deciding.d/scorers.pyx"
