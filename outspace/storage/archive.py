@@ -31,7 +31,8 @@ def pack(document: dict[str, Any], arrays: Arrays, lender: Arrays | None = None)
     Equal arrays are stored once, and not at all if the `lender` has them.
     """
     members, sizes = {}, {}
-    holders = {_bytes(array): _LENT + name for name, array in (lender or {}).items()}
+    # Of the lender's equal arrays, only the first is a member.
+    holders = {_bytes(array): _LENT + name for name, array in reversed([*(lender or {}).items()])}
     same_as: dict[str, str] = {}
     for name, array in arrays.items():
         sizes[name] = len(data := _bytes(array))
