@@ -16,6 +16,7 @@ import zlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, count, starmap
 from pathlib import Path
@@ -23,6 +24,7 @@ from typing import Any
 
 import baselines
 import loaders
+import numpy as np
 import report
 import runs
 import timing
@@ -33,6 +35,7 @@ from tasks import Split
 from timing import Pass, interleaved
 
 import outspace
+from outspace.frontends.base import front_end_around
 
 _ROUNDS, _PROCESS_ROUNDS = 5, 3
 
@@ -167,5 +170,35 @@ def memory(split: Split) -> list[Figure]:
     return figures
 
 
+def _noisy_grids(n: int, side: int, seed: int) -> tuple[list[Any], list[Any]]:
+    """Squares of 5×5 cells in four colours, under noise that is as strong as the colour."""
+    rng, square = np.random.default_rng(seed), np.ones((5, 5), int)
+    masks = [
+        np.kron(rng.integers(4, size=(side // 5 + 2,) * 2), square)[a : a + side, b : b + side]
+        for a, b in rng.integers(5, size=(n, 2))
+    ]
+    return [np.eye(4)[mask] + rng.normal(size=(side, side, 4)) for mask in masks], masks
+
+
+def grids(split: Split) -> list[Figure]:
+    """Time a model of 10×10 cells on larger grids, with lazy search and without."""
+    n_cells = 1000 if split == "quick" else 50_000
+    lazy = outspace.GridLabeler().fit(*_noisy_grids(n_cells // 500, 10, seed=0))
+    predictor, figures = lazy._predictor, []
+    eager = front_end_around(replace(predictor, model=replace(predictor.model, is_lazy=False)))
+    tests = {side: _noisy_grids(-(-n_cells // side**2), side, seed=1) for side in (10, 32, 100)}
+    for name, model in {"Lazy": lazy, "Eager": eager}.items():
+        passes = {
+            side: calls(lambda model=model: model.predict, [X], len(X) * side**2)
+            for side, (X, _) in tests.items()
+        }
+        times = interleaved(passes, 1 if model is eager else _PROCESS_ROUNDS)
+        for side, seconds in times.items():
+            note = f"{1e6 * seconds:.0f} µs a cell, accuracy {100 * model.score(*tests[side]):.1f}"
+            title = f"{name}, {side}×{side}: time for a cell against 10×10"
+            figures.append(Figure(title, seconds / times[10], note=note))
+    return figures
+
+
 if __name__ == "__main__":
-    report.main(__doc__, [options, threads, startup, memory, chunker], jobs=1)
+    report.main(__doc__, [options, threads, startup, memory, chunker, grids], jobs=1)

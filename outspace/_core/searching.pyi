@@ -97,7 +97,8 @@ class Search:
     def search(self) -> list[int]: ...
 
 @final
-class Greedy(Search): ...
+class Greedy(Search):
+    is_lazy: bool
 
 @final
 class Beam(Search):

@@ -109,7 +109,9 @@ class Engine:
         if gate is None:
             # A penalty must be able to overrule the classifier, however sure that is.
             gate = math.inf if self.options.penalties else self.model.gate
-        return self.new_space(self.options.space, self.options.top_k, gate)
+        space = self.new_space(self.options.space, self.options.top_k, gate)
+        space.revisits |= self.model.is_lazy  # A move that came too early may need taking back.
+        return space
 
     def classifier_errors(self, indices: NDArray[np.int32]) -> dict[str, float]:
         """The shares of known labels that it gets wrong, given gold history and given its own."""
@@ -120,11 +122,15 @@ class Engine:
         }
 
     def search(self, guide: Scorer, judge: Scorer | None = None) -> Search:
-        return new_search(self.space, guide, judge, self.options, self.model.is_capped)
+        search = new_search(self.space, guide, judge, self.options, self.model.is_capped)
+        if isinstance(search, Greedy):
+            search.is_lazy = self.model.is_lazy
+        return search
 
-    def swept(self, search: Search, potentials: Potentials, bonus: float = 0) -> Search:
-        """The same search, which now begins with a sweep if the options or the model have one."""
+    def swept(self, search: Search, by: Potentials | None = None, bonus: float = 0) -> Search:
+        """Let the search begin with any sweep that is wanted, by default on the guide's weights."""
         if width := self.model.sweep if self.options.sweep is None else self.options.sweep:
+            potentials = by or self._linear_guide.potentials
             search.begin_with(Sweep(potentials, width, _SWEEP_GATE * self.model.margin, bonus))
         return search
 
@@ -152,9 +158,7 @@ class Engine:
         if self.options.search == "none":
             return Decoder(self.space)
         search = self.search(self.guide, judge or self.cost)
-        return Decoder(
-            self.space, self.swept(search, self._linear_guide.potentials), self.filters()
-        )
+        return Decoder(self.space, self.swept(search), self.filters())
 
     def rivals(self, reach: float = math.inf) -> Rivals:
         """Those that seem to cost more than `reach` margins are not scored in full."""

@@ -87,6 +87,7 @@ class Model:
     shortlist: Shortlist | None = None
     gate: float = math.inf
     sweep: int = 0
+    is_lazy: bool = False  # whether greedy search puts off rescoring the moves that it disturbs
     temperature: float = 1.0  # in margins
     reach: float = math.inf  # A rival that seems this many margins off is not scored in full.
     span_power: float = 1.0

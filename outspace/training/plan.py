@@ -24,6 +24,7 @@ _NETWORK_MARGIN = 2.0 * UNITS_PER_NAT
 # Beside a network, the margin sets how much templates count: the more data, the less.
 _SITES_FOR_TEMPLATES, _TEMPLATE_MARGINS = 110_000, (1.5, 7.0)
 _DROPOUT = 0.15
+_WIDEST_BEAM = 10  # in training
 # A few features of labels compete with all those of a site, so their steps grow with its norm.
 _LABEL_RATE, _LEAST_LABEL_RATE, _MOST_LABEL_RATE = 1 / 12, 0.3, 5.0
 # The wide gate is a little more accurate for a weak classifier, and takes twice as long.
@@ -48,7 +49,7 @@ class TrainingPlan:
 
     def __init__(self, data: TrainingSet, options: Options, previous: Model | None) -> None:
         self.data, self.previous, spec = data, previous, data.spec
-        self.options = replace(options, time_limit=None, eagerness=0)  # both for prediction only
+        self.options = _for_training(options)
         features = KeyIndex(None if previous is None else previous.features)
         self.examples = Examples(data.sites, features, data.gold, grow=True)
         self.early_examples = self.examples
@@ -69,7 +70,7 @@ class TrainingPlan:
         is_wide = not spec.is_text and len(data.gold) <= _MOST_SITES_FOR_WIDE
         usual_gate = WIDE_GATE if is_wide else _NARROW_GATE
         self.gate = usual_gate if options.gate is None else options.gate
-        may_sweep = (options.method, options.learner) == ("search", "margin")
+        may_sweep = options.method != "cascade" and options.learner == "margin"
         self.blank = Model(
             spec.structure,
             n_labels,
@@ -78,9 +79,19 @@ class TrainingPlan:
             cost=parts.blank(self.stages[-1].cliques, n_labels),
             features=features.keys(),
             sweep=spec.sweep if may_sweep and options.sweep is None else 0,
+            is_lazy=not spec.structure.is_sequence,  # In a chain, a step disturbs few moves.
             output_weights={} if previous is None else previous.output_weights,
             is_capped=previous is not None and previous.is_capped,
         )
+
+
+def _for_training(options: Options) -> Options:
+    """Drop what is for prediction only, and let a beam give up once it has stopped gaining."""
+    options = replace(options, time_limit=None, eagerness=0)
+    is_long = options.max_steps is None or options.max_steps > 2 * _WIDEST_BEAM
+    if options.search == "beam" and options.learner == "margin" and is_long:
+        return replace(options, beam_width=min(options.beam_width, _WIDEST_BEAM), max_steps=None)
+    return options
 
 
 def _squared_norm(sites: Sites) -> float:

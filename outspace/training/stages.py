@@ -58,6 +58,7 @@ class Stage(ABC):
     name: str  # of its part, as in `Model.parts`
     cliques: Cliques
     is_early: ClassVar[bool] = False  # It scores every site, so it does without `cost:` templates.
+    only_generates: ClassVar[bool] = False  # In its trials, the true loss picks the answer.
 
     @abstractmethod
     def learner(self, context: StageContext) -> Learner: ...
@@ -96,7 +97,7 @@ class ClassifierStage(Stage):
 
 
 class CostStage(Stage):
-    """Trains the cost or the heuristic, which scores complete outputs and guides the search."""
+    """Trains a part that scores complete outputs and guides the search."""
 
     def learner(self, context: StageContext) -> Learner:
         engine, part, margin, make_loss, whole = context
@@ -124,6 +125,12 @@ class CostStage(Stage):
         )
 
 
+class HeuristicStage(CostStage):
+    """Trains HC-Search's heuristic, for as long as that lowers the generation loss."""
+
+    only_generates = True
+
+
 class SelectionStage(CostStage):
     """Trains HC-Search's cost, which picks among the outputs that the heuristic generates."""
 
@@ -134,7 +141,7 @@ class SelectionStage(CostStage):
         oracle, augmented_search = (
             engine.search(engine.guide, judge) for judge in (loss, augmented)
         )
-        return SelectionRanker(oracle, *ranking, augmented_search)
+        return SelectionRanker(engine.swept(oracle), *ranking, augmented_search)
 
     def trial(self, model: Model, part: LinearModel) -> tuple[Model, dict[str, Any]]:
         return self.placed(model, part), {}
@@ -209,5 +216,6 @@ def plan(spec: TaskSpec, options: Options, n_labels: int, has_grammar: bool) -> 
         history = min(options.order, spec.classifier_order)
     classifier = ClassifierStage("classifier", cliques(history, edges=False))
     if options.method == "hc":
-        return [*filters, classifier, CostStage("heuristic", last), SelectionStage("cost", last)]
+        apart = HeuristicStage("heuristic", last), SelectionStage("cost", last)
+        return [*filters, classifier, *apart]
     return [*filters, classifier, CostStage("cost", last)]

@@ -67,18 +67,25 @@ class Trainer:
         """Return the held-out loss that the model would have if the stage ended now."""
         model, changes = self._stage.trial(*self._snapshot())
         gate = self.plan.options.gate
-        return self.loss_on(held_out, model, **{"gate": 1.0 if gate is None else gate, **changes})
+        changes = {"gate": 1.0 if gate is None else gate, **changes}
+        return self.loss_on(held_out, model, self._stage.only_generates, **changes)
 
     def finish(self) -> None:
         model, self._last = self._snapshot()
         self.model = self._stage.placed(model, self._last)
         del self._learner, self._context  # They hold the weights that were averaged.
 
-    def loss_on(self, inputs: Indices, model: Model | None = None, **changes: Any) -> float:
-        """Return the total loss on `inputs`, with search even if the options say "none"."""
+    def loss_on(
+        self, inputs: Indices, model: Model | None = None, is_oracle: bool = False, **changes: Any
+    ) -> float:
+        """Return the total loss on `inputs`, with search even if the options say "none".
+
+        An oracle answers with the best output that the search generates.
+        """
         if self.plan.options.search == "none":
             changes.setdefault("search", "greedy")
-        return self.engine(model, **changes).decoder().loss(self._loss(), inputs)
+        judge = self._loss() if is_oracle else None
+        return self.engine(model, **changes).decoder(judge).loss(self._loss(), inputs)
 
     def _snapshot(self) -> tuple[Model, LinearModel]:
         part, whole = self._context.part, self._context.whole

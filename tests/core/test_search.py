@@ -49,6 +49,22 @@ def test_greedy_search_matches_the_reference_at_any_step_budget(setting, kind):
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
+def test_lazy_greedy_search_descends_to_a_local_minimum_of_the_reference(setting, kind):
+    for world in worlds(setting, 10):
+        twins = Twins(world, kind, world.problem())
+        search, slow = twins.core.search(*twins.fast), twins.slow[0]
+        search.is_lazy, state = True, slow.root()
+        answer = tuple(search.search())
+        for move in twins.space.discrepancies():
+            before, state = state, slow.successors(state)[move]
+            assert twins.cost(state.output) < twins.cost(before.output)
+        assert state.output == answer
+        assert all(
+            twins.cost(x.output) >= twins.cost(answer) for x in slow.successors(state).values()
+        )
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
 def test_beam_search_matches_the_reference_at_any_budget(setting, kind):
     for world in worlds(setting, 10):
         twins, choice = Twins.drawn(world, kind), world.rng.choice

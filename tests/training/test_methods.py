@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from noisy_tasks import trained
 
 import outspace
 
@@ -162,3 +163,7 @@ def test_chunks_are_well_formed_and_constraints_hold_on_any_input(options):
         assert bound[site] == label
         for tags in (free, bound):
             assert ("O", "I-NP") not in zip(["O", *tags], tags, strict=False)
+
+
+def test_hc_search_begins_with_a_sweep_as_one_cost_does():
+    assert trained("sequence", "hc").model.info()["sweep"] > 0

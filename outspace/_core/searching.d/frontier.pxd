@@ -19,7 +19,7 @@ cdef class Frontier:
     cdef bint has_judge
     cdef vector[vector[Move]] moves  # [T], in the order offered
     cdef vector[vector[int]] watchers  # [T] the sites with a move that touches this one
-    cdef vector[int] stale  # sites whose moves must be scored again
+    cdef vector[int] stale  # sites whose moves must be scored again, and some that have been
     cdef vector[uint8_t] is_stale  # [T]
     cdef vector[int] visited  # sites whose `moves` or `watchers` may not be empty
     cdef vector[uint8_t] is_visited  # [T]
@@ -30,6 +30,7 @@ cdef class Frontier:
     cdef int begin(self) except -1 nogil
     # Score one stale site's moves and return the site, or NO_SITE if none was stale.
     cdef int refresh_next(self) except -2 nogil
+    cdef int refresh(self, int site) except -1 nogil  # which must be stale
     cdef int advance(self, int site, label_t label) except -1 nogil
     cdef int retreat(self) except -1 nogil
     cdef int commit(self) except -1 nogil

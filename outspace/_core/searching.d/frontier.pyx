@@ -55,11 +55,18 @@ cdef class Frontier:
         return 0
 
     cdef int refresh_next(self) except -2 nogil:
-        if self.stale.empty():
-            return NO_SITE
-        cdef int other, site = self.stale.back()
+        cdef int site
+        while not self.stale.empty():
+            site = self.stale.back()
+            self.stale.pop_back()
+            if self.is_stale[site]:
+                self.refresh(site)
+                return site
+        return NO_SITE
+
+    cdef int refresh(self, int site) except -1 nogil:
+        cdef int other
         cdef Move move
-        self.stale.pop_back()
         self.is_stale[site] = False
         self.moves[site].clear()
         self.space.offer(site, &self.offered)
@@ -78,7 +85,7 @@ cdef class Frontier:
                     self.visit(other)
                     self.watchers[other].push_back(site)
             self.space.state.retract()
-        return site
+        return 0
 
     cdef int advance(self, int site, label_t label) except -1 nogil:
         if not self.space.try_move(site, label):

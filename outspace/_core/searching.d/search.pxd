@@ -51,10 +51,15 @@ cdef class Search:
 
 @cython.final
 cdef class Greedy(Search):
+    cdef public bint is_lazy
     cdef Heap by_guide, by_judge
 
+    # Rescore the disturbed moves that led the heap, until a fresh one does. False if none is left.
+    cdef bint refresh_best(self) except -1 nogil
+    cdef int list_moves(self, int site) except -1 nogil
     cdef int best_move(self, int site, bint by_judge) noexcept nogil
     cdef int enqueue(self, int site, bint by_judge) except -1 nogil
+    cdef bint is_current(self, bint by_judge) noexcept nogil
     cdef bint peek(self, bint by_judge, Node* out) noexcept nogil
 
 

@@ -120,7 +120,11 @@ cdef class Search:
 
 @cython.final
 cdef class Greedy(Search):
-    """Takes the best move until none improves. Ties go to the first site, then the first offer."""
+    """Takes the best move until none improves. Ties go to the first site, then the first offer.
+
+    If it `is_lazy`, a move that a step has disturbed keeps its place until it comes up, and the
+    others wait until no known move improves. It may then take another way to a local minimum.
+    """
 
     cdef int run(self) except -1 nogil:
         cdef int _
@@ -140,19 +144,35 @@ cdef class Greedy(Search):
         cdef bint has_judge = self.frontier.has_judge
         cdef int site
         cdef Node node
-        while not self.out_of_time():
+        cdef bint knows_a_move = self.is_lazy and self.refresh_best()
+        while not knows_a_move and not self.out_of_time():
             site = self.frontier.refresh_next()
             if site == NO_SITE:
                 break
-            self.enqueue(site, False)
-            if has_judge:
-                self.enqueue(site, True)
+            self.list_moves(site)
         if self.peek(has_judge, &node) and node.judge < self.best.judge - NOISE:
             self.best = node
         if not self.peek(False, &node) or node.guide > self.expanded.back().guide - NOISE:
             return False
         self.enter(node)
         return not self.out_of_time()
+
+    cdef bint refresh_best(self) except -1 nogil:
+        cdef int site
+        while not self.by_guide.empty() and not self.out_of_time():
+            site = -self.by_guide.front().second
+            if self.is_current(False):
+                return self.by_guide.front().first > 2 * NOISE
+            pop_heap(self.by_guide.begin(), self.by_guide.end())
+            self.by_guide.pop_back()
+            if self.frontier.is_stale[site]:
+                self.frontier.refresh(site)
+                self.list_moves(site)
+        return False
+
+    cdef int list_moves(self, int site) except -1 nogil:
+        self.enqueue(site, False)
+        return self.enqueue(site, True) if self.frontier.has_judge else 0
 
     cdef int best_move(self, int site, bint by_judge) noexcept nogil:
         cdef const Move* moves = self.frontier.moves[site].data()
@@ -174,19 +194,24 @@ cdef class Greedy(Search):
             push_heap(heap.begin(), heap.end())
         return 0
 
+    cdef bint is_current(self, bint by_judge) noexcept nogil:
+        """Whether the heap's top still stands for its site's best move."""
+        cdef pair[double, int] top = self.by_judge.front() if by_judge else self.by_guide.front()
+        cdef int site = -top.second
+        if self.frontier.is_stale[site] or self.frontier.moves[site].empty():
+            return False
+        cdef Move move = self.frontier.moves[site][self.best_move(site, by_judge)]
+        return -top.first == (move.judge if by_judge else move.guide)
+
     cdef bint peek(self, bint by_judge, Node* out) noexcept nogil:
         """Find the best improving successor, discarding entries that rescoring has outdated."""
         cdef Heap* heap = &self.by_judge if by_judge else &self.by_guide
-        cdef int site, index
-        cdef Move move
+        cdef int site
         while not heap.empty():
-            site = -heap.front().second
-            if not self.frontier.is_stale[site] and not self.frontier.moves[site].empty():
-                index = self.best_move(site, by_judge)
-                move = self.frontier.moves[site][index]
-                if -heap.front().first == (move.judge if by_judge else move.guide):
-                    out[0] = self.child(site, index)
-                    return True
+            if self.is_current(by_judge):
+                site = -heap.front().second
+                out[0] = self.child(site, self.best_move(site, by_judge))
+                return True
             pop_heap(heap.begin(), heap.end())
             heap.pop_back()
         return False
