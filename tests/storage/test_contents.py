@@ -99,8 +99,8 @@ def test_a_saved_role_is_not_guessed_again():
 def test_equal_arrays_are_stored_once_and_may_be_borrowed():
     rows, small = np.arange(5000, dtype=np.uint32), np.arange(3)
     arrays = {"a": rows, "b": rows.copy(), "c": rows + 1, "d": small, "e": small}
-    whole, lent = archive.pack({}, arrays), archive.pack({}, {"x": rows})
-    borrowing = archive.pack({}, arrays, {"x": rows})
+    whole, lent = archive.pack({}, arrays), archive.pack({}, {"x": rows, "y": rows})
+    borrowing = archive.pack({}, arrays, archive.unpack(io.BytesIO(lent))[1])
     for file, lender, held in ((whole, None, "acde"), (borrowing, io.BytesIO(lent), "cde")):
         assert zipfile.ZipFile(io.BytesIO(file)).namelist()[1:] == [f"{x}.npy" for x in held]
         document, found = archive.unpack(io.BytesIO(file), lender)

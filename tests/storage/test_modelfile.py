@@ -211,11 +211,3 @@ def test_a_failure_at_the_last_moment_leaves_only_the_old_model(old_model, error
         load(original("tagger-hc")).save(old_model)
     assert old_model.read_bytes() == original("tagger-search")
     assert list(old_model.parent.iterdir()) == [old_model]
-
-
-def test_an_array_that_the_lender_stores_once_under_two_names_can_be_lent():
-    rows = np.arange(5000)
-    lender = archive.pack({}, {"first": rows, "second": rows})
-    packed = archive.pack({}, {"own": rows}, archive.unpack(io.BytesIO(lender))[1])
-    assert len(packed) < 1000
-    assert (archive.unpack(io.BytesIO(packed), io.BytesIO(lender))[1]["own"] == rows).all()
