@@ -22,6 +22,12 @@ struct Matrix {
     }
 };
 
+static inline int32_t four_at(const uint8_t* levels) {
+    int32_t four;
+    std::memcpy(&four, levels, 4);
+    return four;
+}
+
 namespace portable {
 
 static void sum_levels(int16_t* __restrict out, const uint8_t* const* rows, int n_rows, int n) {
@@ -92,12 +98,6 @@ static void multiply(int16_t* out, const Matrix& matrix, const uint8_t* levels, 
 #define OUTSPACE_AVX2
 #include <immintrin.h>
 #define AVX2 __attribute__((target("avx2")))
-
-static inline int32_t four_at(const uint8_t* levels) {
-    int32_t four;
-    std::memcpy(&four, levels, 4);
-    return four;
-}
 
 namespace avx2 {
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "layers.h"
+#include "neon.h"
 
 struct Kernels {
     const char* name;
@@ -72,6 +73,12 @@ static inline std::vector<Kernels> usable_kernels() {
         usable.push_back(KERNELS("avx512", avx2, avx512));
         if (__builtin_cpu_supports("avx512vnni")) usable.push_back(KERNELS("vnni", avx2, vnni));
     }
+#endif
+#ifdef OUTSPACE_NEON
+    usable.push_back(KERNELS("neon", vector128, neon));
+#endif
+#ifdef OUTSPACE_DOTPROD
+    if (has_dot_products()) usable.push_back(KERNELS("dotprod", vector128, dotprod));
 #endif
     return usable;
 }
