@@ -111,7 +111,7 @@ def decoding(predictor: Predictor, inputs: list[Any]) -> timing.Pass:
     def timed(worker: Worker) -> float:
         return timing.seconds(worker.answers.labels, time.process_time)
 
-    return lambda: predictor.run(timed, inputs)
+    return lambda: predictor.workers.run(timed, inputs)
 
 
 def trade_offs(searches: Sequence[tuple[Run, Settings]]) -> list[tuple[float, float]]:

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias, final
+from typing import Any, TypeAlias, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +7,9 @@ from typing_extensions import Self, Unpack, disjoint_base
 
 from outspace._core.scoring import ExampleInput, Input, Linear, Potentials
 
+_Result = TypeVar("_Result")
+
+MOST_SITES: int
 STEP_FOR_EACH_SITE: int
 
 @disjoint_base
@@ -197,6 +200,18 @@ class Answers:
     def rated(self) -> tuple[list[list[Any]], _Shares, _Shares, _Shares]: ...
     def tagged(self, sentences: list[Any], rated: bool) -> list[list[tuple[Any, ...]]]: ...
     def slashed(self, names: tuple[str, ...]) -> str: ...
+
+@final
+class Pool:
+    def __new__(cls, new_worker: Callable[[], Any], has_dictionary: bool) -> Pool: ...
+    def add(self) -> None: ...
+    def run(
+        self,
+        job: Callable[[Any], _Result],
+        inputs: list[Any],
+        allowed: Sequence[Any] | None = None,
+        first: int = 0,
+    ) -> _Result: ...
 
 @disjoint_base
 class Learner:

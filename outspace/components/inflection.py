@@ -107,7 +107,8 @@ class Lemmatizer:
     choices: dict[str, str]  # for a form whose first stem among the `words` is the wrong one
 
     def __call__(self, word: str, tag: str) -> str:
-        word = word if word in ("`", "``", "‘") else word.translate(_STRAIGHT)
+        if not (word.isascii() and word.isalnum()) and word not in ("`", "``", "‘"):
+            word = word.translate(_STRAIGHT)
         lower, exceptions = word.lower(), self.exceptions.get(tag, {})
         if listed := exceptions.get(word) or (tag not in _KEEP_CASE and exceptions.get(lower)):
             return listed
@@ -123,8 +124,10 @@ class Lemmatizer:
             return lemma
         if word == lower:
             return lemma if tag == "ADD" else lemma[:1].upper() + lemma[1:]
+        if lemma == lower:
+            return word
         if word.isupper():
-            return word if lemma == lower else lemma.upper()
+            return lemma.upper()
         pairs = zip(word, lemma, strict=False)
         return "".join(a if a.lower() == b else b for a, b in pairs) + lemma[len(word) :]
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
+from outspace._core.strings import span_marks
 from outspace.annotation.document import Chunk, Document, Labels, drawable
 from outspace.errors import FormatError
 from outspace.formats import brackets, conllu, conllu_writing, jsonl, slash
@@ -135,17 +134,10 @@ def _as_cells(field: str, labels: tuple[Any, ...]) -> list[str | None]:
     return list(map(conllu.sorted_features, cells)) if field == "feats" else cells
 
 
-def _marks(document: Document, field: str, chunks: Sequence[Chunk]) -> Labels:
+def _marks(document: Document, field: str, chunks: list[Chunk]) -> Labels:
     """Spell spans as an attribute of MISC. Where they overlap, the first has the word."""
-    _, starts, ends, _ = document.segments
-    firsts = ends.searchsorted([chunk.start for chunk in chunks], "right").tolist()
-    afters = starts.searchsorted([chunk.end for chunk in chunks]).tolist()
-    ids, numbers = [0] * len(starts), dict[str, int]()
-    for first, after, chunk in reversed(list(zip(firsts, afters, chunks, strict=True))):
-        opening = numbers.setdefault(chunk.label, 2 * len(numbers) + 1)
-        ids[first:after] = [opening, *[opening + 1] * (after - first)][: after - first]
-    names = (f"{field}={prefix}-{_unbroken(label)}" for label in numbers for prefix in "BI")
-    return Labels(np.array(ids, np.int32), [None, *names])
+    ids, kinds = span_marks(document.segments.starts, document.segments.ends, chunks)
+    return Labels(ids, [None, *(f"{field}={x}-{_unbroken(kind)}" for kind in kinds for x in "BI")])
 
 
 def _unbroken(label: Any) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from outspace._core.scoring import as_tuple
@@ -17,7 +18,6 @@ from outspace.frontends.ragged import listed
 from outspace.frontends.trees import is_tree
 from outspace.prediction.constraints import Allowed, word_of
 from outspace.prediction.predictor import Portion, Predictor
-from outspace.prediction.worker import Worker
 from outspace.support.threads import map_in_order
 from outspace.training.data import Labelled
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from outspace.explanation import Explanation
 
 Self = TypeVar("Self", bound="TextFrontEnd")
+_TAGGED, _RATED = methodcaller("tagged", False), methodcaller("tagged", True)  # with no frame
 
 
 class TextFrontEnd(FrontEnd, NltkMethods):
@@ -61,9 +62,11 @@ class TextFrontEnd(FrontEnd, NltkMethods):
 
         `allowed` maps positions to the label or labels permitted there.
         """
-        job = Worker.tagged_with_confidence if return_conf else Worker.tagged
+        job = _RATED if return_conf else _TAGGED
         given = None if allowed is None else (allowed,)
-        return self._predictor.run(job, [as_tuple(tokens)], given)[0]
+        predictor = self._trained or self._predictor  # The property, for its error, is slower.
+        tagged: Tagged = predictor.workers.run(job, [as_tuple(tokens)], given)[0]
+        return tagged
 
     def tag_sents(
         self,
@@ -75,10 +78,10 @@ class TextFrontEnd(FrontEnd, NltkMethods):
     ) -> list[Tagged]:
         """Tag each sentence, in order. `allowed` has one entry for each."""
         predictor = self._predictor
-        job = Worker.tagged_with_confidence if return_conf else Worker.tagged
+        job = _RATED if return_conf else _TAGGED
 
-        def tag(portion: Portion) -> list[Tagged]:
-            return predictor.run(job, *portion)
+        def tag(portion: Portion) -> Any:
+            return predictor.workers.run(job, *portion)
 
         portions = predictor.portions(self._inputs(sentences), allowed)
         return list(chain.from_iterable(map_in_order(tag, portions, threads)))

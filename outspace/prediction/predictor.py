@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.scoring import NoLabelling, TextInput
+from outspace._core.scoring import TextInput
+from outspace._core.searching import Pool
 from outspace.features.encoder import Encoder
 from outspace.features.numeric import name_key
 from outspace.formats.lines import split_on_blanks
 from outspace.options import Options
 from outspace.prediction.columns import Column, role_of
-from outspace.prediction.constraints import Allowed, Constraints, paired
+from outspace.prediction.constraints import Allowed, paired
 from outspace.prediction.tasks import TaskSpec
 from outspace.prediction.worker import Worker
 from outspace.search.labels import PlainCoding
 from outspace.search.model import Model
 
-Result = TypeVar("Result")
-
 _BATCH_SITES = 4_000
-MOST_SITES = 200_000  # A worker that has grown to fit more is not worth its memory.
 
 
 class Portion(NamedTuple):
@@ -62,15 +60,13 @@ class Predictor:
     reads: tuple[Column | None, ...] = ()  # after the word; None or missing if not recorded
     credit: str = ""
     writes: str = ""  # one of columns.ROLES; by default its labels decide
-    _idle: list[Worker] = field(default_factory=list, init=False)
+    workers: Pool = field(init=False)
 
     def __post_init__(self) -> None:
+        new_worker = partial(Worker, self.model, self.encoder, self.coding, self.options)
+        object.__setattr__(self, "workers", Pool(new_worker, bool(self.options.tag_dictionary)))
         if not self.writes:
             object.__setattr__(self, "writes", role_of(self.coding.classes, self.spec.is_chunked))
-
-    @cached_property
-    def _constraints(self) -> Constraints:
-        return Constraints(self.coding, self.options, self.model.structure)
 
     def knows(self, word: str) -> bool:
         key = np.uint32(name_key(word))
@@ -78,8 +74,7 @@ class Predictor:
 
     def check(self) -> None:
         """Raise ValueError now if the options or parts would fail on the first input."""
-        assert self._constraints
-        self._idle.append(self._new_worker())
+        self.workers.add()
 
     def with_search(self, changes: dict[str, Any]) -> Predictor:
         """Change options of search. A caller who chooses the steps lifts a loaded model's cap."""
@@ -87,38 +82,6 @@ class Predictor:
         if options.steps_are_among(changes):
             model = replace(model, is_capped=False)
         return replace(self, model=model, options=options)
-
-    def run(
-        self,
-        job: Callable[[Worker], Result],
-        inputs: list[Any],
-        allowed: Sequence[Allowed] | None = None,
-        first: int = 0,
-    ) -> Result:
-        """Load `inputs` into a worker and call `job` on it. Errors count the inputs from `first`.
-
-        A worker that an exception cut short is not used again.
-        """
-        try:
-            worker = self._idle.pop()
-        except IndexError:
-            worker = self._new_worker()
-        worker.inputs += inputs
-        worker.load(inputs, first)
-        if allowed or self.options.tag_dictionary:
-            self._constraints.apply(worker.source, inputs, allowed, first)
-        try:
-            result = job(worker)
-        except NoLabelling as error:
-            site = error.args[1]
-            self._constraints.explain_contradiction(worker.source, site, inputs, allowed, first)
-        worker.inputs.clear()
-        if worker.source.most_sites <= MOST_SITES:
-            self._idle.append(worker)
-        return result
-
-    def _new_worker(self) -> Worker:
-        return Worker(self.model, self.encoder, self.coding, self.options)
 
     def portions(
         self, inputs: Iterable[Any], allowed: Iterable[Allowed] | None = None
@@ -140,13 +103,15 @@ class Predictor:
     def outputs(self, inputs: Iterable[Any], allowed: Iterable[Allowed] | None = None) -> list[Any]:
         """A list of labels for each sequence, or an array for each grid."""
         portions = self.portions(inputs, allowed)
-        return [each for portion in portions for each in self.run(Worker.outputs, *portion)]
+        return [each for portion in portions for each in self.workers.run(Worker.outputs, *portion)]
 
     def numbers(self, inputs: Sequence[Any], allowed: Sequence[Allowed] | None) -> NDArray[Any]:
         """Return the number of each site's label among `coding.classes`, through all inputs."""
         if sum(map(len, inputs)) < _BATCH_SITES:  # Batching would slow a paragraph by a tenth.
-            return self.run(_numbers, list(inputs), allowed)
-        return np.concatenate([self.run(_numbers, *x) for x in self.portions(inputs, allowed)])
+            return self.workers.run(_numbers, list(inputs), allowed)
+        return np.concatenate(
+            [self.workers.run(_numbers, *x) for x in self.portions(inputs, allowed)]
+        )
 
     def flat_outputs(self, inputs: Iterable[Any]) -> list[list[Any]]:
         """Return a list of labels for each input, a grid's row by row."""
@@ -158,13 +123,13 @@ class Predictor:
         self, inputs: Iterable[Any], allowed: Iterable[Allowed] | None = None
     ) -> Iterator[Rated]:
         for portion in self.portions(inputs, allowed):
-            yield from self.run(_ratings, *portion)
+            yield from self.workers.run(_ratings, *portion)
 
     def nbest(self, item: Any, n: int, allowed: Allowed = None) -> list[tuple[Any, float]]:
         """The answer and the cheapest outputs that a beam finds around it, with their costs."""
         if operator.index(n) < 1:
             raise ValueError(f"n must be at least 1: {n}")
-        return self.run(partial(Worker.nbest, n=n), [item], [allowed])
+        return self.workers.run(partial(Worker.nbest, n=n), [item], [allowed])
 
     def slashed(self, text: str, names: tuple[str, ...]) -> str:
         """Tag whole lines of tokens between blanks, and return them as word/NAME."""
@@ -177,8 +142,8 @@ class Predictor:
         # Only these need an object for each word.
         options = self.options
         if options.tag_dictionary or options.gazetteers or options.clusters:
-            return self.run(job, list(map(split_on_blanks, text.split("\n")[:-1])))
-        return self.run(job, [])
+            return self.workers.run(job, list(map(split_on_blanks, text.split("\n")[:-1])))
+        return self.workers.run(job, [])
 
 
 def _numbers(worker: Worker) -> NDArray[np.int32]:

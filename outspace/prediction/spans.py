@@ -77,7 +77,7 @@ def neighbourhoods(
         return found
 
     portions = predictor.portions(inputs, allowed)
-    return [each for x in portions for each in predictor.run(partial(job, x.first), *x)]
+    return [each for x in portions for each in predictor.workers.run(partial(job, x.first), *x)]
 
 
 def searched_again(
@@ -119,7 +119,7 @@ def searched_again(
         return found
 
     portions = predictor.portions(inputs, allowed)
-    return [each for x in portions for each in predictor.run(partial(job, x.first), *x)]
+    return [each for x in portions for each in predictor.workers.run(partial(job, x.first), *x)]
 
 
 def _ends_there(coding: ChunkCoding, labels: Sequence[int], span: Span) -> bool:

@@ -19,7 +19,9 @@ from outspace.search.model import LinearModel
 
 
 def trace(predictor: Predictor, item: Any, allowed: Allowed) -> Explanation:
-    return predictor.run(lambda worker: _Tracer(predictor, worker).explanation(), [item], [allowed])
+    return predictor.workers.run(
+        lambda worker: _Tracer(predictor, worker).explanation(), [item], [allowed]
+    )
 
 
 class _Tracer:

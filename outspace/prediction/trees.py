@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from outspace._core.parsing import arc_parts
 from outspace._core.scoring import STEPS_PER_NAT, NoLabelling
+from outspace._core.searching import MOST_SITES
 from outspace.features.text import TextEncoder
 from outspace.network.parser.layers import LinearTags
 from outspace.options import Options
 from outspace.prediction.arcs import narrowed_to_a_tree, numbered_arcs
 from outspace.prediction.constraints import Allowed
-from outspace.prediction.predictor import MOST_SITES, Predictor
+from outspace.prediction.predictor import Predictor
 from outspace.prediction.worker import ranked_outputs
 from outspace.search.trees import TreeEngine, TreeModel, probabilities
 from outspace.support.threads import grouped

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from outspace._core.searching import Answers, Scorer
 from outspace.features.encoder import Encoder
 from outspace.options import Options
+from outspace.prediction.constraints import Constraints
 from outspace.search.callbacks import WholeOutput, presenter
 from outspace.search.engine import Engine, frame
 from outspace.search.labels import PlainCoding
@@ -24,6 +26,7 @@ class Worker:
         self, model: Model, encoder: Encoder, coding: PlainCoding, options: Options
     ) -> None:
         self.model, self.coding = model, coding
+        self.constraints = Constraints(coding, options, model.structure)
         self.inputs: list[Any] = []  # the batch
         first, *later = model.parts.values()  # It scores every site, without `cost:` templates.
         summed = first.packed[0] if later or not encoder.n_late else None
@@ -37,12 +40,7 @@ class Worker:
         self.rivals = self.engine.rivals(model.reach)
         self.nat = model.temperature * model.margin  # the gap in cost that is odds of e to 1
         self.answers.rate_by(self.rivals, self.nat)
-
-    def tagged(self) -> list[list[tuple[Any, ...]]]:
-        return self.answers.tagged(self.inputs, False)
-
-    def tagged_with_confidence(self) -> list[list[tuple[Any, ...]]]:
-        return self.answers.tagged(self.inputs, True)
+        self.tagged = partial(self.answers.tagged, self.inputs)  # It takes whether to rate them.
 
     def outputs(self) -> list[Any]:
         """Return a list of labels for each sequence, or an array for each grid."""

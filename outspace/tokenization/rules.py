@@ -161,11 +161,13 @@ def token_offsets(text: str) -> list[tuple[int, int]]:
 
 
 def _english_words(plain: str) -> list[str]:
-    """Return what `tokenize` does, by a compiled loop if each chunk can be split on its own."""
-    tokens = split_chunks(plain, words.recent_splits, words.FUSED_WORDS, words.CLOSING_MARKS)
-    if tokens is None or (tokens and plain.rsplit(None, 1)[-1] in words.TOKENIZED_ENDINGS):
+    """Return what `tokenize` does, by a compiled loop unless the text may be tokenized."""
+    tokens, has_doubt = split_chunks(
+        plain, words.recent_splits, words.FUSED_WORDS, words.CLOSING_MARKS
+    )
+    if tokens and plain.rsplit(None, 1)[-1] in words.TOKENIZED_ENDINGS:
         return tokenize(plain)
-    return tokens
+    return words.settle_periods(" ".join(tokens)).split() if has_doubt else tokens
 
 
 @cache

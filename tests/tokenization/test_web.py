@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 import outspace
 from outspace.pipelines import Pipeline
 from outspace.tokenization.english.web_words import (
+    in_context,
     recent_splits,
     split_fully,
     web_words,
-    words_in_context,
 )
 from outspace.tokenization.rules import ENGLISH, WebTokenizer, rule_tokenizer
 from outspace.tokenization.segments import Segments
@@ -102,7 +102,7 @@ CHUNKS = "its Your you a the dog im cannot Lets etc. No. 5 9am Rs w/ 1990's é x
 @given(st.lists(st.sampled_from([*CHUNKS.split(), *' \t    ,;:)?!".(', *PIECES]), max_size=12))
 def test_the_compiled_loop_gives_what_the_plain_one_does(parts):
     for text in ("".join(parts), " ".join(parts)):
-        assert web_words(text) == words_in_context(text)
+        assert web_words(text) == in_context(map(split_fully, text.split()))
         assert all(recent_splits[chunk] == split_fully(chunk) for chunk in text.split())
 
 

@@ -11,3 +11,4 @@ cdef class Decoder:
     cdef Level cascade
 
     cdef const label_t* decode(self, int index) except NULL nogil
+    cdef bint has_doubt(self) noexcept nogil  # whether any site may offer a move from the root

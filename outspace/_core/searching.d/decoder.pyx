@@ -35,6 +35,13 @@ cdef class Decoder:
                 total += loss.total(labels)
         return total
 
+    cdef bint has_doubt(self) noexcept nogil:
+        cdef int site
+        for site in range(self.source.n_sites):
+            if self.space.may_offer(site):
+                return True
+        return False
+
     cdef const label_t* decode(self, int index) except NULL nogil:
         if not 0 <= index < self.source.n_inputs:
             with gil:
@@ -47,6 +54,6 @@ cdef class Decoder:
         if self.cascade is not None:
             self.cascade.restrict_mask()
         self.space.start(NULL)
-        if self.search is not None:
+        if self.search is not None and (self.search.sweep is not None or self.has_doubt()):
             self.search.run()
         return self.space.state.current

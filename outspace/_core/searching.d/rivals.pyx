@@ -27,7 +27,7 @@ cdef class Rivals:
 
     def gaps_from(self, labels):
         """[T, K] on the current input: 0 for the labels given, and infinite where no move leads."""
-        self.space.restart(labels)  # for its checks
+        self.space.source.check_output(labels)
         cdef vector[label_t] output = [NO_LABEL, *labels]
         self.measure(output.data() + 1)
         gaps = np.frombuffer((<char*>self.gaps.data())[:self.gaps.size() * sizeof(float)], "f4")

@@ -28,6 +28,17 @@ cdef class Integers:
             return (<const int32_t*>item)[0]
         return (<const int64_t*>item)[0]
 
+    cdef Py_ssize_t count_below(self, int64_t limit) except -1:
+        """The numbers must be in order."""
+        cdef Py_ssize_t middle, low = 0, high = self.size
+        while low < high:
+            middle = (low + high) // 2
+            if self.at(middle) < limit:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
 
 @cython.final
 cdef class Values:

@@ -13,13 +13,14 @@ def split_chunks(str text not None, splits, frozenset irregular not None, str ma
     """Cut `text` at whitespace, and each chunk where `splits[chunk]` has spaces.
 
     ASCII letters, perhaps before one of `marks`, need no look-up unless they are
-    `irregular`. Returns None if a split holds other whitespace, which stands for a doubt.
+    `irregular`. Returns the words, and whether one holds other whitespace, which marks a doubt.
     """
     cdef list words = []
     cdef Py_UCS4 last = 0, character
     cdef Py_ssize_t start, plain_end, at = 0, length = len(text)
     cdef void* data = PyUnicode_DATA(text)
     cdef int kind = PyUnicode_KIND(text)
+    cdef bint has_doubt = False
     while at < length:
         start = at
         while at < length and is_ascii_letter(PyUnicode_READ(kind, data, at)):
@@ -39,13 +40,14 @@ def split_chunks(str text not None, splits, frozenset irregular not None, str ma
                 if at > start:
                     words.append(last)
                     start = at
-        if at > start and not append_parts(words, splits[PyUnicode_Substring(text, start, at)]):
-            return None
+        if at > start:
+            has_doubt |= append_parts(words, splits[PyUnicode_Substring(text, start, at)])
         at += 1
-    return words
+    return words, has_doubt
 
 
-cdef int append_parts(list words, str split) except -1:
+cdef bint append_parts(list words, str split) except -1:
+    cdef bint has_doubt = False
     cdef Py_UCS4 character
     cdef Py_ssize_t at, start = 0, length = len(split)
     for at in range(length):
@@ -53,11 +55,11 @@ cdef int append_parts(list words, str split) except -1:
         if character == u" ":
             words.append(split[start:at])
             start = at + 1
-        elif character.isspace():
-            return False
+        else:
+            has_doubt |= character.isspace()
     if start < length:
         words.append(split[start:])
-    return True
+    return has_doubt
 
 
 cdef inline bint stands_at(str word, str text, Py_ssize_t start) noexcept:

@@ -1,5 +1,8 @@
 # From chunk tags to spans of words, and from those to spans of a text.
 cimport cython
+from libc.stdint cimport int32_t
+
+import numpy as np
 
 
 @cython.final
@@ -72,3 +75,21 @@ def text_spans(str text not None, starts, ends, firsts, afters):
         rights.append(right)
         texts.append(text[left:right])
     return lefts, rights, texts
+
+
+def span_marks(starts, ends, list chunks not None):
+    """Mark the words that each (start, end, type, ...) touches. In an overlap, the first has them.
+
+    Return a number for each word, and the types: 2n + 1 opens the nth, and 2n + 2 continues it.
+    """
+    cdef Integers start_of = Integers(starts), end_of = Integers(ends)
+    cdef Py_ssize_t at, first, opening
+    cdef dict openings = {}
+    marks = np.zeros(start_of.size, np.int32)
+    cdef int32_t[::1] out = marks
+    for chunk in reversed(chunks):
+        opening = openings.setdefault(chunk[2], 2 * len(openings) + 1)
+        first = end_of.count_below(chunk[0] + 1)
+        for at in range(first, start_of.count_below(chunk[1])):
+            out[at] = opening + (at > first)
+    return marks, list(openings)

@@ -6,7 +6,7 @@ Markup is cut off a chunk first. The Penn rules split the rest, and their words 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from outspace._core.strings import split_chunks
@@ -143,15 +143,13 @@ def web_words(plain: str) -> list[str]:
     >>> web_words("_Lee's_ Madrid-based co-op opens at 9am")
     ['_', 'Lee', "'s", '_', 'Madrid', '-', 'based', 'co-op', 'opens', 'at', '9', 'am']
     """
-    words = split_chunks(plain, recent_splits, _IRREGULAR, CLOSING_MARKS)
-    if words is None or not _NEED_CONTEXT.isdisjoint(words):
-        return words_in_context(plain)
-    return words
+    words, has_doubt = split_chunks(plain, recent_splits, _IRREGULAR, CLOSING_MARKS)
+    return in_context(words) if has_doubt or not _NEED_CONTEXT.isdisjoint(words) else words
 
 
-def words_in_context(plain: str) -> list[str]:
-    """Do the same in plain Python, with the rules that see more than one chunk."""
-    tokens = settle_periods(" ".join(map(recent_splits.__getitem__, plain.split())))
+def in_context(words: Iterable[str]) -> list[str]:
+    """Apply the rules that see more than one chunk."""
+    tokens = settle_periods(" ".join(words))
     if "ts " in tokens or "our " in tokens:
         tokens = _LOST_APOSTROPHE.sub(r"\g<0> ", f" {tokens}")
     if tokens.endswith(" etc."):  # The period also ends the sentence.
