@@ -20,6 +20,7 @@ from sentences import Sentence, from_gold, write
 from spellings import changed, sometimes
 
 import outspace
+from outspace.components.agreement import PAIRS
 from outspace.components.lemmas import EnglishLemmas
 from outspace.components.parser import ParserComponent
 from outspace.components.phrases import EnglishPhrases
@@ -57,6 +58,11 @@ def made_by_rule(silver: Silver) -> list[Sentence]:
         *changed(spellings.with_handles, 1, rng.sample(named, 2_000)),
         *formulas.rewritten([each for each in taught if len(each) <= 35], 600, rng),
     ]
+
+
+def agreeing(sentence: Sentence) -> Sentence:
+    """Hide the treebank's few tags that contradict each other, so that `en` cannot give them."""
+    return [w if (w.xpos, w.upos) in PAIRS else w._replace(upos=None) for w in sentence]
 
 
 def english(taught: Pipeline, corpora: Path) -> Pipeline:
@@ -115,10 +121,11 @@ def main() -> None:
     silver = labelled(labeller, Text.of(plain), cache, None)
     web = list(map(gold.with_conventions, gold.treebank(corpora, cache)))
     mixed = list(map(gold.with_conventions, gold.mixed_text(corpora, cache, MIXED_SENTENCES)))
+    known = [*web, *respelled(web), *mixed, *made_by_rule(silver)]
     taught = outspace.teach(
         labeller,
         plain,
-        gold=write([*web, *respelled(web), *mixed, *made_by_rule(silver)], cache, "student"),
+        gold=write(list(map(agreeing, known)), cache, "student"),
         vectors="spacy:en_core_web_lg",
         task="pipeline",
         dev=corpora / "ud-ewt/en_ewt-ud-dev.conllu",

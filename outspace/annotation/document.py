@@ -140,7 +140,9 @@ class Document:
 
     @columns.setter
     def columns(self, columns: Mapping[str, Labels]) -> None:
-        self._columns = dict(columns)
+        columns = dict(columns)
+        self._columns.clear()  # in place, since a view may be waiting for this very step
+        self._columns.update(columns)
 
     @property
     def heads(self) -> NDArray[np.int32] | None:

@@ -22,7 +22,7 @@ PIECES = st.sampled_from(
 
 def test_one_call_gives_everything():
     doc = outspace.annotate(TEXT)
-    assert doc.tokens[4] == ("mice", 18, 22, "NNS", "NOUN", "mouse", None, None, None)
+    assert doc.tokens[4] == ("mice", 18, 22, "NNS", "NOUN", "mouse", "Number=Plur", 2, "obj")
     assert [
         token.lemma for token in doc.sentences[1].tokens[:6]
     ] == "the dog 's owner do not".split()  # noqa: SIM905
@@ -50,8 +50,10 @@ def test_offsets_are_exact_and_tags_agree(text):
 def test_on_the_treebank_tags_never_contradict_and_lemmas_are_right(corpora):
     lines = (corpora / "ud-ewt/en_ewt-ud-test.conllu").read_text(encoding="utf-8").split("\n")
     text = "\n\n".join(line.partition("= ")[2] for line in lines if line.startswith("# text ="))
-    doc, alone = outspace.annotate(text), outspace.pipeline("en-upos")(text)
-    assert {(token.xpos, token.upos) for token in doc.tokens} <= agreement.PAIRS
+    doc = outspace.pipeline("en-pos", "en-upos").annotate(text)
+    alone = outspace.pipeline("en-upos")(text)
+    for each in (doc, outspace.annotate(text)):
+        assert {(token.xpos, token.upos) for token in each.tokens} <= agreement.PAIRS
     assert any(
         (t.xpos, each.label) not in agreement.PAIRS for t, each in zip(doc, alone, strict=True)
     )

@@ -54,7 +54,8 @@ def test_conllu_follows_the_rules(path):
         assert text == [f"# text = {spelt.strip()}"]
         joined += spelt
     assert joined.split() == TEXT.split() * 2
-    assert "Ada\tAda\tPROPN\tNNP\t_\t_\t_\t_\tChunk=B-NP|NER=B-PERSON|TokenRange=0:3" in blocks[0]
+    row = "1 Ada Ada PROPN NNP Number=Sing 3 nsubj _ Chunk=B-NP|NER=B-PERSON|TokenRange=0:3"
+    assert blocks[0].split("\n")[2].split("\t") == row.split()
 
 
 def test_the_page_holds_the_text_as_text(path):

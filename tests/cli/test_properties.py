@@ -53,7 +53,7 @@ def loaded_once(monkeypatch):
 def test_what_is_written_scores_100_and_trains(text, tmp_path, loaded_once, name, writer):
     command, output = writer.split()
     flags = ["--model", name, "--input", "text"] if command == "tag" else []
-    if name == "en-upos" and command == "annotate":  # Beside en-pos, its tags are made to agree.
+    if name != "en-ner" and command == "annotate":  # Only that one is a part of the default.
         flags = ["--model", name]
     (path := tmp_path / f"out.{output}").write_bytes(
         run(command, text, "--output", output, *flags).encode()

@@ -123,7 +123,7 @@ def written(path, examples):
 @pytest.mark.parametrize(
     ("text", "spans"),
     [
-        ("A Paris-based firm hired him.", [(2, 7, "GPE")]),
+        ("A pro-Paris firm hired him.", [(6, 11, "GPE")]),
         ("He flew to Lima today.", [(11, 13, "GPE")]),
         ("The Bank of Canada shut.", [(0, 18, "ORG"), (12, 18, "GPE")]),
         ("Ada Byron\nAlan Turing\nOslo | Rome", [(0, 21, "PERSON"), (22, 26, "GPE")]),
