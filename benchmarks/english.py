@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import filecmp
+import sys
+import tempfile
 from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
 from importlib.util import find_spec
+from itertools import repeat
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 import baselines
@@ -15,19 +20,23 @@ import report
 import timing
 from loaders import Sentences
 from peers import Nltk, Rustling, Spacy
-from report import RATE, TIMES, Figure
+from report import MEGABYTES, RATE, TIMES, Figure
 from runs import Run
-from speed import calls, peer_pass
+from speed import calls, peer_pass, time_to_start
 from tasks import Split
 
 import outspace
 from outspace import metrics, spans
-from outspace.annotation.document import Labels
+from outspace._core.scoring import kernel_names, use_kernels
+from outspace.annotation.document import Document, Labels
 from outspace.cli.evaluate_pipeline import from_gold_words, from_raw_text
 from outspace.components.lemmas import lemmas_of
 from outspace.formats.treebank import read_treebank
+from outspace.pipelines import annotator_of
 
 _SPACY = {"spaCy small": "en_core_web_sm", "spaCy large": "en_core_web_lg"}
+_WHOLE_SPACY = ("tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer", "ner")
+_EVERYTHING = ("tokens", "sentences", "entities", "noun_phrases")
 _ROUNDS = 3
 _EWT = "ud-ewt/en_ewt-ud-{}.conllu"
 _OTHER_TREEBANKS = ("en_lines", "en_partut", "en_gentle")
@@ -91,7 +100,14 @@ def tags(split: Split) -> list[Figure]:
         figure("WSJ sample, files 160-199", "en-pos", loaders.wsj("test")),
         figure("EWT", "en-upos", loaders.ewt(_part(split), "upos")),
         Figure("`en-chunk`, CoNLL-2000 F1", 100 * chunker.f1(chunks), note=_alone(chunker, chunks)),
+        Figure("The phrases of `en`, CoNLL-2000 F1", _phrases_f1(chunks)),
     ]
+
+
+def _phrases_f1(data: Sentences) -> float:
+    doc = annotator_of(outspace.load("en")).apply(Document.of_tokens(loaders.words(data)))
+    found = doc.by_sentence(doc.columns["chunk"].tolist())
+    return 100 * metrics.chunk_scores(loaders.labels(data), found).overall.f1
 
 
 def trees(split: Split) -> list[Figure]:
@@ -213,10 +229,18 @@ def tagging_speed(split: Split) -> list[Figure]:
     }
     passes["ours"] = _bundled("en-pos", sentences)
     passes["alone"] = _bundled("en-pos", sentences, search="none")
+    passes["floor"] = calls(lambda: _paired, sentences, sum(map(len, sentences)))
     times = timing.interleaved(passes, _ROUNDS)
-    ours, alone = times.pop("ours"), times.pop("alone")
-    search = Figure("Time with search, against none", ours / alone, TIMES)
-    return [*_compared("`en-pos`", ours, times), search]
+    ours, alone, floor = map(times.pop, ("ours", "alone", "floor"))
+    return [
+        *_compared("`en-pos`", ours, times),
+        Figure("Time with search, against none", ours / alone, TIMES),
+        Figure("Time against a call that only builds the tuples", ours / floor, TIMES),
+    ]
+
+
+def _paired(words: list[str]) -> list[tuple[str, str]]:
+    return list(zip(words, repeat("NN")))
 
 
 def _piped(work: Callable[[], Any], n_words: int) -> timing.Pass:
@@ -235,29 +259,75 @@ def entity_speed(split: Split) -> list[Figure]:
     return _compared("`en-ner`", times.pop("ours"), times)
 
 
-def annotation_speed(split: Split) -> list[Figure]:
-    """Every token and span object is made. spaCy gets the first paragraphs, in batches."""
-    paragraphs = loaders.paragraphs(_scaled(500_000, split))
-    few = paragraphs[: len(paragraphs) // 30]
-    nlp = _spacy("en_core_web_sm", "tok2vec", "tagger", "attribute_ruler", "lemmatizer", "ner")
-    read = attrgetter("tokens", "sentences", "entities", "chunks", "noun_phrases")
+def _spacy_pass(paragraphs: list[str], *components: str) -> timing.Pass:
+    """spaCy's small pipeline in batches, which are its fastest way."""
+    work = partial(_spacy("en_core_web_sm", *components).pipe, paragraphs)
+    return _piped(work, len(" ".join(paragraphs).split()))
+
+
+def _annotating(paragraphs: list[str], *fields: str) -> timing.Pass:
+    """A paragraph a call, with these lists made."""
 
     def load() -> Callable[[str], Any]:
-        annotate = outspace.pipeline("en-pos", "en-upos", "en-chunk", "en-ner").annotate
-        return lambda text: list(map(list, read(annotate(text))))
+        annotate, read = outspace.load("en").annotate, attrgetter(*fields)
+        return lambda text: read(annotate(text))
 
-    passes = {
-        "ours": calls(load, paragraphs, len(" ".join(paragraphs).split())),
-        "spaCy small": _piped(partial(nlp.pipe, few), len(" ".join(few).split())),
-    }
-    times = timing.interleaved(passes, _ROUNDS)
-    return _compared("`annotate`", times.pop("ours"), times)
+    return calls(load, paragraphs, len(" ".join(paragraphs).split()))
+
+
+def annotation_speed(split: Split) -> list[Figure]:
+    """spaCy gets the first paragraphs, and only the components that give the same."""
+    paragraphs, figures = loaders.paragraphs(_scaled(500_000, split)), []
+    for title, fields, components in (
+        ("`annotate`, entities", ["entities"], ["ner"]),
+        ("`annotate`, everything", _EVERYTHING, _WHOLE_SPACY),
+    ):
+        passes = {
+            "ours": _annotating(paragraphs, *fields),
+            "spaCy small": _spacy_pass(paragraphs[: len(paragraphs) // 40], *components),
+        }
+        times = timing.interleaved(passes, _ROUNDS)
+        figures += _compared(title, times.pop("ours"), times)
+    return figures
+
+
+def kernels(split: Split) -> list[Figure]:
+    """What this processor's instructions gain over AVX2, or over plain loops."""
+    paragraphs, names = loaders.paragraphs(_scaled(100_000, split)), kernel_names()[1:]
+    timed = _annotating(paragraphs, *_EVERYTHING)
+    passes = {name: lambda name=name: use_kernels(name) or timed() for name in names}
+    times = timing.interleaved(passes, _ROUNDS)  # which ends with the default
+    return [Figure(f"`annotate` with {x}: words a second", 1 / times[x], RATE) for x in names]
+
+
+def command_speed(split: Split) -> list[Figure]:
+    """The whole process, from a file to CoNLL-U, beside spaCy's time in memory alone."""
+    paragraphs, peaks = loaders.paragraphs(_scaled(5_000_000, split)), dict[int, float]()
+    text, command = "\n\n".join(paragraphs), [sys.executable, "-m", "outspace", "annotate"]
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "text.txt")).write_text(text, encoding="utf-8")
+
+        def whole(threads: int) -> float:
+            flags = ["--output", "conllu", "--threads", threads, path]
+            seconds, peaks[threads] = timing.process([*command, *flags], f"{path}.{threads}")
+            return seconds / len(text.split())
+
+        passes = {threads: partial(whole, threads) for threads in (1, 2)}
+        peer = _spacy_pass(paragraphs[: len(paragraphs) // 200], *_WHOLE_SPACY)
+        one, two, theirs = timing.interleaved({**passes, 0: peer}, rounds=1).values()
+        if not filecmp.cmp(f"{path}.1", f"{path}.2", shallow=False):
+            raise AssertionError("a second thread changes the output")
+    return [
+        *_compared("`outspace annotate`", one, {"spaCy small": theirs}),
+        Figure("Speed with two threads, against one", one / two, TIMES),
+        *(Figure(f"Peak memory with --threads {n}", peaks[n], MEGABYTES) for n in peaks),
+        time_to_start("`outspace annotate`", [*command, "--output", "conllu"], split),
+    ]
 
 
 def annotation_threads(split: Split) -> list[Figure]:
     """A paragraph a text. The documents are dropped as they come, or first read whole."""
     paragraphs = loaders.paragraphs(_scaled(500_000, split))
-    read = attrgetter("tokens", "sentences", "entities", "chunks", "noun_phrases")
     few = paragraphs[:1000]
     if list(outspace.annotate_all(few, threads=2)) != list(map(outspace.annotate, few)):
         raise AssertionError("annotate_all differs from annotate")
@@ -270,9 +340,10 @@ def annotation_threads(split: Split) -> list[Figure]:
         one, two = timing.interleaved(passes, _ROUNDS).values()
         return Figure(f"{title}: two threads against one", one / two, TIMES)
 
-    return [gain("`annotate_all`", len), gain("The same, making every token and span", read)]
+    making = gain("The same, making every token and span", attrgetter(*_EVERYTHING))
+    return [gain("`annotate_all`", len), making]
 
 
 if __name__ == "__main__":
     items = [trees, tags, lemmas, entities, tagging_speed, entity_speed, annotation_speed]
-    report.main(__doc__, [*items, annotation_threads], jobs=1)
+    report.main(__doc__, [*items, annotation_threads, kernels, command_speed], jobs=1)

@@ -143,15 +143,19 @@ def threads(split: Split) -> list[Figure]:
 
 
 def startup(split: Split) -> list[Figure]:
+    return [time_to_start("`outspace-tag`", _outspace_tag(), split)]
+
+
+def time_to_start(title: str, command: Sequence[object], split: Split) -> Figure:
     # As pip does on installing; an editable install may have no bytecode.
     compileall.compile_dir(Path(outspace.__file__).parent, quiet=1)
     passes = {
-        "ours": lambda: timing.process(_outspace_tag(), text="Hi\n").seconds,
+        "ours": lambda: timing.process(command, text="Hi\n").seconds,
         "numpy": lambda: timing.process([sys.executable, "-c", "import numpy"]).seconds,
     }
     ours, numpy = interleaved(passes, 1 if split == "quick" else 11).values()
-    name = "`outspace-tag` on one word, time against importing NumPy"
-    return [Figure(name, ours / numpy, TIMES, note=f"{ours:.3f} s against {numpy:.3f} s")]
+    name = f"{title} on one word, time against importing NumPy"
+    return Figure(name, ours / numpy, TIMES, note=f"{ours:.3f} s against {numpy:.3f} s")
 
 
 def memory(split: Split) -> list[Figure]:

@@ -36,11 +36,15 @@ _EPOCHS = range(100, 0, -1)  # what --epochs may be, the best first
 _PAGE = """\
 # The paper's table
 
-Our figures, in per cent, with the published ones in brackets. Those are from Doppa, Fern and
-Tadepalli, "Output Space Search for Structured Prediction" (ICML 2012). Chunk is F1, and the other
-columns are accuracy per site. A cell without a bold figure was not run, and a dash does not apply.
-Italics mark a run with fewer folds, or with a fixed number of epochs in place of early stopping.
-`python benchmarks/table.py` writes this page.
+- **Reproduced:** search beats the recurrent classifier in every column, and LDS beats Flipbit \
+wherever they differ by more than 0.2.
+- **Reproduced:** TBD
+- **Not reproduced:** TBD
+
+Our figures are in bold, in per cent, and the published ones in brackets. Those are from Doppa, Fern
+and Tadepalli, "Output Space Search for Structured Prediction" (ICML 2012). Chunk is F1, and the
+other columns are accuracy per site. A dash does not apply.
+[Some runs are partial](#partial-runs). `python benchmarks/table.py` writes this page.
 
 {table}
 
@@ -49,7 +53,7 @@ Italics mark a run with fewer folds, or with a fixed number of epochs in place o
 | Column | Data |
 | --- | --- |
 | HW-Small, HW-Large | Handwritten words as raw pixels, trained on one fold or on nine. A cell is \
-the mean of all 10 folds, unless it gives a smaller number. **The set has only 55 distinct \
+the mean over the folds. **The set has only 55 distinct \
 words**, all of them in every fold, so a high order gains far more here than on open text. |
 | Stress, Phoneme | NETtalk, 1,000 words each for training and test, through a window of three \
 letters. The split has the paper's sizes, but may not have its words. |
@@ -67,7 +71,7 @@ NLTK's WSJ sample, in place of the full WSJ. |
   cascades. The learner and the greedy search are ours, except in the row of the paper's, which is
   `learner="paper", search="uphill"`. [The method](method.md#where-the-defaults-differ) compares
   them.
-- A beam is 100 wide and makes 200 expansions.
+- A beam is 100 wide and makes 200 expansions. In training it is [cut short](method.md#training).
 - For NETtalk, the best setting also has every letter n-gram within four letters.
 - SEARN is `history="own", search="none"`. SVM-Struct is `method="cascade", levels=(1,)`, a
   max-margin chain. Both are our implementations.
@@ -75,6 +79,12 @@ NLTK's WSJ sample, in place of the full WSJ. |
 - Generation loss remains even if the best output that the search saw is picked, and selection loss
   is the rest of the error. For Chunk, these rows and the row on gold history count the model's own
   labels, which may mark chunk ends, and are not F1.
+
+## Partial runs
+
+These had fewer than 10 folds, or a fixed number of epochs in place of early stopping.
+
+{partial}
 """
 
 _ANYTIME = """
@@ -133,9 +143,8 @@ class Cell(NamedTuple):
     def shown(self, figure: str) -> str:
         if self.column not in self.row.columns:
             return "–"
-        (ours, _, note), published = figure.partition(" "), self.among(self.row.published)
-        parts = ours and f"**{ours}**", published and f"({published})", note and f"*{note}*"
-        return " ".join(filter(None, parts))
+        ours, published = figure.partition(" ")[0], self.among(self.row.published)
+        return " ".join(filter(None, [ours and f"**{ours}**", published and f"({published})"]))
 
 
 def _plan(cells: Iterable[Cell], folds: int) -> list[list[Call]]:
@@ -165,6 +174,16 @@ def _curves(split: Split) -> dict[str, dict[str, list[charts.Point]]]:
     return panels
 
 
+def _partial_runs(figures: dict[str, str]) -> str:
+    """List the rows of each column that took the same shortcuts."""
+    rows = defaultdict(list)
+    for column, (name, row) in product(COLUMNS, ROWS.items()):
+        if shortcuts := figures.get(f"{name}, {column}", "").partition(" ")[2]:
+            rows[column, shortcuts].append(row.title)
+    lines = ([*key, "; ".join(titles)] for key, titles in rows.items())
+    return report.markdown(["Column", "Had", "Rows"], lines)
+
+
 def _page(figures: dict[str, str], split: Split) -> str:
     rows = (
         [row.title, *(Cell(row, c, split).shown(figures.get(f"{name}, {c}", "")) for c in COLUMNS)]
@@ -175,6 +194,7 @@ def _page(figures: dict[str, str], split: Split) -> str:
     page = _PAGE.format(
         table=report.markdown(["", *COLUMNS], rows),
         settings=report.markdown(["Column", *kinds], options),
+        partial=_partial_runs(figures),
     )
     return page + (_ANYTIME.format(hardware=figures[_HARDWARE]) if _HARDWARE in figures else "")
 

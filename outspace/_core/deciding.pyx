@@ -1,4 +1,4 @@
-"""A user's own problem as an Input, a Space and Scorers. These call Python, so they hold the GIL."""
+"""A user's own problem as an Input, a Space and Scorers. They call Python, and hold the GIL."""
 include "deciding.d/weights.pyx"
 include "deciding.d/prefixes.pyx"
 include "deciding.d/inputs.pyx"

@@ -255,6 +255,6 @@ class ImitationRanker(Ranker):
     def __init__(
         self,
         oracle: Beam,
-        *ranker: Unpack[tuple[Linear, Scorer, Scorer, float, Search, Search]],
+        *ranker: Unpack[tuple[Linear | None, Scorer, Scorer, float, Search, Search]],
         is_thorough: bool = False,
     ) -> None: ...

@@ -31,7 +31,7 @@ class ConlluLines:
 class NameFilter:
     def __new__(cls, names: list[str], fold: Callable[[str], str]) -> NameFilter: ...
     def candidates(
-        self, text: str, starts: NDArray[np.int64], ends: NDArray[np.int64]
+        self, text: str, word_starts: NDArray[np.int64], word_ends: NDArray[np.int64]
     ) -> list[tuple[int, int]]: ...
 
 @final

@@ -20,14 +20,16 @@ def test_the_table_shares_models_resumes_and_keeps_the_peers(corpora, tmp_path):
         done = subprocess.run(command, env=environment, capture_output=True, check=False)
         assert done.returncode == 0, done.stderr.decode()
         page = (tmp_path / "outspace/quick/table.md").read_text(encoding="utf-8")
-        return dict(re.findall(r"^\| (.+?) \| .*?(\*\*\d.*?) \|", page, re.MULTILINE))
+        cells = re.findall(r"^\| (.+?) \| .*?(\*\*\d.*?) \|", page, re.MULTILINE)
+        return dict(cells + re.findall(r"^\| Stress \| (\d.*?) \| (.*) \|$", page, re.MULTILINE))
 
     def models():
         return {path: path.stat().st_mtime_ns for path in tmp_path.glob("outspace/*.bin")}
 
     first = table("--rows recurrent lds crfsuite --epochs 1")
-    assert re.fullmatch(r"\*\*\d+\.\d\d\*\* \(79.12\) \*1 epoch\*", first["LDS, greedy"])
-    assert first["CRFsuite, same features"].endswith("*1 iteration*")
+    assert re.fullmatch(r"\*\*\d+\.\d\d\*\* \(79.12\)", first["LDS, greedy"])
+    assert first.pop("1 epoch") == "Recurrent classifier; LDS, greedy"
+    assert first["1 iteration"] == "CRFsuite, same features"
     trained = models()
     assert len(trained) == 1
 
@@ -47,8 +49,11 @@ def test_one_cell_in_a_fresh_clone_leaves_the_rest_of_the_page(corpora, tmp_path
     environment = {**os.environ, "OUTSPACE_BENCH_CACHE": str(tmp_path / "cache")}
     subprocess.run(command, env=environment, capture_output=True, check=True)
     before, after = (
-        (root / "docs/table.md").read_text("utf-8").split("|")
+        (root / "docs/table.md").read_text("utf-8").split("## Partial runs")
         for root in (TABLE.parents[1], tmp_path)
     )
-    (changed,) = (new for old, new in zip(before, after, strict=True) if new != old)
-    assert changed.endswith("(72.82) *1 epoch* ")
+    cells = zip(before[0].split("|"), after[0].split("|"), strict=True)
+    (changed,) = (new for old, new in cells if new != old)
+    assert (
+        changed.endswith("(72.82) ") and "| Stress | 1 epoch | Recurrent classifier |" in after[1]
+    )

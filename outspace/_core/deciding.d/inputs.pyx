@@ -50,7 +50,7 @@ cdef class ProblemInput(Input):
         return self.n_kept + (0 if self.trie is None else self.trie.n_bytes())
 
     def observe(self, Scales scales not None, Scales of_outputs not None):
-        """Show `scales` the features of each choice on the way to gold, and the other gold's own."""
+        """Show the two the features of each choice on the way to gold, and gold's own."""
         self.check_gold()
         cdef int prefix = self.walk(self.gold)
         cdef Run run = self.trie.output_features(prefix, self.gold, self.route.size())
