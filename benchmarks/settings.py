@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from outspace.features.presets import PRESETS
+
 Settings = dict[str, Any]
 
 # The table's columns, in the paper's setting.
@@ -16,12 +18,27 @@ PAPER: dict[str, Settings] = {
     "Scene": {"order": 2, "classifier_order": 1},
 }
 
-# The row of the best setting. Chunk, POS and Scene keep the defaults.
+# Beyond the preset for chunks. Column 1 is the part of speech.
+_MORE_TEMPLATES = """
+cost: norm[-2] + norm[-1]; cost: norm[1] + norm[2]; cost: norm[-1] + norm[1]
+cost: norm[-1] + word[-1,1]; cost: norm[1] + word[1,1]; cost: norm[-1] + word[0,1]
+cost: word[0,1] + norm[1]; cost: word[-1,1] + word[1,1]; cost: word[-1,1] + norm[0] + word[1,1]
+cost: word[3,1]; cost: word[-3,1]; cost: word[1,1] + word[2,1] + word[3,1]
+cost: norm[0] + word[1,1] + word[2,1]; cost: word[-2,1] + word[-1,1] + norm[0]
+cost: suffix4[0]; cost: suffix1[0]; cost: prefix3[0]; cost: suffix3[-1]; cost: suffix3[1]
+cost: shape[-1]; cost: shape[1]; cost: suffix2[0] + word[0,1]
+edge: norm[-1]; edge: word[-1,1] + word[0,1]; edge: word[0,1] + word[1,1]
+edge: norm[1]; edge: word[1,1]; edge: suffix3[0]
+"""
+_CHUNK_TEMPLATES = [*PRESETS["chunk"], *_MORE_TEMPLATES.strip().replace("; ", "\n").splitlines()]
+
+# The row of the best setting. POS and Scene keep the defaults.
 BEST: dict[str, Settings] = {
     "HW-Small": {"order": 3, "classifier_order": 3},
     "HW-Large": {"order": 3, "classifier_order": 3},
     "Stress": {"margin": 150, "dropout": 0},
     "Phoneme": {"order": 1, "classifier_order": 1, "margin": 150},
+    "Chunk": {"features": _CHUNK_TEMPLATES, "dropout": 0.35},
 }
 
 # Cascades, on top of the defaults.
@@ -49,5 +66,6 @@ def quick(options: Settings) -> Settings:
 
 
 def spelled(options: Settings) -> str:
-    text = ", ".join(f"{name}={value!r}" for name, value in options.items())
+    shown = {k: f"[{len(v)} templates]" if k == "features" else repr(v) for k, v in options.items()}
+    text = ", ".join(f"{name}={value}" for name, value in shown.items())
     return f"`{text}`" if text else "default options"
