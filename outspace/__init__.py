@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from outspace.tagger import Tagger
     from outspace.tokenization.english.words import tokenize
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = [
     "Chunker",
     "Document",

@@ -34,7 +34,7 @@ from outspace.storage import archive, opening
 from outspace.storage.contents import Contents
 from outspace.tokenization.rules import WebTokenizer
 
-TEXT_WORDS, ROWS, EPOCHS = 2_500_000, 200_000, 7
+TEXT_WORDS, ROWS, EPOCHS = 2_500_000, 200_000, 8
 MIXED_SENTENCES = 6_000  # of which spaCy's model labels the entities, at some 400 words a second
 _AGREEMENT = 4.0  # nats
 

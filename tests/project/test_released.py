@@ -12,6 +12,7 @@ RELEASES = sorted(path.name for path in freeze.FOLDER.glob("[0-9]*"))
 WORDS = outspace.tokenize(freeze.TEXT)
 every_release = pytest.mark.parametrize("release", RELEASES)
 since_documents = pytest.mark.parametrize("release", RELEASES[1:])
+since_trees = pytest.mark.parametrize("release", RELEASES[2:])
 
 
 def unpickled(release, name):
@@ -84,3 +85,18 @@ def test_pickled_records_and_segments_open(release):
     assert (last.words[2], last.offsets()[2]) == ("'s", (7, 9))
     words, starts, ends, sentence_starts = unpickled(release, "segments")
     assert (words[4], starts[4], ends[4], list(sentence_starts)) == ("mice", 18, 22, [0, 8, 14])
+
+
+@since_trees
+def test_a_pickled_treebank_pipeline_annotates_as_it_did(release):
+    pipeline, text, document, record = unpickled(release, "treebank")
+    assert pipeline.annotate(text) == document == outspace.Document.from_dict(record)
+    assert all(token.deprel and token.lemma for token in document)
+
+
+@since_trees
+def test_a_pickled_parser_and_a_problems_model_answer_as_they_did(release):
+    parser, words, trees = unpickled(release, "parser")
+    assert parser.nbest(words, 3) == trees
+    model, inputs, outputs = unpickled(release, "problem")
+    assert model.predict(inputs) == outputs

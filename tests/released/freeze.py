@@ -6,8 +6,11 @@ What it has written is never written again.
 
 import importlib
 import pickle
+import re
 from pathlib import Path
 
+import parsers
+import toy_problem
 from saved import write as saved
 
 import outspace
@@ -54,6 +57,20 @@ def objects():
         "values": [outspace.Span(0, 1, "X"), Doubt(0, ["a"], 0.5), Suspect(0, 1, "A", "B", 0.5)],
         "error": outspace.FormatError("why", "a.conll", 3),
         "corpus": outspace.read("cases/crlf.conll"),
+        **with_answers(),
+    }
+
+
+def with_answers():
+    """Models that hold their files, each with an input and what it gave."""
+    pipeline, parser, problem = parsers.pipeline(), parsers.parser(), toy_problem.trained()
+    text = " ".join(re.findall("# text = (.*)", parsers.conllu(8, seed=1)))
+    doc, strings = pipeline.annotate(text), toy_problem.examples(20, seed=1)[0]
+    words = [token.text for token in doc.sentences[0].tokens]
+    return {
+        "treebank": (pipeline, text, doc, doc.to_dict()),
+        "parser": (parser, words, parser.nbest(words, 3)),
+        "problem": (problem, strings, problem.predict(strings)),
     }
 
 
