@@ -31,13 +31,15 @@ def search_errors(split: Split) -> list[Figure]:
     """What the search misses shows in the best output of the same cost, by a very wide sweep."""
     figures = []
     for task, fold in (("HW-Small", 0), ("HW-Large", 3)):
-        usual, unswept, cascade = (
-            Run(task, split, options, fold) for options in ({}, {"sweep": 0}, CASCADE_2)
+        usual, unswept, apart, cascade = (
+            Run(task, split, options, fold)
+            for options in ({}, {"sweep": 0}, {"method": "hc"}, CASCADE_2)
         )
         searches = {
             "cascade of order 2": (cascade, {}),
             "default options": (usual, {}),
             "its cost, with a sweep of 256": (usual, {"sweep": 256}),
+            "HC-Search": (apart, {}),
             "trained without a sweep": (unswept, {}),
             "that cost, with a sweep of 256": (unswept, {"sweep": 256}),
         }
