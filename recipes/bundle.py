@@ -10,8 +10,8 @@ from typing import Any
 import calibration
 import formulas
 import gold
-import heads
 import layouts
+import others
 import spellings
 import teacher
 import terms
@@ -26,6 +26,7 @@ from outspace.components.parser import ParserComponent
 from outspace.components.phrases import EnglishPhrases
 from outspace.distillation.parser import Silver
 from outspace.distillation.pipeline import labelled, sentences_of
+from outspace.distillation.teachers.choice import vector_source
 from outspace.frontends.base import front_end_around, predictor_of
 from outspace.network.text import Text
 from outspace.parser import parser_around
@@ -35,6 +36,8 @@ from outspace.storage.contents import Contents
 from outspace.tokenization.rules import WebTokenizer
 
 TEXT_WORDS, ROWS, EPOCHS = 2_500_000, 200_000, 8
+TAGGERS_TEXT_WORDS = 4_000_000  # A smaller network needs more, and learns it sooner.
+VECTORS = "spacy:en_core_web_lg"
 MIXED_SENTENCES = 6_000  # of which spaCy's model labels the entities, at some 400 words a second
 _AGREEMENT = 4.0  # nats
 
@@ -76,10 +79,11 @@ def english(taught: Pipeline, corpora: Path) -> Pipeline:
     return Pipeline(models, WebTokenizer(), terms.ENGLISH)
 
 
-def tagger(en: Pipeline, silver: Silver, web: list[Sentence], column: str) -> Any:
-    sentences = web + respelled(web) + changed(spellings.with_nicknames, 0.3, web)
+def tagger(silver: Silver, web: list[Sentence], column: str) -> Any:
+    varied = [new for old, new in zip(web, respelled(web), strict=True) if new != old]
+    sentences = web + varied + changed(spellings.with_nicknames, 0.3, web)
     pairs = [[(word.text, getattr(word, column)) for word in each] for each in sentences]
-    return front_end_around(heads.tagger(_trunk_of(en), silver, column, pairs))
+    return front_end_around(others.tagger(silver, column, pairs, vector_source(VECTORS, "utf-8")))
 
 
 def chunker(en: Pipeline, corpora: Path) -> Any:
@@ -88,7 +92,7 @@ def chunker(en: Pipeline, corpora: Path) -> Any:
     again = sometimes(spellings.quotes_modern, 0.7, sometimes(spellings.hyphens_split, 0.7, news))
     again = sometimes(spellings.with_emoji, 0.04, again)
     pairs = ([[(w.text, w.entity) for w in each] for each in x] for x in (news + again, held_out))
-    return front_end_around(heads.chunker(_trunk_of(en), *pairs))
+    return front_end_around(others.chunker(en.models[0].predictor.model.network.trunk, *pairs))
 
 
 def save_head(name: str, model: Any, credit: str, folder: Path) -> None:
@@ -103,10 +107,6 @@ def save_english(en: Pipeline, folder: Path) -> None:
     en.save(folder / opening.file_name("en"))
     save_head("en-parse", parser_around(Contents(None, en.models[:1])), terms.ENGLISH, folder)
     save_head("en-ner", en.models[-1], terms.ENGLISH, folder)
-
-
-def _trunk_of(en: Pipeline) -> Any:
-    return en.models[0].predictor.model.network.trunk
 
 
 def main() -> None:
@@ -126,7 +126,7 @@ def main() -> None:
         labeller,
         plain,
         gold=write(list(map(agreeing, known)), cache, "student"),
-        vectors="spacy:en_core_web_lg",
+        vectors=VECTORS,
         task="pipeline",
         dev=corpora / "ud-ewt/en_ewt-ud-dev.conllu",
         cache=cache,
@@ -136,9 +136,11 @@ def main() -> None:
         tokenizer=WebTokenizer(),
     )
     save_english(en := english(taught, corpora), out)
-    save_head("en-pos", tagger(en, silver, web, "xpos"), terms.ENGLISH, out)
-    save_head("en-upos", tagger(en, silver, web, "upos"), terms.ENGLISH, out)
     save_head("en-chunk", chunker(en, corpora), terms.CHUNKS, out)
+    longer = Text.of(text.first(TAGGERS_TEXT_WORDS, text.sentences(corpora)))
+    silver = labelled(labeller, longer, cache, None)
+    for name, column in {"en-pos": "xpos", "en-upos": "upos"}.items():
+        tagger(silver, web, column).save(out / opening.file_name(name), credit=terms.ENGLISH)
 
 
 if __name__ == "__main__":

@@ -176,5 +176,5 @@ def _schedule(
         rate=0.003,
         row_rate=0.02,
         label_rate=0.003,
-        dropout=dropout or (0.0 if n_words > 5e6 else 0.1),
+        dropout=dropout or (0.0 if n_words > 4e6 else 0.1),
     )

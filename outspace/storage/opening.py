@@ -15,13 +15,13 @@ from outspace.storage import contents
 from outspace.storage.contents import Saved
 from outspace.support.paths import expanded
 
-# The others are heads, whose files borrow the word rows, or the whole trunk, from the first.
-BUNDLED = ("en", "en-parse", "en-ner", "en-pos", "en-upos", "en-chunk")
+_HEADS = ("en-parse", "en-ner", "en-chunk")  # Their files borrow arrays from that of en.
+BUNDLED = ("en", *_HEADS, "en-pos", "en-upos")
 FOLDER = pathlib.Path(__file__).parent.parent / "models"
 
 
 def file_name(bundled: str) -> str:
-    return f"{bundled}.bin" if bundled == "en" else f"{bundled}.head"
+    return f"{bundled}.head" if bundled in _HEADS else f"{bundled}.bin"
 
 
 def open_predictor(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Predictor:
@@ -33,7 +33,7 @@ def open_predictor(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Pre
 
 def open_model(model: Path | IO[bytes], functions: Mapping[str, Any]) -> Saved:
     if isinstance(model, str | os.PathLike):
-        with _open(model) as file, _open("en") if model in BUNDLED[1:] else nullcontext() as lender:
+        with _open(model) as file, _open("en") if model in _HEADS else nullcontext() as lender:
             return _parse(file, functions, os.fspath(model), lender)
     if not hasattr(model, "read"):
         raise TypeError(f"expected a model's name, path or binary file, not {type(model).__name__}")

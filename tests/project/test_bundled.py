@@ -26,12 +26,10 @@ def test_a_model_gives_its_credit(name):
 
 
 def test_a_head_that_is_saved_holds_what_it_borrowed(tmp_path):
-    (model := outspace.load("en-pos")).save(tmp_path / "whole.bin")
-    assert outspace.load(tmp_path / "whole.bin").tag(["Dogs", "bark"]) == model.tag(
-        ["Dogs", "bark"]
-    )
+    (model := outspace.load("en-chunk")).save(path := tmp_path / "whole.bin")
+    assert outspace.load(path).tag(["Dogs", "bark"]) == model.tag(["Dogs", "bark"])
     with pytest.raises(outspace.ModelError):
-        outspace.load(MODELS / "en-pos.head")
+        outspace.load(MODELS / "en-chunk.head")
 
 
 def test_the_parts_of_en_share_its_trunk_and_its_answers():

@@ -1,4 +1,4 @@
-"""Taggers and chunkers with layers of their own on the word rows of `en`, which they share."""
+"""The models beside `en`: two taggers of their own, and a chunker on its word rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,20 +12,22 @@ from outspace.distillation import student
 from outspace.distillation.parser import Silver
 from outspace.distillation.teachers.soft_labels import TOP
 from outspace.distillation.teachers.targets import targets_of
+from outspace.network import vocabulary
 from outspace.network.affine import NO_DROPOUT, SIGNED, Dropout, Gradients
 from outspace.network.floats import Batch, FloatNetwork
 from outspace.network.head import LabelLayer, SureWords
 from outspace.network.layers import Network, Trunk
 from outspace.network.text import Targets, Text
-from outspace.network.trunk import Parameters, WindowLayer
+from outspace.network.trunk import Parameters
 from outspace.network.trunk_pass import Words
+from outspace.network.vocabulary import VectorSource
 from outspace.options import Options
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.tasks import CHUNKING, TAGGING
 from outspace.training.data import Labelled
 
 Pairs = Sequence[Sequence[tuple[str, Any]]]  # sentences of words with their labels
-_SHALLOW_UNITS = 64
+_TAGGER_WORDS, _TAGGER_UNITS = 77_000, 64
 _TAGGER_OPTIONS = {"xpos": {"order": 0, "gate": 0.5}, "upos": {"order": 0}}  # chosen for speed
 _CHUNKER_OPTIONS, _CHUNKER_EPOCHS = {"order": 1, "gate": 0.75}, 6
 
@@ -45,8 +47,11 @@ class OnFixedRows(FloatNetwork):
         return Network(finished, head.quantize(hidden, word, sure))
 
 
-def tagger(trunk: Trunk, silver: Silver, column: str, gold: Pairs) -> Predictor:
-    """Teach a window of five words, without the scans, which would take most of the time."""
+def tagger(silver: Silver, column: str, gold: Pairs, vectors: VectorSource) -> Predictor:
+    """Teach a window of five words, without the scans, which would take most of the time.
+
+    On the rows of `en`, which serve all its tasks, such a window is 0.2 points less accurate.
+    """
     options, taught = Options(**_TAGGER_OPTIONS[column]), silver.columns[column]
     words, labels = _apart(gold)
     coding = TAGGING.fit_coding(options, [*labels, taught.names])
@@ -59,7 +64,8 @@ def tagger(trunk: Trunk, silver: Silver, column: str, gold: Pairs) -> Predictor:
     edges = pairwise([0, *text.lengths[split.cost].cumsum().tolist()])
     for_cost = 2 * (text.sentences(split.cost), [best[first:end] for first, end in edges])
     data = student.TrainingData(text, targets, split, Labelled(*for_cost))
-    new = partial(_shallow, trunk, len(coding.names))
+    chosen = vocabulary.choose(text, _TAGGER_WORDS, vectors)
+    new = partial(student.untrained, TAGGING, chosen, len(coding.names), _TAGGER_UNITS, 0)
     return student.train(TAGGING, options, coding, new, data, epochs=None)
 
 
@@ -71,19 +77,11 @@ def chunker(trunk: Trunk, gold: Pairs, held_out: Pairs) -> Predictor:
     split = student.Split(network=numbers, cost=numbers, report=nothing, gold=nothing)
     targets = Targets.certain(coding.encode(labels))
     data = student.TrainingData(Text.of(words), targets, split, Labelled(*2 * _apart(held_out)))
-    new = partial(_deep, trunk, len(coding.names))
+    new = partial(_under_new_labels, trunk, len(coding.names))
     return student.train(CHUNKING, options, coding, new, data, _CHUNKER_EPOCHS)
 
 
-def _shallow(trunk: Trunk, n_labels: int) -> OnFixedRows:
-    start, rng, offsets = Parameters.of_trunk(trunk), np.random.default_rng(0), (-2, -1, 0, 1, 2)
-    start.dense = {name: x for name, x in start.dense.items() if not name.startswith("scan")}
-    start.dense |= WindowLayer.new(_SHALLOW_UNITS, rng)
-    start.dense |= LabelLayer.new(_SHALLOW_UNITS, offsets, n_labels, rng)
-    return OnFixedRows(**vars(start), offsets=offsets)
-
-
-def _deep(trunk: Trunk, n_labels: int) -> OnFixedRows:
+def _under_new_labels(trunk: Trunk, n_labels: int) -> OnFixedRows:
     start, rng, offsets = Parameters.of_trunk(trunk), np.random.default_rng(0), (-1, 0, 1)
     start.dense |= LabelLayer.new(start.n_hidden, offsets, n_labels, rng)
     return OnFixedRows(**vars(start), offsets=offsets)
