@@ -3,11 +3,13 @@
 import argparse
 import io
 import random
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import calibration
+import chunks
 import formulas
 import gold
 import layouts
@@ -16,7 +18,7 @@ import spellings
 import teacher
 import terms
 import text
-from sentences import Sentence, from_gold, write
+from sentences import Sentence, from_gold, words_of, write
 from spellings import changed, sometimes
 
 import outspace
@@ -36,7 +38,7 @@ from outspace.storage.contents import Contents
 from outspace.tokenization.rules import WebTokenizer
 
 TEXT_WORDS, ROWS, EPOCHS = 2_500_000, 200_000, 8
-TAGGERS_TEXT_WORDS = 4_000_000  # A smaller network needs more, and learns it sooner.
+TAGGERS_TEXT_WORDS, CHUNKER_TEXT_WORDS = 4_000_000, 1_500_000
 VECTORS = "spacy:en_core_web_lg"
 MIXED_SENTENCES = 6_000  # of which spaCy's model labels the entities, at some 400 words a second
 _AGREEMENT = 4.0  # nats
@@ -83,16 +85,23 @@ def tagger(silver: Silver, web: list[Sentence], column: str) -> Any:
     varied = [new for old, new in zip(web, respelled(web), strict=True) if new != old]
     sentences = web + varied + changed(spellings.with_nicknames, 0.3, web)
     pairs = [[(word.text, getattr(word, column)) for word in each] for each in sentences]
-    return front_end_around(others.tagger(silver, column, pairs, vector_source(VECTORS, "utf-8")))
+    options, vectors = others.TAGGER_OPTIONS[column], vector_source(VECTORS, "utf-8")
+    return others.tagger(options, silver.text, silver.columns[column], pairs, vectors)
 
 
-def chunker(en: Pipeline, corpora: Path) -> Any:
-    news = gold.chunks(corpora)
-    news, held_out = news[: -len(news) // 20], news[-len(news) // 20 :]
-    again = sometimes(spellings.quotes_modern, 0.7, sometimes(spellings.hyphens_split, 0.7, news))
-    again = sometimes(spellings.with_emoji, 0.04, again)
-    pairs = ([[(w.text, w.entity) for w in each] for each in x] for x in (news + again, held_out))
-    return front_end_around(others.chunker(en.models[0].predictor.model.network.trunk, *pairs))
+def newswire(corpora: Path) -> list[Sentence]:
+    """Return CoNLL-2000 train, about half of it in the spellings that users will bring."""
+    news = sometimes(spellings.hyphens_split, 0.5, gold.chunks(corpora))
+    return sometimes(spellings.with_emoji, 0.04, sometimes(spellings.quotes_modern, 0.5, news))
+
+
+def chunker(en: Pipeline, label: Callable[[Iterable[list[str]]], Silver], corpora: Path) -> Any:
+    mixed = newswire(corpora)
+    converter = chunks.converter(label(map(words_of, mixed)), mixed)
+    silver = label(text.first(CHUNKER_TEXT_WORDS, text.sentences(corpora)))
+    pairs = [[(w.text, w.entity) for w in each] for each in gold.chunks(corpora) + mixed]
+    trunk = en.models[0].predictor.model.network.trunk
+    return others.chunker(trunk, silver.text, chunks.converted(converter, silver), pairs)
 
 
 def save_head(name: str, model: Any, credit: str, folder: Path) -> None:
@@ -117,8 +126,11 @@ def main() -> None:
     corpora, cache, out = vars(parser.parse_args()).values()
 
     labeller = teacher.Corrected(str(teacher.make(corpora, cache)), quantize=True)
-    plain = list(text.first(TEXT_WORDS, text.sentences(corpora)))
-    silver = labelled(labeller, Text.of(plain), cache, None)
+
+    def label(sentences: Iterable[list[str]]) -> Silver:
+        return labelled(labeller, Text.of(sentences), cache, None)
+
+    silver = label(plain := list(text.first(TEXT_WORDS, text.sentences(corpora))))
     web = list(map(gold.with_conventions, gold.treebank(corpora, cache)))
     mixed = list(map(gold.with_conventions, gold.mixed_text(corpora, cache, MIXED_SENTENCES)))
     known = [*web, *respelled(web), *mixed, *made_by_rule(silver)]
@@ -136,9 +148,8 @@ def main() -> None:
         tokenizer=WebTokenizer(),
     )
     save_english(en := english(taught, corpora), out)
-    save_head("en-chunk", chunker(en, corpora), terms.CHUNKS, out)
-    longer = Text.of(text.first(TAGGERS_TEXT_WORDS, text.sentences(corpora)))
-    silver = labelled(labeller, longer, cache, None)
+    save_head("en-chunk", chunker(en, label, corpora), terms.CHUNKS, out)
+    silver = label(text.first(TAGGERS_TEXT_WORDS, text.sentences(corpora)))
     for name, column in {"en-pos": "xpos", "en-upos": "upos"}.items():
         tagger(silver, web, column).save(out / opening.file_name(name), credit=terms.ENGLISH)
 

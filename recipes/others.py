@@ -1,17 +1,16 @@
 """The models beside `en`: two taggers of their own, and a chunker on its word rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
 from outspace.distillation import student
-from outspace.distillation.parser import Silver
-from outspace.distillation.teachers.soft_labels import TOP
+from outspace.distillation.teachers.soft_labels import TOP, SoftLabels
 from outspace.distillation.teachers.targets import targets_of
+from outspace.frontends.base import front_end_around
 from outspace.network import vocabulary
 from outspace.network.affine import NO_DROPOUT, SIGNED, Dropout, Gradients
 from outspace.network.floats import Batch, FloatNetwork
@@ -23,13 +22,13 @@ from outspace.network.trunk_pass import Words
 from outspace.network.vocabulary import VectorSource
 from outspace.options import Options
 from outspace.prediction.predictor import Predictor
-from outspace.prediction.tasks import CHUNKING, TAGGING
+from outspace.prediction.tasks import CHUNKING, TAGGING, TaskSpec
 from outspace.training.data import Labelled
 
 Pairs = Sequence[Sequence[tuple[str, Any]]]  # sentences of words with their labels
 _TAGGER_WORDS, _TAGGER_UNITS = 77_000, 64
-_TAGGER_OPTIONS = {"xpos": {"order": 0, "gate": 0.5}, "upos": {"order": 0}}  # chosen for speed
-_CHUNKER_OPTIONS, _CHUNKER_EPOCHS = {"order": 1, "gate": 0.75}, 6
+TAGGER_OPTIONS = {"xpos": Options(order=0, gate=0.5), "upos": Options(order=0)}  # for speed
+_CHUNKER_OPTIONS, _CHUNKER_EPOCHS = Options(order=1, gate=0.75), 3
 
 
 @dataclass
@@ -47,45 +46,62 @@ class OnFixedRows(FloatNetwork):
         return Network(finished, head.quantize(hidden, word, sure))
 
 
-def tagger(silver: Silver, column: str, gold: Pairs, vectors: VectorSource) -> Predictor:
+def tagger(
+    options: Options, plain: Text, taught: SoftLabels, gold: Pairs, vectors: VectorSource
+) -> Any:
     """Teach a window of five words, without the scans, which would take most of the time.
 
     On the rows of `en`, which serve all its tasks, such a window is 0.2 points less accurate.
     """
-    options, taught = Options(**_TAGGER_OPTIONS[column]), silver.columns[column]
-    words, labels = _apart(gold)
-    coding = TAGGING.fit_coding(options, [*labels, taught.names])
-    n_taught = len(silver.text.lengths)
-    text = Text.of(chain(silver.text.sentences(range(n_taught)), words))
-    targets = targets_of(taught, silver.text.lengths, coding)
-    targets = Targets.joined([targets, Targets.certain(coding.encode(labels), TOP)])
-    split = student.split_text(text, n_taught, cross_validated=False)
+
+    def new(text: Text, n_labels: int) -> FloatNetwork:
+        chosen = vocabulary.choose(text, _TAGGER_WORDS, vectors)
+        return student.untrained(TAGGING, chosen, n_labels, _TAGGER_UNITS, options.seed)
+
+    return _taught(TAGGING, options, new, plain, taught, gold)
+
+
+def chunker(trunk: Trunk, plain: Text, taught: SoftLabels, gold: Pairs) -> Any:
+    """Train a copy of the trunk's layers further."""
+
+    def new(text: Text, n_labels: int) -> FloatNetwork:
+        start, rng, offsets = Parameters.of_trunk(trunk), np.random.default_rng(0), (-1, 0, 1)
+        start.dense |= LabelLayer.new(start.n_hidden, offsets, n_labels, rng)
+        return OnFixedRows(**vars(start), offsets=offsets)
+
+    return _taught(CHUNKING, _CHUNKER_OPTIONS, new, plain, taught, gold, _CHUNKER_EPOCHS)
+
+
+def _taught(
+    spec: TaskSpec,
+    options: Options,
+    new: Callable[[Text, int], FloatNetwork],
+    plain: Text,
+    taught: SoftLabels,
+    gold: Pairs,
+    epochs: int | None = None,
+) -> Any:
+    """Do as `outspace.teach` does once the `plain` text has its labels."""
+    words, labels = [[w for w, _ in x] for x in gold], [[y for _, y in x] for x in gold]
+    coding = spec.fit_coding(options, [taught.names], spec.fit_coding(options, labels))
+    text = Text.of(chain(plain.sentences(range(len(plain.lengths))), words))
+    targets = [
+        targets_of(taught, plain.lengths, coding),
+        Targets.certain(coding.encode(labels), TOP),
+    ]
+    split = student.split_text(text, len(plain.lengths), cross_validated=False)
     best = taught.take(text.sites(split.cost)).best()
     edges = pairwise([0, *text.lengths[split.cost].cumsum().tolist()])
     for_cost = 2 * (text.sentences(split.cost), [best[first:end] for first, end in edges])
-    data = student.TrainingData(text, targets, split, Labelled(*for_cost))
-    chosen = vocabulary.choose(text, _TAGGER_WORDS, vectors)
-    new = partial(student.untrained, TAGGING, chosen, len(coding.names), _TAGGER_UNITS, 0)
-    return student.train(TAGGING, options, coding, new, data, epochs=None)
+    data = student.TrainingData(text, Targets.joined(targets), split, Labelled(*for_cost))
+    trained = student.train(
+        spec, options, coding, lambda: new(text, len(coding.names)), data, epochs
+    )
+    return front_end_around(with_own_gate(trained))
 
 
-def chunker(trunk: Trunk, gold: Pairs, held_out: Pairs) -> Predictor:
-    """Train a copy of the trunk's layers further. The search learns on the `held_out` sentences."""
-    options, (words, labels) = Options(**_CHUNKER_OPTIONS), _apart(gold)
-    coding = CHUNKING.fit_coding(options, labels)
-    numbers, nothing = np.arange(len(words)), np.arange(0)
-    split = student.Split(network=numbers, cost=numbers, report=nothing, gold=nothing)
-    targets = Targets.certain(coding.encode(labels))
-    data = student.TrainingData(Text.of(words), targets, split, Labelled(*2 * _apart(held_out)))
-    new = partial(_under_new_labels, trunk, len(coding.names))
-    return student.train(CHUNKING, options, coding, new, data, _CHUNKER_EPOCHS)
-
-
-def _under_new_labels(trunk: Trunk, n_labels: int) -> OnFixedRows:
-    start, rng, offsets = Parameters.of_trunk(trunk), np.random.default_rng(0), (-1, 0, 1)
-    start.dense |= LabelLayer.new(start.n_hidden, offsets, n_labels, rng)
-    return OnFixedRows(**vars(start), offsets=offsets)
-
-
-def _apart(sentences: Pairs) -> tuple[list[Any], list[Any]]:
-    return [[word for word, _ in x] for x in sentences], [[y for _, y in x] for x in sentences]
+def with_own_gate(predictor: Predictor) -> Predictor:
+    """Keep a given gate as if training had chosen it, so that a user's penalty can lift it."""
+    model, options = predictor.model, predictor.options
+    model = replace(model, gate=options.gate or model.gate)
+    return replace(predictor, model=model, options=replace(options, gate=None))

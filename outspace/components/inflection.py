@@ -20,6 +20,7 @@ _PREFIXES = ("re", "un", "co", "mis", "out", "pre")
 _STRAIGHT = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 _LONGEST = 40  # letters of a word that may be inflected
+_LONGEST_ENDING = 4  # that a pattern below replaces
 
 # The first pattern that ends a word says what may replace it, the likeliest first.
 _BEFORE_S = [
@@ -95,7 +96,7 @@ def stems_of(word: str, tag: str) -> list[str]:
 
 
 def _replaced(word: str, pattern: re.Pattern[str], additions: list[list[str]]) -> list[str]:
-    match = pattern.search(word, 1)
+    match = pattern.search(word, max(1, len(word) - _LONGEST_ENDING))
     return [word[: match.start()] + x for x in additions[match.lastindex or 0]] if match else []
 
 

@@ -71,7 +71,8 @@ class Trunk:
         # Models with equal trunks share one, and with it their memory and a pass over the text.
         key = n_views, n_scans, len(keys), layers["spread"].biases.tobytes()
         if (known := _loaded.get(key)) is not None and all(
-            np.array_equal(array, arrays[name]) for name, array in known.state().arrays.items()
+            array is arrays[name] or np.array_equal(array, arrays[name])
+            for name, array in known.state().arrays.items()
         ):
             return known
         _loaded[key] = trunk = cls(keys, rows, layers, n_views)
