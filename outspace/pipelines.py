@@ -273,8 +273,10 @@ def _outdoes(model: TextFrontEnd, earlier: TextFrontEnd | Component) -> bool:
     """Whether a model finds all the entity types of an earlier one, and from the words alone."""
     if not isinstance(earlier, TextFrontEnd) or model.n_columns != 1:
         return False
+    if not predictor_of(model).writes == predictor_of(earlier).writes == "entity":
+        return False
     new, old = ({split(str(x))[1] for x in each.labels} for each in (model, earlier))
-    return predictor_of(model).writes == predictor_of(earlier).writes == "entity" and new >= old
+    return new >= old
 
 
 def train_pipeline(treebank: Treebank, dev: Treebank | None = None, **options: Any) -> Pipeline:

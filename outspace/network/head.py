@@ -25,7 +25,7 @@ from outspace.network.text import Numbers, Targets, sites_at
 from outspace.network.trunk import WORD_UNITS
 from outspace.network.vocabulary import Floats, Keys
 
-_REFINER_UNITS = 128
+_REFINER_UNITS, _LARGEST_NORM = 128, 50  # of the weights of one
 _DOUBT = 4.0  # nats; the refiner learns where the best label leads by less
 _DOUBT_IN_USE = 3 * STEPS_PER_NAT  # and it is asked where that leads by less than this
 
@@ -107,12 +107,18 @@ class LabelLayer:
 
     @staticmethod
     def dequantize(layers: Layers) -> Weights:
-        return {
+        weights = {
             **Affine.dequantize(layers, "own", SIGNED, SCORES),
             **Affine.dequantize(layers, "output", RECTIFIED, SCORES),
             **Affine.dequantize(layers, "refiner", RECTIFIED, RECTIFIED),
             **Affine.dequantize(layers, "correction", RECTIFIED, SCORES),
         }
+        # A unit that was never active got a tiny step, so its weights come out huge.
+        excess = np.maximum(np.linalg.norm(weights["refiner"], axis=0) / _LARGEST_NORM, 1)
+        weights["refiner"] /= excess
+        weights["refiner bias"] /= excess
+        weights["correction"] *= excess[:, None]
+        return weights
 
 
 def cross_entropy(
