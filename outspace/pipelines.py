@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 __all__ = ["Chunk", "Pipeline", "annotate", "annotate_all", "load", "pipeline", "train_pipeline"]
 
 # The characters of texts that are annotated together, so that a thread stays long in the core.
-GROUP_SIZE = 16_000
+GROUP_SIZE = 20_000
 _TEXT_OVERHEAD = 20  # characters that an empty text counts for
 
 

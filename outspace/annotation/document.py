@@ -18,6 +18,9 @@ from outspace.annotation.phrases import whole_noun_phrases
 from outspace.support.caching import cached
 from outspace.tokenization.segments import Segments
 
+# NumPy lets go of the GIL to count, and another thread would then take it for each short text.
+_COUNTING = np.frombuffer(np.arange(4096, dtype=np.int32).tobytes(), np.int32)
+
 
 class Chunk(NamedTuple):
     """`text` is the input from character `start` up to but not including `end`."""
@@ -83,7 +86,10 @@ class Labels(NamedTuple):
 
     @classmethod
     def of(cls, values: Sequence[Any]) -> Labels:
-        return cls(np.arange(len(values), dtype=np.int32), values)
+        is_short = len(values) <= len(_COUNTING)
+        return cls(
+            _COUNTING[: len(values)] if is_short else np.arange(len(values), dtype="i4"), values
+        )
 
     def tolist(self) -> list[Any]:
         return listed(self)

@@ -6,7 +6,7 @@ Costs are in nats here: the model's own, divided by its calibrated temperature.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,11 +69,11 @@ def neighbourhoods(
         found = []
         for index in range(len(worker.inputs)):
             if answers is None:
-                answer = worker.decoder.output(index)
+                answer = worker.decoder.output(index, is_brief=True)
             else:
                 answer = answers[first + index]
                 worker.source.open(index)
-            found.append(Neighbourhood(answer, worker.rivals.gaps_from(answer) / worker.nat))
+            found.append(Neighbourhood(answer, worker.rivals.gaps_from(answer, worker.nat)))
         return found
 
     portions = predictor.portions(inputs, allowed)
@@ -103,10 +103,10 @@ def searched_again(
                 for span in wanted
                 for at, label in enumerate(labels_of(coding, span), span.start)
             }
-            rules = {x: as_rule(np.arange(len(coding.names)) == x) for x in forced.values()}
+            rules = {x: _only(x, len(coding.names)) for x in forced.values()}
             worker.source.allow(index, forced, rules)
             try:
-                rival = worker.decoder.output(index)
+                rival = worker.decoder.output(index, is_brief=True)
             except NoLabelling:  # A tag dictionary leaves these spans no room.
                 rival = answer
             else:
@@ -120,6 +120,11 @@ def searched_again(
 
     portions = predictor.portions(inputs, allowed)
     return [each for x in portions for each in predictor.workers.run(partial(job, x.first), *x)]
+
+
+@lru_cache(maxsize=256)
+def _only(label: int, n_labels: int) -> bytes:
+    return as_rule(np.arange(n_labels) == label)
 
 
 def _ends_there(coding: ChunkCoding, labels: Sequence[int], span: Span) -> bool:

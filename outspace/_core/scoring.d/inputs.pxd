@@ -32,6 +32,7 @@ cdef class Input:
     cdef bint constrained  # whether any were given for the batch, even if none applies
     cdef const label_t* sure  # [T] labels that a network gives unseen, or NO_LABEL; or NULL
     cdef int64_t work
+    cdef double next_check  # of signals, on the clock
     cdef const label_t* known  # [T] gold as given, NO_LABEL where unknown; or NULL
     cdef vector[label_t] gold_buffer
     cdef label_t* gold  # [-1:T] a copy of `known`, which learners complete
@@ -87,7 +88,7 @@ cdef class ExampleInput(Input):
     cdef int keep_features(self, int64_t first_site) except -1 nogil
 
 
-cdef int check_signals() except -1 nogil
+cdef int check_signals(Input source) except -1 nogil
 
 
 cdef inline int account(Input source, int64_t work) except -1 nogil:
@@ -95,5 +96,5 @@ cdef inline int account(Input source, int64_t work) except -1 nogil:
     source.work += work
     if source.work > WORK_BETWEEN_SIGNALS:
         source.work = 0
-        check_signals()
+        check_signals(source)
     return 0

@@ -22,7 +22,11 @@ def stop_when(event):
     this_thread.stop = event
 
 
-cdef int check_signals() except -1 nogil:
+cdef int check_signals(Input source) except -1 nogil:
+    """Not often, since another thread may keep this one waiting for the GIL."""
+    if seconds() < source.next_check:
+        return 0
+    source.next_check = seconds() + 0.1
     with gil:
         stop = getattr(this_thread, "stop", None)
         if stop is not None and stop.is_set():

@@ -14,11 +14,17 @@ cdef class Decoder:
             raise ValueError("the parts of the decoder look at different inputs")
         self.space, self.search, self.cascade = space, search, cascade
 
-    def output(self, int index):
-        """The labels of one input of the batch, which becomes the current one."""
+    def output(self, int index, bint is_brief=False):
+        """The labels of one input of the batch, which becomes the current one.
+
+        A call that `is_brief` keeps the GIL: winning it back would take longer than the work.
+        """
         cdef const label_t* labels
-        with nogil:
+        if is_brief:
             labels = self.decode(index)
+        else:
+            with nogil:
+                labels = self.decode(index)
         return [labels[site] for site in range(self.source.n_sites)]
 
     def loss(self, Scorer loss not None, const int32_t[::1] indices not None):

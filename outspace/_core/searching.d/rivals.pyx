@@ -25,11 +25,14 @@ cdef class Rivals:
         self.space, self.cost, self.screen, self.reach = space, cost, screen, reach
         self.time_limit = time_limit
 
-    def gaps_from(self, labels):
+    def gaps_from(self, labels, float unit=1):
         """[T, K] on the current input: 0 for the labels given, and infinite where no move leads."""
         self.space.source.check_output(labels)
         cdef vector[label_t] output = [NO_LABEL, *labels]
+        cdef size_t at
         self.measure(output.data() + 1)
+        for at in range(self.gaps.size()):
+            self.gaps[at] /= unit
         gaps = np.frombuffer((<char*>self.gaps.data())[:self.gaps.size() * sizeof(float)], "f4")
         return gaps.reshape(len(labels), self.screen.stride)[:, :self.cost.source.mask.n_labels]
 
