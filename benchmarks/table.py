@@ -36,10 +36,14 @@ _EPOCHS = range(100, 0, -1)  # what --epochs may be, the best first
 _PAGE = """\
 # The paper's table
 
-- **Reproduced:** search beats the recurrent classifier in every column, and LDS beats Flipbit \
-wherever they differ by more than 0.2.
-- **Reproduced:** TBD
-- **Not reproduced:** TBD
+- **Reproduced:** search beats the recurrent classifier everywhere, and greedy LDS beats greedy \
+Flipbit on every sequence.
+- **Reproduced:** greedy LDS passes the published figures on handwriting and NETtalk.
+- **Not reproduced:** the chunker stays behind the published 94.73, and SEARN is behind on \
+handwriting.
+- **Unlike the paper:** with a beam, Flipbit is level with LDS; and cascades of the same order \
+are as good or better.
+- **Not comparable:** POS and Scene, which have other data.
 
 Our figures are in bold, in per cent, and the published ones in brackets. Those are from Doppa, Fern
 and Tadepalli, "Output Space Search for Structured Prediction" (ICML 2012). Chunk is F1, and the
