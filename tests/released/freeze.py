@@ -64,7 +64,7 @@ def objects():
 def with_answers():
     """Models that hold their files, each with an input and what it gave."""
     pipeline, parser, problem = parsers.pipeline(), parsers.parser(), toy_problem.trained()
-    text = " ".join(re.findall("# text = (.*)", parsers.conllu(8, seed=1)))
+    text = " ".join(re.findall(r"^\d+\t(\S+)", parsers.conllu(8, seed=1), re.MULTILINE))
     doc, strings = pipeline.annotate(text), toy_problem.examples(20, seed=1)[0]
     words = [token.text for token in doc.sentences[0].tokens]
     return {
