@@ -77,7 +77,7 @@ NLTK's WSJ sample, in place of the full WSJ. |
   them.
 - A beam is 100 wide and makes 200 expansions. In training it is [cut short](method.md#training).
 - For NETtalk, the best setting also has every letter n-gram within four letters. For Chunk,
-  `benchmarks/settings.py` lists its templates.
+  `benchmarks/settings.py` lists its templates, whose gain on held-out data the test set lacks.
 - SEARN is `history="own", search="none"`. SVM-Struct is `method="cascade", levels=(1,)`, a
   max-margin chain. Both are our implementations.
 - CRFsuite runs 100 iterations of L-BFGS. It cannot take our features of label pairs.
