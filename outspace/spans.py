@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from outspace._core.strings import find_chunks, named_rows
+from outspace._core.strings import find_chunks
 
 # Each scheme's prefix for a chunk's first, inner and last token, and for a chunk of one token.
 _PREFIXES = {"IOB1": "IIII", "IOB2": "BIIB", "IOBES": "BIES", "BILOU": "BILU"}
@@ -76,7 +76,7 @@ def decode(labels: Iterable[str]) -> list[Span]:
     >>> decode(["B-NP", "I-NP", "O", "I-VP"])
     [Span(start=0, end=2, label='NP'), Span(start=3, end=4, label='VP')]
     """
-    return named_rows(Span, *find_chunks(map(split, labels)))
+    return find_chunks(map(split, labels)).rows(Span)
 
 
 def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: Scheme) -> list[str]:

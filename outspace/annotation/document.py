@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outspace import spans
-from outspace._core.strings import column_chunks, listed, named_rows, text_spans
+from outspace._core.strings import Spans, column_chunks, listed, named_rows
 from outspace.annotation import layout, svg
 from outspace.annotation.cells import cell_starts, cut_into_cells
 from outspace.annotation.pending import LazyColumns, PendingSteps, Step
@@ -221,28 +221,42 @@ class Document:
     @cached
     def entities(self) -> list[Chunk]:
         """The spans of every chunker that finds no noun phrases."""
-        return self._spans("entity")
+        return self.spans_of("entity").rows(Chunk, self.text)
 
     @cached
     def chunks(self) -> list[Chunk]:
         """Phrases of all kinds, as the model marks them."""
-        return self._spans("chunk")
+        return self.spans_of("chunk").rows(Chunk, self.text)
 
     @cached
     def noun_phrases(self) -> list[Chunk]:
         """The NP chunks, with each possessive joined to its owner."""
-        return self._spans("chunk", whole_phrases=True)
+        return self.spans_of("chunk", whole_phrases=True).rows(Chunk, self.text)
 
-    def spans_in(self, column: str, whole_phrases: bool = False) -> list[Chunk]:
+    def spans_in(self, column: str) -> list[Chunk]:
         """Return the spans that a column of chunk tags marks."""
+        return self._column_spans(column).rows(Chunk, self.text)
+
+    def spans_of(self, role: str, whole_phrases: bool = False) -> Spans:
+        """Return the spans of all the columns with this role, with no object for any."""
+        found = [
+            document._column_spans(column, whole_phrases)
+            for document in (self, *self.variants)
+            for column in document._columns
+            if column.startswith(role)
+        ]
+        if len(found) == 1:
+            return found[0]
+        return Spans(sorted(row for each in found for row in each.rows(spans.Span)))
+
+    def _column_spans(self, column: str, whole_phrases: bool = False) -> Spans:
         words, starts, ends, sentence_starts = self.segments
         ids, names = self.columns[column]
         bounds = self._cells.get(column) or sentence_starts.tolist()
-        firsts, afters, kinds = column_chunks(ids, names, bounds, spans.split)
+        found = column_chunks(ids, names, bounds, spans.split)
         if whole_phrases:
-            firsts, afters, kinds = whole_noun_phrases(words, bounds, firsts, afters, kinds)
-        lefts, rights, texts = text_spans(self.text, starts, ends, firsts, afters)
-        return named_rows(Chunk, lefts, rights, kinds, texts)
+            found = whole_noun_phrases(words, bounds, found)
+        return found.in_text(starts, ends)
 
     def tokens_of(self, span: Chunk | Sentence | Token | tuple[int, int]) -> range:
         """Return the indices of the tokens that a span, a sentence or two offsets touch."""
@@ -326,15 +340,6 @@ class Document:
         from outspace.annotation import html
 
         return html.notebook(self.text, self.entities)
-
-    def _spans(self, role: str, whole_phrases: bool = False) -> list[Chunk]:
-        found = [
-            document.spans_in(column, whole_phrases)
-            for document in (self, *self.variants)
-            for column in document._columns
-            if column.startswith(role)
-        ]
-        return found[0] if len(found) == 1 else sorted(chain.from_iterable(found))
 
     def __getstate__(self) -> dict[str, Any]:
         self.finish()

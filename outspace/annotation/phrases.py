@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
+from outspace._core.strings import Spans, WordSet
 from outspace.spans import Span
 from outspace.tokenization.english.characters import APOSTROPHES
 
 _ALONE = frozenset("'’ʼ´＇")
 _POSSESSIVES = {mark + s for mark in (*APOSTROPHES, "&#39;", "&rsquo;") for s in "sS"} | _ALONE
+_find_possessives = WordSet(_POSSESSIVES).places_in
 
 
-def noun_phrases(words: Sequence[str], chunks: Iterable[Span]) -> list[Span]:
-    """Return a sentence's NP chunks, with each possessive joined to its owner.
+def noun_phrases(words: Sequence[str], chunks: Iterable[Span], opening: int = 0) -> list[Span]:
+    """Return the NP chunks of the sentence from `opening` on, possessives joined to their owners.
 
     >>> noun_phrases(["The", "dog", "'s", "owner"], [Span(0, 2, "NP"), Span(2, 4, "NP")])
     [Span(start=0, end=4, label='NP')]
@@ -22,13 +23,13 @@ def noun_phrases(words: Sequence[str], chunks: Iterable[Span]) -> list[Span]:
     phrases: list[Span] = []
     for chunk in chunks:
         start, end, label = chunk
-        if label.upper() != "NP":
+        if not _is_noun_phrase(label):
             continue
         first = start
         while first < end and words[first] in _POSSESSIVES:
             first += 1
         # The "'s" of "it's" is a verb, in a chunk of its own. A bare apostrophe may be in none.
-        is_marked = first > start or (start > 0 and words[start - 1] in _ALONE)
+        is_marked = first > start or (start > opening and words[start - 1] in _ALONE)
         if is_marked and phrases and phrases[-1].end >= first - 1 and _may_own(words, first - 1):
             phrases[-1] = phrases[-1]._replace(end=end)
         elif first < end:
@@ -36,21 +37,22 @@ def noun_phrases(words: Sequence[str], chunks: Iterable[Span]) -> list[Span]:
     return phrases
 
 
-def whole_noun_phrases(
-    words: Sequence[str], bounds: list[int], firsts: list[int], afters: list[int], kinds: list[str]
-) -> tuple[list[int], list[int], list[str]]:
-    """Do the same to the sentences within `bounds`, with the chunks' fields in a list each."""
-    nouns = [chunk for chunk in zip(firsts, afters, kinds, strict=True) if chunk[2].upper() == "NP"]
-    found, done = [], 0
-    for start, end in pairwise(bounds):
-        if not _POSSESSIVES.isdisjoint(own_words := words[start:end]):
-            first, after = bisect_left(nouns, (start,)), bisect_left(nouns, (end,))
-            own = (Span(a - start, b - start, kind) for a, b, kind in nouns[first:after])
-            found += nouns[done:first]
-            found += [(a + start, b + start, kind) for a, b, kind in noun_phrases(own_words, own)]
-            done = after
-    found += nouns[done:]
-    return [x[0] for x in found], [x[1] for x in found], [x[2] for x in found]
+def whole_noun_phrases(words: list[str], bounds: list[int], chunks: Spans) -> Spans:
+    """Do the same to all the sentences within `bounds`."""
+    nouns = chunks.where(_is_noun_phrase)
+    if not (places := _find_possessives(words)):
+        return nouns
+    rows, found, done = nouns.rows(Span), list[Span](), 0
+    for sentence in dict.fromkeys(bisect_right(bounds, at) for at in places):
+        start, end = bounds[sentence - 1], bounds[sentence]
+        first, after = bisect_left(rows, (start,)), bisect_left(rows, (end,))
+        found += rows[done:first] + noun_phrases(words, rows[first:after], start)
+        done = after
+    return Spans(found + rows[done:])
+
+
+def _is_noun_phrase(label: str) -> bool:
+    return label.upper() == "NP"
 
 
 def _may_own(words: Sequence[str], mark: int) -> bool:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
-from outspace.prediction.spans import Neighbourhood, neighbourhoods
+from outspace.prediction.spans import Neighbourhood, neighbourhood_of
 from outspace.spans import Span
 from outspace.support.caching import cached
 
@@ -55,7 +55,8 @@ class LabelledCells:
     def _neighbourhood(self, cell: int) -> Neighbourhood:
         coding, ids = self.predictor.coding, self.ids[self.bounds[cell] : self.bounds[cell + 1]]
         answer = coding.encode([list(map(coding.classes.__getitem__, ids))]).tolist()
-        (found,) = neighbourhoods(self.predictor, *self.given([cell]), [answer])
+        allowed = self.allowed[cell] if self.allowed else None
+        found = neighbourhood_of(answer, self.predictor, self.inputs[cell], allowed)
         return found.rewarded(coding, self._rewards.get(cell, {}))
 
     @cached

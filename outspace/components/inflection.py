@@ -15,7 +15,7 @@ ENDINGS = {
     **dict.fromkeys(["JJS", "RBS"], "est"),
     "VBG": "ing",
 }
-_KEEP_CASE = ("NNP", "NNPS", "ADD")
+KEEP_CASE = ("NNP", "NNPS", "ADD")
 _PREFIXES = ("re", "un", "co", "mis", "out", "pre")
 _STRAIGHT = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?")
@@ -111,7 +111,7 @@ class Lemmatizer:
         if not (word.isascii() and word.isalnum()) and word not in ("`", "``", "‘"):
             word = word.translate(_STRAIGHT)
         lower, exceptions = word.lower(), self.exceptions.get(tag, {})
-        if listed := exceptions.get(word) or (tag not in _KEEP_CASE and exceptions.get(lower)):
+        if listed := exceptions.get(word) or (tag not in KEEP_CASE and exceptions.get(lower)):
             return listed
         if tag == "CD" and _THOUSANDS.fullmatch(word):
             return word.replace(",", "")
@@ -121,7 +121,7 @@ class Lemmatizer:
         if tag in ENDINGS and len(word) <= _LONGEST:
             prefix, hyphen, last = lower.rpartition("-")
             lemma = prefix + hyphen + self._uninflected(last, tag)
-        if tag not in _KEEP_CASE:
+        if tag not in KEEP_CASE:
             return lemma
         if word == lower:
             return lemma if tag == "ADD" else lemma[:1].upper() + lemma[1:]

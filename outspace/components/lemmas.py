@@ -5,13 +5,12 @@ from __future__ import annotations
 import gzip
 import json
 import pathlib
-from contextlib import suppress
 from functools import cache, lru_cache
 
-from outspace._core.strings import look_up
+from outspace._core.strings import TagLemmas, WordSet, tagged_lemmas
 from outspace.annotation.document import Document, Labels
 from outspace.components.base import Component
-from outspace.components.inflection import Lemmatizer
+from outspace.components.inflection import ENDINGS, KEEP_CASE, Lemmatizer
 from outspace.support.state import State
 from outspace.tokenization.english.characters import APOSTROPHES
 
@@ -19,6 +18,7 @@ FILE = pathlib.Path(__file__).parent.parent / "models" / "en-lemmas.json.gz"  # 
 _MOST_TAGS, _MOST_CACHED = 128, 50_000  # words for each
 _CLITICS = {"VBZ": "s", "POS": "s", "VBD": "d", "MD": "d"}  # by tag, after any apostrophe
 _IN_DOUBT = "\t"  # stands for a clitic's lemma until its clause has been seen
+_find_doubts = WordSet([_IN_DOUBT]).places_in
 _REACH = 8  # words after a clitic
 _ONLY_PERFECT = ("been", "got", "gotten", "had", "become")
 _STARTS_OBJECT = ("DT", "PRP", "PRP$", "CD")
@@ -44,12 +44,16 @@ def _english() -> Lemmatizer:
     return Lemmatizer(**saved | {"words": frozenset(saved["words"].split())})
 
 
-_cache_for = lru_cache(_MOST_TAGS)(_LemmaCache)
+@lru_cache(_MOST_TAGS)
+def _table_for(tag: str) -> TagLemmas:
+    exceptions = [*_english().exceptions.get(tag, ()), *_CLITICS.get(tag, ())]
+    is_base, is_name = tag not in ENDINGS, tag in KEEP_CASE
+    return TagLemmas(_LemmaCache(tag), exceptions, is_base and not is_name, is_base and is_name)
 
 
 @lru_cache(maxsize=4)
-def _caches_for(tags: tuple[str, ...]) -> list[_LemmaCache]:
-    return list(map(_cache_for, tags))
+def _tables_for(tags: tuple[str, ...]) -> list[TagLemmas]:
+    return list(map(_table_for, tags))
 
 
 def lemmas_of(words: list[str], tags: Labels, parsed: Document | None = None) -> list[str]:
@@ -58,12 +62,9 @@ def lemmas_of(words: list[str], tags: Labels, parsed: Document | None = None) ->
     >>> lemmas_of(["Mice", "were", "blogging"], Labels.of(["NNS", "VBD", "VBG"]))
     ['mouse', 'be', 'blog']
     """
-    lemmas: list[str] = look_up(_caches_for(tuple(tags.names)), tags.ids.tolist(), words)
-    at = 0
-    with suppress(ValueError):  # No doubt is left.
-        while True:
-            at = lemmas.index(_IN_DOUBT, at)
-            lemmas[at] = _clitic_lemma(at, words, tags, parsed)
+    lemmas = tagged_lemmas(words, tags.ids, _tables_for(tuple(tags.names)))
+    for at in _find_doubts(lemmas):
+        lemmas[at] = _clitic_lemma(at, words, tags, parsed)
     return lemmas
 
 

@@ -7,22 +7,19 @@ are looked at again.
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 
 from outspace import spans
-from outspace._core.strings import column_chunks, named_rows
+from outspace._core.strings import Spans, column_chunks
 from outspace.annotation.document import Document
 from outspace.components.cells import LabelledCells, RewardsByCell
-from outspace.components.mentions import PEOPLE, Mention, Name, disputed_names, repeated_names
+from outspace.components.mentions import PEOPLE, Mention, Name, repeated_names
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.spans import Neighbourhood, labels_of, neighbourhoods, searched_again
 from outspace.search.labels import ChunkCoding
 from outspace.spans import Span
-
-Scope = tuple[range, list[Span]]  # words among which names agree, and their entities
 
 _AMOUNTS = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
 _PLACES = frozenset(["GPE", "LOC"])
@@ -46,17 +43,16 @@ class NameAgreement:
 
     def apply(self, document: Document, cells: LabelledCells) -> None:
         """Change the classes of `cells` in place. The document's listed names are certain."""
-        found = column_chunks(cells.ids, self._coding.classes, cells.bounds, spans.split)
-        entities, words = named_rows(Span, *found), document.segments.words
+        entities = column_chunks(cells.ids, self._coding.classes, cells.bounds, spans.split)
         listed = set(_in_words(document) if document.listed else ())
         if listed:
-            entities = sorted([*entities, *listed])
-        scopes = _scopes(document, entities)
-        for scope, own in scopes:
-            if names := disputed_names(words, scope, own, self._types):
+            entities = Spans(sorted([*entities.rows(Span), *listed]))
+        words, scopes = document.segments.words, _scopes(document)
+        for scope in scopes:
+            if names := repeated_names(words, scope, entities, self._types, only_disputed=True):
                 self._settle(names, _Witnesses(cells, listed))
         # Mentions that agree already earn rewards too, but only their confidence shows that.
-        cells.find_rewards = partial(self._all_rewards, words, scopes, listed)
+        cells.find_rewards = partial(self._all_rewards, words, scopes, entities, listed)
 
     def _settle(self, names: list[Name], witnesses: _Witnesses) -> None:
         """Search again each cell that has a rewarded span within reach."""
@@ -76,11 +72,16 @@ class NameAgreement:
             cells.ids[cells.bounds[cell] : cells.bounds[cell + 1]] = list(classes)
 
     def _all_rewards(
-        self, words: list[str], scopes: list[Scope], listed: set[Span], cells: LabelledCells
+        self,
+        words: list[str],
+        scopes: list[range],
+        entities: Spans,
+        listed: set[Span],
+        cells: LabelledCells,
     ) -> RewardsByCell:
         found: RewardsByCell = {}
-        for scope, entities in scopes:
-            names = repeated_names(words, scope, entities, self._types)
+        for scope in scopes:
+            names = repeated_names(words, scope, entities, self._types, only_disputed=False)
             found |= self._rewards(names, _Witnesses(cells, listed), doubtful_only=False)
         return found
 
@@ -167,16 +168,12 @@ def _in_words(document: Document) -> Iterator[Span]:
             yield Span(words.start, words.stop, label)
 
 
-def _scopes(document: Document, entities: list[Span]) -> list[Scope]:
+def _scopes(document: Document) -> list[range]:
+    """List the runs of words among which names agree."""
     if not document.scopes:
-        return [(range(len(document)), entities)]
-    edges = [0, *document.segments.starts.searchsorted(document.scopes).tolist(), len(document)]
-    found = []
-    for first, after in pairwise(edges):
-        own = entities[bisect_left(entities, (first,)) : bisect_left(entities, (after,))]
-        # Split by a model's own tokenizer, a sentence may run on into the next scope.
-        found.append((range(first, after), [span for span in own if span.end <= after]))
-    return found
+        return [range(len(document))]
+    edges = document.segments.starts.searchsorted(document.scopes).tolist()
+    return [range(first, after) for first, after in pairwise([0, *edges, len(document)])]
 
 
 def _may_be_namesakes(own: str, other: str) -> bool:

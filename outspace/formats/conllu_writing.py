@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from outspace._core.strings import ConlluLines
+from outspace._core.strings import ConlluLines, beyond_latin
 from outspace.annotation.document import Document, Labels
 from outspace.errors import FormatError
 from outspace.formats.conllu import CELL_START, LABEL_FIELDS, MORPHOLOGY, sorted_features
@@ -42,7 +42,7 @@ def write(
         is_start[list(cell_starts.difference(document.segments.sentence_starts.tolist()))] = 1
         misc = [*misc, Labels(is_start, (None, CELL_START))]
     tables = [document.segments.words, *(column.names for column in (*cells.values(), *misc))]
-    texts = [document.text, *(" ".join(filter(None, names)) for names in tables)]
+    texts = [document.text, *(" ".join(beyond_latin(names)) for names in tables)]
     is_composed = all(unicodedata.is_normalized("NFC", text) for text in texts)
     if not is_composed:
         # Spelt with no space between them, these two would compose, and no longer match the forms.

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from outspace._core.strings import span_marks
-from outspace.annotation.document import Chunk, Document, Labels, drawable
+from outspace.annotation.document import Document, Labels, drawable
 from outspace.errors import FormatError
 from outspace.formats import brackets, conllu, conllu_writing, jsonl, slash
 from outspace.formats.record import Record
@@ -116,8 +115,7 @@ def write_annotations(batch: Batch, output: str, input: str) -> bytes:
     misc = {}
     for field, role in ((conllu.CHUNK_FIELD, "chunk"), (conllu.ENTITY_FIELD, "entity")):
         if any(x.startswith(role) for each in (document, *document.variants) for x in each.columns):
-            spans = document.chunks if role == "chunk" else document.entities
-            misc[field] = _marks(document, field, spans)
+            misc[field] = _marks(document, field, role)
     for name, tags in document.tags.items():
         field = name.replace("+", "_").capitalize()
         misc[field] = Labels.of([f"{field}={_unbroken(tag)}" for tag in tags])
@@ -134,9 +132,9 @@ def _as_cells(field: str, labels: tuple[Any, ...]) -> list[str | None]:
     return list(map(conllu.sorted_features, cells)) if field == "feats" else cells
 
 
-def _marks(document: Document, field: str, chunks: list[Chunk]) -> Labels:
+def _marks(document: Document, field: str, role: str) -> Labels:
     """Spell spans as an attribute of MISC. Where they overlap, the first has the word."""
-    ids, kinds = span_marks(document.segments.starts, document.segments.ends, chunks)
+    ids, kinds = document.spans_of(role).marks(document.segments.starts, document.segments.ends)
     return Labels(ids, [None, *(f"{field}={x}-{_unbroken(kind)}" for kind in kinds for x in "BI")])
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,9 @@ from outspace.prediction.tasks import TaskSpec
 from outspace.prediction.worker import Worker
 from outspace.search.labels import PlainCoding
 from outspace.search.model import Model
+from outspace.support.threads import batches
 
+Result = TypeVar("Result")
 _BATCH_SITES = 4_000
 
 
@@ -69,8 +72,8 @@ class Predictor:
             object.__setattr__(self, "writes", role_of(self.coding.classes, self.spec.is_chunked))
 
     def knows(self, word: str) -> bool:
-        key = np.uint32(name_key(word))
-        return key in self.vocabulary[self.vocabulary.searchsorted(key) :][:1]
+        at = bisect_left(self.vocabulary, key := name_key(word))  # NumPy would let go of the GIL.
+        return at < len(self.vocabulary) and self.vocabulary.item(at) == key
 
     def check(self) -> None:
         """Raise ValueError now if the options or parts would fail on the first input."""
@@ -107,11 +110,18 @@ class Predictor:
 
     def numbers(self, inputs: Sequence[Any], allowed: Sequence[Allowed] | None) -> NDArray[Any]:
         """Return the number of each site's label among `coding.classes`, through all inputs."""
-        if sum(map(len, inputs)) < _BATCH_SITES:  # Batching would slow a paragraph by a tenth.
-            return self.workers.run(_numbers, list(inputs), allowed)
-        return np.concatenate(
-            [self.workers.run(_numbers, *x) for x in self.portions(inputs, allowed)]
-        )
+        found = self.run_on_all(_numbers, inputs, allowed)
+        return found[0] if len(found) == 1 else np.concatenate(found)
+
+    def run_on_all(
+        self,
+        job: Callable[[Worker], Result],
+        inputs: Sequence[Any],
+        allowed: Sequence[Allowed] | None,
+    ) -> list[Result]:
+        """Call `job` on each batch of a document's sentences."""
+        run, given = self.workers.run, list(inputs)
+        return [run(job, given[x], allowed and allowed[x], x.start) for x in batches(given)]
 
     def flat_outputs(self, inputs: Iterable[Any]) -> list[list[Any]]:
         """Return a list of labels for each input, a grid's row by row."""

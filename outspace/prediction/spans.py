@@ -6,13 +6,15 @@ Costs are in nats here: the model's own, divided by its calibrated temperature.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import accumulate, islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outspace._core.scoring import NoLabelling, as_rule
+from outspace._core.searching import least_probability
 from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.worker import Worker
@@ -34,9 +36,7 @@ class Neighbourhood(NamedTuple):
 
     def least_probability(self, start: int, end: int) -> float:
         """Return the probability of the most doubtful label from `start` up to `end`."""
-        # A rival that the search passed over counts as a tie, so the answer stays the likeliest.
-        odds = np.exp(-np.maximum(self.gaps[start:end], 0), dtype=np.float64)
-        return float(1 / odds.sum(axis=1).max())
+        return least_probability(self.gaps[start:end])
 
     def rewarded(self, coding: Any, rewards: Rewards) -> Neighbourhood:
         """Count the rewards of spans in the gaps at their own sites."""
@@ -58,26 +58,28 @@ def labels_of(coding: ChunkCoding, span: Span) -> list[int]:
 
 
 def neighbourhoods(
-    predictor: Predictor,
-    inputs: Sequence[Any],
-    allowed: Sequence[Allowed] | None,
-    answers: Sequence[list[int]] | None = None,
+    predictor: Predictor, inputs: Sequence[Any], allowed: Sequence[Allowed] | None
 ) -> list[Neighbourhood]:
-    """Measure the gaps around these answers, or else around the model's own."""
+    """Measure the gaps around the model's own answers."""
 
-    def job(first: int, worker: Worker) -> list[Neighbourhood]:
-        found = []
-        for index in range(len(worker.inputs)):
-            if answers is None:
-                answer = worker.decoder.output(index, is_brief=True)
-            else:
-                answer = answers[first + index]
-                worker.source.open(index)
-            found.append(Neighbourhood(answer, worker.rivals.gaps_from(answer, worker.nat)))
-        return found
+    def job(worker: Worker) -> list[Neighbourhood]:
+        labels, gaps = worker.rivals.around(worker.decoder, worker.nat)
+        ends = accumulate(map(len, worker.inputs), initial=0)
+        return [Neighbourhood(labels[a:b], gaps[a:b]) for a, b in pairwise(ends)]
 
-    portions = predictor.portions(inputs, allowed)
-    return [each for x in portions for each in predictor.workers.run(partial(job, x.first), *x)]
+    return [each for found in predictor.run_on_all(job, inputs, allowed) for each in found]
+
+
+def neighbourhood_of(
+    answer: list[int], predictor: Predictor, tokens: Any, allowed: Allowed
+) -> Neighbourhood:
+    """Measure the gaps around any answer for one input."""
+
+    def job(worker: Worker) -> Neighbourhood:
+        worker.source.open(0)
+        return Neighbourhood(answer, worker.rivals.gaps_from(answer, worker.nat))
+
+    return predictor.workers.run(job, [tokens], None if allowed is None else [allowed])
 
 
 def searched_again(
@@ -93,11 +95,11 @@ def searched_again(
     """
     coding = predictor.coding
     assert isinstance(coding, ChunkCoding)
+    waiting = zip(answers, rewards, strict=True)
 
-    def job(first: int, worker: Worker) -> list[list[int]]:
+    def job(worker: Worker) -> list[list[int]]:
         found = []
-        for index in range(len(worker.inputs)):
-            answer, wanted = answers[first + index], rewards[first + index]
+        for index, (answer, wanted) in enumerate(islice(waiting, len(worker.inputs))):
             forced = {
                 at: label
                 for span in wanted
@@ -118,8 +120,7 @@ def searched_again(
             found.append(rival)
         return found
 
-    portions = predictor.portions(inputs, allowed)
-    return [each for x in portions for each in predictor.workers.run(partial(job, x.first), *x)]
+    return [each for found in predictor.run_on_all(job, inputs, allowed) for each in found]
 
 
 @lru_cache(maxsize=256)

@@ -21,12 +21,11 @@ from outspace.prediction.constraints import Allowed
 from outspace.prediction.predictor import Predictor
 from outspace.prediction.worker import ranked_outputs
 from outspace.search.trees import TreeEngine, TreeModel, probabilities
-from outspace.support.threads import grouped
+from outspace.support.threads import batches
 
 Result = TypeVar("Result")
 Arc = tuple[int | None, str]  # a word's head, which is None for the root, and its relation
 _TAGGER_WEIGHT = 4.0  # nats for each of the linear tagger's margins
-_BATCH_WORDS = 8_000
 
 
 class Analyses(NamedTuple):
@@ -84,11 +83,11 @@ class TreePredictor:
 
     def analyses(self, sentences: Sequence[Any]) -> Analyses:
         """Parse some thousands of words at a time, since the trunk's units for all are held."""
-        if sum(map(len, sentences)) <= _BATCH_WORDS:
+        if len(parts := batches(sentences)) == 1:
             return Analyses(*self.run(_analyses, sentences))
         found, first = [], 0
-        for batch in grouped(sentences, len, _BATCH_WORDS):
-            tags, heads, relations = self.run(_analyses, batch)
+        for part in parts:
+            tags, heads, relations = self.run(_analyses, sentences[part])
             found.append((tags, np.where(heads < 0, heads, heads + first), relations))
             first += len(tags)
         return Analyses(*map(np.concatenate, zip(*found, strict=True)))

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import operator
 import threading
+from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from itertools import accumulate, pairwise, starmap
 from typing import Any, TypeVar
 
 from outspace._core.scoring import stop_when
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_BATCH_WORDS = 30_000  # A trunk holds the units of a whole batch.
 
 
 def map_in_order(
@@ -74,16 +77,32 @@ def grouped(
     yield from filter(None, [group])
 
 
+def batches(sentences: Sequence[Sized]) -> list[slice]:
+    """Cut sentences into runs, at least one, that each enter the core once."""
+    if sum(map(len, sentences)) <= _BATCH_WORDS:
+        return [slice(0, None)]
+    ends, cuts = list(accumulate(map(len, sentences), initial=0)), [0]
+    while cuts[-1] < len(sentences):
+        cuts.append(bisect_left(ends, ends[cuts[-1]] + _BATCH_WORDS))
+    return list(starmap(slice, pairwise(cuts)))
+
+
 def _map_on_threads(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int, slow: bool
 ) -> Iterator[Result]:
     from concurrent.futures import ThreadPoolExecutor
 
-    abandoned = threading.Event()
+    abandoned, cores = threading.Event(), threading.Semaphore(threads)
+
+    def work(item: Item) -> Result:
+        with cores:
+            return function(item)
+
     executor = ThreadPoolExecutor(threads, initializer=stop_when, initargs=(abandoned,))
-    futures = (executor.submit(function, item) for item in items)
+    futures = (executor.submit(work, item) for item in items)
+    n = 2 * threads
     try:
-        for future in (_read_by_thread if slow else _read_ahead)(futures, 2 * threads):
+        for future in _read_by_thread(futures, n, cores) if slow else _read_ahead(futures, n):
             yield future.result()
     finally:
         abandoned.set()
@@ -103,16 +122,19 @@ def _read_ahead(items: Iterator[Item], n: int) -> Iterator[Item]:
     yield from pending
 
 
-def _read_by_thread(items: Iterator[Item], n: int) -> Iterator[Item]:
+def _read_by_thread(items: Iterator[Item], n: int, cores: threading.Semaphore) -> Iterator[Item]:
     from queue import Queue
 
     pending: Queue[Any] = Queue(n)
 
     def read() -> None:
         try:
-            for item in items:
+            while True:
+                with cores:
+                    item = next(items, None)
                 pending.put(item)
-            pending.put(None)
+                if item is None:
+                    return
         except Exception as error:
             pending.put(error)
 

@@ -11,11 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from outspace._core.strings import split_chunks
 from outspace.options import TOKENIZERS, Options
 from outspace.support.state import State
 from outspace.tokenization.base import Tokenizer
-from outspace.tokenization.english import words
 from outspace.tokenization.english.characters import plain_text
 from outspace.tokenization.english.words import tokenize
 from outspace.tokenization.segments import Segments, locate
@@ -43,9 +41,9 @@ class RuleTokenizer(Tokenizer):
         return tokenizer_of(Options(tokenizer=name, split_sentences=sentences))
 
     def split(self, text: str, sentences: bool = True) -> Segments:
-        plain = plain_text(text + "\n")
+        plain = plain_text(text + "\n\n")  # No rule need be asked about a blank line.
         if sentences and self.sentences:
-            return self._words(text, plain, pairwise([0, *_breaks_in(plain), len(plain)]), True)
+            return self._words(text, plain, pairwise([0, *_breaks()(plain), len(plain)]), True)
         bounds = [x.span() for x in _PARAGRAPH.finditer(text)] if sentences else [(0, len(text))]
         return self._words(text, plain, bounds, False)
 
@@ -53,7 +51,7 @@ class RuleTokenizer(Tokenizer):
         return Segments.of(list(map(self.tokenize, text.split("\n")[:-1])), text)
 
     def tokenize(self, sentence: str) -> list[str]:
-        return _english_words(plain_text(sentence))
+        return tokenize(sentence)
 
     def settled(self, text: str, start: int, seen: int) -> tuple[int, Segments] | None:
         if not self.sentences:
@@ -62,7 +60,7 @@ class RuleTokenizer(Tokenizer):
         # Of the marks that were seen, only those in the last few lines are still in doubt.
         sure = len("".join(plain[:seen].rsplit(None, _LOOKAHEAD)[:1]))
         position, is_cut_off = max(start, plain.rfind("\n", 0, sure)), not plain.endswith("\n")
-        ends = list(_breaks_in(plain + "\n" * is_cut_off, start, position))
+        ends = list(_breaks()(plain + "\n" * is_cut_off, start, position))
         while ends and is_cut_off and not _ENOUGH_FOLLOWS.match(plain, ends[-1]):
             ends.pop()
         if not ends:
@@ -72,7 +70,7 @@ class RuleTokenizer(Tokenizer):
 
     def _words(self, text: str, plain: str, bounds: Bounds, padded: bool) -> Segments:
         """Split the sentences within these bounds, which are `padded` if they include blanks."""
-        found = [_english_words(plain[start:end]) for start, end in bounds]
+        found = [tokenize(plain[start:end]) for start, end in bounds]
         return Segments.of(filter(None, found), plain)
 
 
@@ -93,11 +91,10 @@ class WebTokenizer(RuleTokenizer):
         return _web_rules()[0](plain_text(sentence))
 
     def _words(self, text: str, plain: str, bounds: Bounds, padded: bool) -> Segments:
-        words_of, sentences_in = _web_rules()
-        found = [words for start, end in bounds if (words := words_of(plain[start:end]))]
-        if padded:  # Otherwise the caller wants one sentence.
-            found = [sentence for words in found for sentence in sentences_in(words)]
-        return Segments.of(found, plain)
+        words_of, sentences_of = _web_rules()
+        if padded:  # Otherwise the caller wants each to stay one sentence.
+            return sentences_of(plain, bounds)
+        return Segments.of(filter(None, (words_of(plain[a:b]) for a, b in bounds)), plain)
 
 
 class PatternTokenizer(RuleTokenizer):
@@ -160,16 +157,6 @@ def token_offsets(text: str) -> list[tuple[int, int]]:
     return locate(tokenize(text), plain_text(text))
 
 
-def _english_words(plain: str) -> list[str]:
-    """Return what `tokenize` does, by a compiled loop unless the text may be tokenized."""
-    tokens, has_doubt = split_chunks(
-        plain, words.recent_splits, words.FUSED_WORDS, words.CLOSING_MARKS
-    )
-    if tokens and plain.rsplit(None, 1)[-1] in words.TOKENIZED_ENDINGS:
-        return tokenize(plain)
-    return words.settle_periods(" ".join(tokens)).split() if has_doubt else tokens
-
-
 @cache
 def _finder(name: str) -> Callable[[str], list[tuple[int, int]]]:
     """Return a function that gives the offsets of a text's tokens."""
@@ -187,16 +174,16 @@ def _finder(name: str) -> Callable[[str], list[tuple[int, int]]]:
 
 
 @cache
-def _web_rules() -> tuple[Callable[[str], list[str]], Callable[[list[str]], list[list[str]]]]:
+def _web_rules() -> tuple[Callable[[str], list[str]], Callable[[str, Bounds], Segments]]:
     """Imported on use: their patterns would slow the start of a tagger."""
-    from outspace.tokenization.english.run_ons import sentences_in
-    from outspace.tokenization.english.web_words import web_words
+    from outspace.tokenization.english.web_words import web_sentences, web_words
 
-    return web_words, sentences_in
+    return web_words, web_sentences
 
 
-def _breaks_in(plain: str, start: int = 0, position: int = 0) -> Iterator[int]:
+@cache
+def _breaks() -> Callable[..., Iterator[int]]:
     """Imported on use: its patterns are slow to compile, and a sentence a line needs none."""
     from outspace.tokenization.english.breaks import breaks_in
 
-    return breaks_in(plain, start, position)
+    return breaks_in

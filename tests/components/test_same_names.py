@@ -9,15 +9,14 @@ from functools import cache
 import numpy as np
 import pytest
 from commands import run
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import outspace
-from outspace.components import mentions, same_names
+from outspace.components import same_names
 from outspace.formats import lines
 from outspace.metrics import calibration_error
 from outspace.pipelines import annotator_of
 from outspace.prediction.predictor import Predictor
+from outspace.support import threads
 from outspace.tokenization import sections
 from outspace.training.calibration import calibrate_spans
 
@@ -96,22 +95,15 @@ def test_no_sentence_is_looked_at_again_unless_mentions_disagree(monkeypatch):
     assert types(f"{TOWN} {TOWN} They praised Acme loudly.") == ["LOC", "LOC"]
 
 
-WORDS = st.sampled_from(["the", "The", "Marsh", "MARSH", "Ada", "works"])
-RUNS = st.tuples(
-    st.lists(WORDS, min_size=1, max_size=3), st.sampled_from([None, "PER", "ORG", "DATE"])
-)
+@pytest.mark.parametrize("words", [1, 12])
+def test_how_a_long_text_is_cut_into_batches_makes_no_difference(monkeypatch, words):
+    def found():
+        document = outspace.annotate(f"{PERSON} {TOWN} {DOUBTFUL} Smith met Ann in Paris." * 2)
+        return document.to_dict(), list(map(document.confidence, document.entities))
 
-
-@settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.lists(RUNS, max_size=6))
-def test_the_quick_look_finds_the_same_disputes_as_the_full_one(runs):
-    words, entities = [], []
-    for own, kind in runs:
-        entities += [outspace.Span(len(words), len(words) + len(own), kind)] if kind else []
-        words += own
-    arguments = words, range(len(words)), entities, {"PER", "ORG"}
-    expected = [name for name in mentions.repeated_names(*arguments) if name.is_disputed]
-    assert mentions.disputed_names(*arguments) == expected
+    whole = found()
+    monkeypatch.setattr(threads, "_BATCH_WORDS", words)
+    assert found() == whole
 
 
 def test_texts_do_not_leak_into_each_other():

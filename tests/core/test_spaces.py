@@ -156,6 +156,8 @@ def test_a_cost_gap_is_that_of_the_cheapest_move_to_give_a_site_a_label(setting)
         for site, label in zip(*np.nonzero(np.isfinite(guessed)), strict=True):
             scores = cost.label_scores(problem, site, root)
             assert guessed[site, label] == 1.5 * (scores[root[site]] - scores[label])
+        labels, gaps = rivals().around(core.decoder(core.space("lds", classifier)))
+        assert (labels, gaps.tolist()) == (list(root), expected.tolist())
 
 
 @pytest.mark.parametrize("labels", [[], [0], [0, 0, 0], [0, 5], [-1, 0]])

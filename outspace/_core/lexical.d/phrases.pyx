@@ -4,6 +4,9 @@ from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
+# The work on so few words takes less time than winning back the GIL from another thread does.
+cdef Py_ssize_t FEW_WORDS = 5000
+
 
 cpdef enum class Part:  # of speech
     OTHER, NOUN, PRONOUN, NUMBER, DETERMINER, ADJECTIVE, ADVERB, VERB, PREPOSITION, TO, PARTICLE
@@ -64,11 +67,21 @@ def phrase_tags(
             nodes[at].part = <Part>part
             nodes[at].role = <Role><int>roles[relations[at]]
             nodes[at].head = (heads[at] if start <= heads[at] < end else at) - start
-        mark_phrases(nodes + start, end - start)
+    if n < FEW_WORDS:
+        mark_cells(nodes, cells)
+    else:
+        with nogil:
+            mark_cells(nodes, cells)
     for at in range(n):
         if nodes[at].phrase != Phrase.NONE:
             found[at] = 2 * <int>nodes[at].phrase - (not nodes[at].continues)
     return result
+
+
+cdef void mark_cells(Node* nodes, const int64_t[::1] cells) noexcept nogil:
+    cdef Py_ssize_t cell
+    for cell in range(cells.shape[0] - 1):
+        mark_phrases(nodes + cells[cell], cells[cell + 1] - cells[cell])
 
 
 cdef void mark_phrases(Node* nodes, int n) noexcept nogil:

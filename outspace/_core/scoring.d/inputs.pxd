@@ -40,6 +40,7 @@ cdef class Input:
 
     cdef void begin_batch(self, int n_inputs) noexcept
     cdef Extent extent(self, int index) noexcept nogil
+    cdef int64_t n_all_sites(self) noexcept nogil  # in the batch
     cdef int set_rule(self, int64_t site, bytes rule) except -1
     cdef int check_output(self, labels) except -1  # Raises ValueError unless the core can take it.
     cdef int select(self, int index) except -1 nogil

@@ -97,13 +97,15 @@ cdef class Input:
     cdef Extent extent(self, int index) noexcept nogil:
         return Extent(0, 0, 0)
 
+    cdef int64_t n_all_sites(self) noexcept nogil:
+        cdef Extent last = self.extent(self.n_inputs - 1) if self.n_inputs else Extent(0, 0, 0)
+        return last.first_site + <int64_t>last.rows * last.cols
+
     cdef int set_rule(self, int64_t site, bytes rule) except -1:
-        cdef Extent last
         if len(rule) != self.mask.stride * <int>sizeof(float):
             raise ValueError("the constraints do not fit the labels")
         if self.rules.empty():
-            last = self.extent(self.n_inputs - 1)
-            self.rules.resize(last.first_site + <int64_t>last.rows * last.cols)
+            self.rules.resize(self.n_all_sites())
         self.rule_owners.append(rule)
         self.rules[site] = <const float*><const char*>rule
         return 0

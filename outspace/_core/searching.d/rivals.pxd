@@ -14,7 +14,12 @@ cdef class Rivals:
     cdef vector[float] nearest  # [T] the least gap that the screen sees
     cdef vector[label_t] offered
     cdef vector[float] guesses  # [T, stride] the screen's gaps
+    cdef vector[label_t] answer  # [-1:T] a copy, since the decoder's own is in its space
 
+    cdef int measure_all(self, Decoder decoder, float unit, vector[label_t]& labels,
+                         vector[float]& gaps) except -1 nogil
+    cdef int add_gaps(self, const label_t* labels, float unit, vector[float]& gaps) except -1 nogil
+    cdef as_array(self, vector[float]& gaps)
     cdef int measure(self, const label_t* labels) except -1 nogil
     cdef int try_rival(self, int site, label_t label) except -1 nogil
     cdef int record(self) except -1 nogil

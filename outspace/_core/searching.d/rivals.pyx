@@ -1,11 +1,28 @@
 # The outputs next to an answer, from which confidence comes.
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, exp
+from libcpp.vector cimport vector
 
 import numpy as np
 
 # A guess leaves out the labels after the site, which mostly speak against a rival too.
 cdef float UNSEEN = 1.5
+# The work on so few sites takes less time than winning back the GIL from another thread does.
+cdef int FEW_SITES = 300
+
+
+def least_probability(const float[:, :] gaps not None):
+    """The probability of the answer's most doubtful label, given [T, K] gaps in nats."""
+    cdef Py_ssize_t site, label
+    cdef double odds, most = 0
+    for site in range(gaps.shape[0]):
+        odds = 0
+        for label in range(gaps.shape[1]):
+            # A rival that the search passed over counts as a tie, so the answer stays likeliest.
+            if gaps[site, label] < INFINITY:
+                odds += exp(-max(gaps[site, label], <float>0))
+        most = max(most, odds)
+    return 1 / most
 
 
 @cython.final
@@ -29,12 +46,45 @@ cdef class Rivals:
         """[T, K] on the current input: 0 for the labels given, and infinite where no move leads."""
         self.space.source.check_output(labels)
         cdef vector[label_t] output = [NO_LABEL, *labels]
-        cdef size_t at
-        self.measure(output.data() + 1)
+        cdef vector[float] gaps
+        self.add_gaps(output.data() + 1, unit, gaps)
+        return self.as_array(gaps)
+
+    def around(self, Decoder decoder not None, float unit=1):
+        """Decode the whole batch, and return its [S] labels and their [S, K] gaps."""
+        cdef vector[label_t] labels
+        cdef vector[float] gaps
+        if decoder.source is not self.cost.source:
+            raise ValueError("the decoder looks at other inputs")
+        if decoder.source.n_all_sites() < FEW_SITES:
+            self.measure_all(decoder, unit, labels, gaps)
+        else:
+            with nogil:
+                self.measure_all(decoder, unit, labels, gaps)
+        return labels, self.as_array(gaps)
+
+    cdef int measure_all(self, Decoder decoder, float unit, vector[label_t]& labels,
+                         vector[float]& gaps) except -1 nogil:
+        cdef const label_t* answer
+        cdef int index
+        for index in range(decoder.source.n_inputs):
+            answer = decoder.decode(index)
+            self.answer.assign(answer - 1, answer + decoder.source.n_sites)
+            labels.insert(labels.end(), answer, answer + decoder.source.n_sites)
+            self.add_gaps(self.answer.data() + 1, unit, gaps)
+        return 0
+
+    cdef int add_gaps(self, const label_t* labels, float unit, vector[float]& gaps) except -1 nogil:
+        cdef size_t at, first = gaps.size()
+        self.measure(labels)
+        gaps.resize(first + self.gaps.size())
         for at in range(self.gaps.size()):
-            self.gaps[at] /= unit
-        gaps = np.frombuffer((<char*>self.gaps.data())[:self.gaps.size() * sizeof(float)], "f4")
-        return gaps.reshape(len(labels), self.screen.stride)[:, :self.cost.source.mask.n_labels]
+            gaps[first + at] = self.gaps[at] / unit
+        return 0
+
+    cdef as_array(self, vector[float]& gaps):
+        flat = np.frombuffer((<char*>gaps.data())[:gaps.size() * sizeof(float)], "f4")
+        return flat.reshape(-1, self.screen.stride)[:, :self.cost.source.mask.n_labels]
 
     cdef int measure(self, const label_t* labels) except -1 nogil:
         cdef int site, n_sites = self.cost.source.n_sites, stride = self.screen.stride

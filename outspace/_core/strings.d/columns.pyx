@@ -2,6 +2,17 @@
 cimport cython
 from cpython.buffer cimport PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
+from libcpp.vector cimport vector
+
+cdef object numpy_zeros = None
+
+
+cdef zeros(Py_ssize_t size, str dtype):
+    global numpy_zeros
+    if numpy_zeros is None:  # Imported on use, since `tokenize` alone needs no array.
+        from numpy import zeros as numpy_zeros
+    return numpy_zeros(size, dtype)
 
 
 @cython.final
@@ -28,16 +39,13 @@ cdef class Integers:
             return (<const int32_t*>item)[0]
         return (<const int64_t*>item)[0]
 
-    cdef Py_ssize_t count_below(self, int64_t limit) except -1:
-        """The numbers must be in order."""
-        cdef Py_ssize_t middle, low = 0, high = self.size
-        while low < high:
-            middle = (low + high) // 2
-            if self.at(middle) < limit:
-                low = middle + 1
-            else:
-                high = middle
-        return low
+
+cdef as_array(vector[int64_t]& numbers):
+    array = zeros(numbers.size(), "i8")
+    cdef Integers integers = Integers(array)
+    if not numbers.empty():
+        memcpy(integers.view.buf, numbers.data(), numbers.size() * sizeof(int64_t))
+    return array
 
 
 @cython.final

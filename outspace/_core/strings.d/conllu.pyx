@@ -1,81 +1,38 @@
 # The lines of CoNLL-U, from a document's columns.
 cimport cython
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport strlen
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 from libcpp.vector cimport vector
 
-# These only read a string that is kept alive, and constant tables.
-cdef extern from "Python.h" nogil:
-    unsigned int letter_at "PyUnicode_READ"(int kind, const void* data, Py_ssize_t index)
-    bint is_space "Py_UNICODE_ISSPACE"(unsigned int character)
 
-cdef extern from "Python.h":
-    bint PyUnicode_IS_ASCII(object text)
-
-cdef struct Letters:  # of a str that somebody else keeps alive
-    const char* data
-    Py_ssize_t length
-    int kind  # bytes to a character
-    bint is_ascii
-
-
-cdef Letters letters_of(str text) noexcept:
-    if text is None:
-        return Letters(NULL, 0, 1, True)
-    return Letters(<const char*>PyUnicode_DATA(text), len(text), PyUnicode_KIND(text),
-                   PyUnicode_IS_ASCII(text))
-
-
-cdef inline int put_ascii(Bytes* out, const char* text) except -1 nogil:
-    out.insert(out.end(), text, text + strlen(text))
-    return 0
-
-
-cdef inline int put_number(Bytes* out, uint64_t number) except -1 nogil:
-    cdef char digits[20]
-    cdef char* end = &digits[0] + 20
-    cdef char* start = end
-    while number or start == end:
-        start -= 1
-        start[0] = c"0" + number % 10
-        number //= 10
-    out.insert(out.end(), start, end)
-    return 0
-
-
-cdef inline int put_character(Bytes* out, unsigned int code) except -1 nogil:
-    if code < 0x80:
-        out.push_back(code)
-        return 0
-    if 0xD800 <= code < 0xE000:  # UTF-8 has no place for half a pair.
-        code = 0xFFFD
-    cdef int n_more = 1 + (code >= 0x800) + (code >= 0x10000)
-    out.push_back(<char>(0xFF80 >> n_more | code >> 6 * n_more))
-    while n_more:
-        n_more -= 1
-        out.push_back(<char>(0x80 | code >> 6 * n_more & 0x3F))
-    return 0
-
-
-cdef int put_form(Bytes* out, Letters form, bint may_hold_spaces) except -1 nogil:
+cdef inline int put_form(Output out, Letters form, bint may_hold_spaces) except -1 nogil:
     """Write a form or lemma with no whitespace but single spaces inside, and _ if that is all."""
-    cdef unsigned int character, space = 0
-    cdef size_t start = out.size()
+    cdef char* copy
+    cdef bint is_visible = form.is_ascii and form.length
+    cdef Py_ssize_t at
+    if is_visible:
+        copy = out.extend(form.length)
+        for at in range(form.length):
+            copy[at] = form.data[at]
+            is_visible &= form.data[at] > c" "
+        out.size -= 0 if is_visible else form.length
+    return 0 if is_visible else put_spaced_form(out, form, may_hold_spaces)
+
+
+cdef int put_spaced_form(Output out, Letters form, bint may_hold_spaces) except -1 nogil:
+    cdef uint32_t character, space = 0
+    cdef size_t start = out.size
     cdef Py_ssize_t at
     for at in range(form.length):
-        character = letter_at(form.kind, form.data, at)
-        if not c" " < character < 0x80 and is_space(character):
+        character = letter_at(form, at)
+        if is_space(character):
             # A no-break space or its like stays, if it stands alone.
             space = 32 if space or character < 0xA0 or character in (0x2028, 0x2029) else character
             continue
-        if space and may_hold_spaces and out.size() > start:
-            put_character(out, space)
+        if space and may_hold_spaces and out.size > start:
+            out.put_character(space)
         space = 0
-        put_character(out, character)
-    if out.size() == start:
-        out.push_back(c"_")
-    return 0
+        out.put_character(character)
+    return out.put(c"_") if out.size == start else 0
 
 
 @cython.final
@@ -87,41 +44,39 @@ cdef class Cells:
 
     def __cinit__(self, column, Py_ssize_t n_words):
         cdef Py_ssize_t word
+        cdef size_t number
         cdef Integers ids = None if column is None else Integers(column[0])
         self.owners = (None,) if column is None else tuple(column[1])
         if ids is not None and ids.size != n_words:
             raise ValueError("a column does not have an entry for each word")
+        self.names.reserve(len(self.owners))
         for name in self.owners:
             self.names.push_back(letters_of(name))
         self.ids.resize(n_words)
         for word in range(0 if ids is None else n_words):
-            if not 0 <= ids.at(word) < len(self.owners):
+            number = ids.at(word)
+            if number >= self.names.size():
                 raise ValueError("a column holds a label that does not exist")
-            self.ids[word] = ids.at(word)
+            self.ids[word] = number
 
     cdef inline Letters name(self, Py_ssize_t word) noexcept nogil:
         return self.names[self.ids[word]]
 
-    cdef int put(self, Bytes* out, Py_ssize_t word, char otherwise, char after) except -1 nogil:
+    cdef int put(self, Output out, Py_ssize_t word, char otherwise, char after) except -1 nogil:
         """Write the word's name or else `otherwise`, and then `after`, unless both are empty."""
         cdef Letters name = self.name(word)
-        cdef Py_ssize_t at
-        if not name.length:
-            if not otherwise:
-                return 0
-            out.push_back(otherwise)
-        elif name.is_ascii:
-            out.insert(out.end(), name.data, name.data + name.length)
+        if name.length:
+            out.put_letters(name)
+        elif otherwise:
+            out.put(otherwise)
         else:
-            for at in range(name.length):
-                put_character(out, letter_at(name.kind, name.data, at))
-        out.push_back(after)
-        return 0
+            return 0
+        return out.put(after)
 
 
 @cython.final
 cdef class ConlluLines:
-    cdef Bytes out
+    cdef Output out
     cdef tuple owners
     cdef Letters text
     cdef vector[Letters] words
@@ -138,7 +93,8 @@ cdef class ConlluLines:
         words, self.starts, self.ends, self.firsts = segments
         words, n_words = tuple(words), len(words)
         self.text, self.heads, self.joined = letters_of(text), heads, joined
-        self.has_heads = heads is not None
+        self.out, self.has_heads = Output(), heads is not None
+        self.words.reserve(n_words)
         for word in words:
             self.words.push_back(letters_of(word))
         self.lemma, self.upos, self.xpos, self.feats, self.deprel = [
@@ -161,11 +117,11 @@ cdef class ConlluLines:
         cdef const char* prefix = id_prefix
         with nogil:
             self.put_sentences(prefix, number)
-        return self.out.data()[:self.out.size()] if self.out.size() else b""
+        return self.out.written()
 
     cdef int put_sentences(self, const char* id_prefix, int64_t number) except -1 nogil:
         cdef Py_ssize_t sentence, first, stop
-        self.out.clear()
+        self.out.size = 0
         self.out.reserve(128 * self.words.size())
         for sentence in range(self.firsts.shape[0] - 1):
             first, stop = self.firsts[sentence], self.firsts[sentence + 1]
@@ -174,9 +130,9 @@ cdef class ConlluLines:
             if first == stop:
                 continue
             if self.text.length:
-                put_ascii(&self.out, "# sent_id = ")
-                put_ascii(&self.out, id_prefix)
-                put_number(&self.out, number)
+                self.out.put_ascii("# sent_id = ")
+                self.out.put_ascii(id_prefix)
+                self.out.put_number(number)
                 self.put_text(first, stop)
             self.put_rows(first, stop)
             number += 1
@@ -191,24 +147,24 @@ cdef class ConlluLines:
 
     cdef int put_token(self, Py_ssize_t word, Py_ssize_t end) except -1 nogil:
         if end == word + 1:
-            return put_form(&self.out, self.words[word], True)
+            return put_form(self.out, self.words[word], True)
         cdef Letters token = self.text
         if not 0 <= self.starts[word] <= self.ends[word] <= token.length:
             raise ValueError("a token lies outside the text")
         token.data += self.starts[word] * token.kind
         token.length = self.ends[word] - self.starts[word]
-        return put_form(&self.out, token, False)
+        return put_form(self.out, token, False)
 
     cdef int put_text(self, Py_ssize_t word, Py_ssize_t stop) except -1 nogil:
         cdef Py_ssize_t end
-        put_ascii(&self.out, "\n# text = ")
+        self.out.put_ascii("\n# text = ")
         while word < stop:
             end = self.token_end(word, stop)
             self.put_token(word, end)
             if end < stop and not self.joined[end - 1]:
-                self.out.push_back(c" ")
+                self.out.put(c" ")
             word = end
-        self.out.push_back(c"\n")
+        self.out.put(c"\n")
         return 0
 
     cdef int put_rows(self, Py_ssize_t first, Py_ssize_t stop) except -1 nogil:
@@ -216,64 +172,62 @@ cdef class ConlluLines:
         while start < stop:
             end = self.token_end(start, stop)
             if end > start + 1:
-                put_number(&self.out, start - first + 1)
-                self.out.push_back(c"-")
-                put_number(&self.out, end - first)
-                self.out.push_back(c"\t")
+                self.out.put_number(start - first + 1)
+                self.out.put(c"-")
+                self.out.put_number(end - first)
+                self.out.put(c"\t")
                 self.put_token(start, end)
-                put_ascii(&self.out, "\t_\t_\t_\t_\t_\t_\t_\t")
+                self.out.put_ascii("\t_\t_\t_\t_\t_\t_\t_\t")
                 self.put_misc(end - 1, False, True)
             for word in range(start, end):
                 self.put_word(word, first, stop)
                 self.put_misc(word, True, end == start + 1)
             start = end
-        self.out.push_back(c"\n")
+        self.out.put(c"\n")
         return 0
 
     cdef int put_word(self, Py_ssize_t word, Py_ssize_t first, Py_ssize_t stop) except -1 nogil:
-        cdef Bytes* out = &self.out
-        put_number(out, word - first + 1)
-        out.push_back(c"\t")
-        put_form(out, self.words[word], True)
-        out.push_back(c"\t")
-        put_form(out, self.lemma.name(word), True)
-        out.push_back(c"\t")
-        self.upos.put(out, word, c"_", c"\t")
-        self.xpos.put(out, word, c"_", c"\t")
-        self.feats.put(out, word, c"_", c"\t")
+        self.out.put_number(word - first + 1)
+        self.out.put(c"\t")
+        put_form(self.out, self.words[word], True)
+        self.out.put(c"\t")
+        put_form(self.out, self.lemma.name(word), True)
+        self.out.put(c"\t")
+        self.upos.put(self.out, word, c"_", c"\t")
+        self.xpos.put(self.out, word, c"_", c"\t")
+        self.feats.put(self.out, word, c"_", c"\t")
         if not self.has_heads:
-            out.push_back(c"_")
+            self.out.put(c"_")
         elif self.heads[word] < 0:
-            out.push_back(c"0")
+            self.out.put(c"0")
         elif first <= self.heads[word] < stop:
-            put_number(out, self.heads[word] - first + 1)
+            self.out.put_number(self.heads[word] - first + 1)
         else:
             raise ValueError("a head lies outside its sentence")
-        out.push_back(c"\t")
-        self.deprel.put(out, word, c"_", c"\t")
-        return put_ascii(out, "_\t")
+        self.out.put(c"\t")
+        self.deprel.put(self.out, word, c"_", c"\t")
+        return self.out.put_ascii("_\t")
 
     cdef int put_misc(self, Py_ssize_t word, bint is_word, bint is_token) except -1 nogil:
         """End a line. A word has the labels, and a written token the spacing and offsets."""
-        cdef Bytes* out = &self.out
         cdef void* cells
-        cdef size_t start = out.size()
+        cdef size_t start = self.out.size
         if is_word:
             for cells in self.before:
-                (<Cells>cells).put(out, word, 0, c"|")
+                (<Cells>cells).put(self.out, word, 0, c"|")
         if is_token and self.joined[word]:
-            put_ascii(out, "SpaceAfter=No|")
+            self.out.put_ascii("SpaceAfter=No|")
         if is_word:
             for cells in self.after:
-                (<Cells>cells).put(out, word, 0, c"|")
+                (<Cells>cells).put(self.out, word, 0, c"|")
         if is_token and self.offset >= 0:
-            put_ascii(out, "TokenRange=")
-            put_number(out, self.offset + self.starts[word])
-            out.push_back(c":")
-            put_number(out, self.offset + self.ends[word])
-        elif out.size() == start:
-            out.push_back(c"_")
+            self.out.put_ascii("TokenRange=")
+            self.out.put_number(self.offset + self.starts[word])
+            self.out.put(c":")
+            self.out.put_number(self.offset + self.ends[word])
+        elif self.out.size == start:
+            self.out.put(c"_")
         else:
-            out.pop_back()
-        out.push_back(c"\n")
+            self.out.size -= 1
+        self.out.put(c"\n")
         return 0

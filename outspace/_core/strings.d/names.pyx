@@ -1,4 +1,4 @@
-# Where a text may hold one of many names, and which of its names may differ in type.
+# Where a text may hold one of many names.
 cimport cython
 from libc.stdint cimport uint64_t
 from libcpp.vector cimport vector
@@ -94,46 +94,3 @@ cdef class NameFilter:
         if adds:
             self.slot(state)[0] |= prefix_bits(state)
         return state
-
-
-cpdef str plain_word(str word):
-    """Equate NORTHWELL with Northwell, but not US with Us."""
-    cdef Py_UCS4 last
-    if len(word) <= 3:
-        return word
-    last = word[len(word) - 1]
-    return word.title() if not last.islower() and word.isupper() else word
-
-
-def contested(list words not None, scope, list entities not None, types, people):
-    """Return the entities of these `types` with a key word that also stands outside their type.
-
-    Key words are the first that has a capital and, of `people`, the last. A text seldom has any
-    such entity, and no other can be part of a dispute. `entities` are in order, within `scope`.
-    """
-    cdef Py_ssize_t at, start, end, first = scope.start, after = scope.stop
-    cdef dict kind_of = {}
-    cdef list keyed = [], kinds = [None] * (after - first)
-    cdef set doubted = set()
-    if not 0 <= first <= after <= len(words):
-        raise ValueError("the scope lies outside the words")
-    for entity in entities:
-        start, end, kind = entity
-        if not first <= start < end <= after:
-            raise ValueError("an entity lies outside the scope")
-        for at in range(start, end):
-            kinds[at - first] = kind
-        if kind not in types:
-            continue
-        at = start
-        while at + 1 < end and (words[at] == "The" or words[at].islower()):
-            at += 1
-        key = plain_word(<str?>words[at])
-        other = plain_word(<str?>words[end - 1]) if kind in people else key
-        kind_of[key] = kind_of[other] = kind
-        keyed.append((entity, key, other))
-    for at in range(first, after if keyed else first):
-        key = plain_word(<str?>words[at])
-        if key in kind_of and kind_of[key] != kinds[at - first]:
-            doubted.add(key)
-    return [entity for entity, key, other in keyed if key in doubted or other in doubted]

@@ -12,6 +12,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
+from outspace._core.strings import MarkFinder
 from outspace.tokenization.english.abbreviations import LISTED, starts_with_opener
 from outspace.tokenization.english.characters import EMOJI, EMOTICON, SUPERSCRIPTS
 from outspace.tokenization.english.stops import (
@@ -38,14 +39,11 @@ _TAIL = rf"""
   | (?: \]\([^\s()]{{1,200}}\) | ["')\]}}”’»*_`] | ~~ | </\w{{1,8}}> | {_FOOTNOTE}
       | \ (?:''|[)”»]|-RRB-) | \ ?{_PICTURE} )*
 """
-# Most sentences end in a long word that is no abbreviation, and need no rule.
-_ABBREVIATED = "|".join(sorted(re.escape(word[-5:]) for word in LISTED if len(word) >= 5))
-_PLAIN_STOP = rf"(?<=[a-z]{{5}}\.) (?<!(?:{_ABBREVIATED})\.) (?: \n+ | (?=\ [A-Z][a-z\ ]) )"
+_FIRST = re.compile(rf"[{_STOPS}。！？\n\u2029,:;=@/*_~{EMOJI}-]")
 _MARK = re.compile(
     rf"""
-    [{_STOPS}。！？\n\u2029,:;=@/*_~{EMOJI}-]  # Finding one character first is fastest.
+    .  # one of _FIRST
     (?: (?<=,) (?<=egards,|cerely,|Thanks,|Cheers,|wishes,|nk\ you,) (?P<farewell> (?=\s) )
-      | (?P<plain_stop> {_PLAIN_STOP} )
       | (?<=[{_STOPS}]) (?P<stop> [{_STOPS}]* (?:\ [.?!]+(?![\w.?!]))* (?P<tail>{_TAIL}) )
       | (?<=\n) (?: (?P<paragraph> [^\S\n]*\n ) | (?P<line>) )
       | (?<!,)
@@ -57,8 +55,9 @@ _MARK = re.compile(
           | (?: (?<=[:;=])-?[()DPp]+(?=\s) | (?<=[{EMOJI}])[\ufe0f\u200d]* )
             (?P<picture> (?:\ ?{_PICTURE})* ) ) )
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.DOTALL,
 )
+_marks_in = MarkFinder(_MARK, _FIRST, LISTED).marks
 _AFTER = re.compile(r"[^\S\n]*\n?[^\S\n]*(.{0,48})")
 
 _ITEM = re.compile(
@@ -77,12 +76,16 @@ def breaks_in(text: str, start: int = 0, position: int = 0) -> Iterator[int]:
     >>> list(breaks_in("Dr. Lee left. Why\nnot\n"))
     [13]
     """
-    for mark in _MARK.finditer(text, position):
+    for mark in _marks_in(text, position):
+        if isinstance(mark, int):
+            if mark > start:
+                yield (start := mark)
+            continue
         at, end = mark.span()
         if end <= start:
             continue
         kind = mark.lastgroup or ""
-        if kind in ("plain_stop", "paragraph", "wide_stop") or (kind == "line" and at == start):
+        if kind in ("paragraph", "wide_stop") or (kind == "line" and at == start):
             yield (start := end)
             continue
         before = text[at - _CONTEXT if at - _CONTEXT > start else start : at]

@@ -19,7 +19,7 @@ _OPENERS = _words(
 )
 # So are these, but contracts and scripture give them a capital anywhere.
 _PRONOUNS = _words("We You Your Our He")
-_FAREWELLS = _words("Best Cordially Regards Sincerely Cheers Love Respectfully")
+FAREWELLS = _words("Best Cordially Regards Sincerely Cheers Love Respectfully")
 _GREETINGS = _words("Hi Hello Hey Dear")
 _ENDS_BLOCK = _words("<br> <br/> </p> </li> </tr> </div> </h1> </h2> </h3> </h4> </h5> </h6>")
 _SPACE = "&nbsp;"
@@ -32,7 +32,7 @@ def sentences_in(words: list[str]) -> list[list[str]]:
     >>> sentences_in("Minutes of 3 May The board met".split())
     [['Minutes', 'of', '3', 'May'], ['The', 'board', 'met']]
     """
-    if CUES.isdisjoint(words[1:]) and _FAREWELLS.isdisjoint(words[:1]):
+    if CUES.isdisjoint(words[1:]) and FAREWELLS.isdisjoint(words[:1]):
         return [words]
     return [words[a:b] for a, b in pairwise([0, *_starts(words), len(words)])]
 
@@ -46,7 +46,7 @@ def _starts(words: list[str]) -> Iterator[int]:
             is_start = word not in _ENDS_BLOCK
         elif before == _SPACE:
             is_start = word[0].isupper() and at > 1 and words[at - 2] in (".", "?", "!")
-        elif words[start] in _FAREWELLS and at - start == 1 + (before == ","):
+        elif words[start] in FAREWELLS and at - start == 1 + (before == ","):
             is_start = word.istitle() and at == len(words) - 1 and before in (",", "Regards")
         else:
             is_start = not depth and _opens(words[max(start, at - 8) : at], word, after)

@@ -9,16 +9,18 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from outspace._core.strings import split_chunks
+from outspace._core.strings import ChunkSplitter, WordSet
+from outspace.tokenization.english.abbreviations import LISTED
 from outspace.tokenization.english.characters import shape_of
+from outspace.tokenization.english.run_ons import CUES, FAREWELLS, sentences_in
 from outspace.tokenization.english.words import (
-    CLOSING_MARKS,
     FUSED_WORDS,
     IN_DOUBT,
     Splits,
     penn_split,
     settle_periods,
 )
+from outspace.tokenization.segments import Segments
 
 _APOSTROPHE = r"&(?:apos|rsquo|\#0?39|\#8217|\#x27|\#x2019);"
 _LETTER = r"&[A-Za-z](?:acute|grave|uml|circ|tilde|cedil|ring|slash|caron|[Ezez]lig);"
@@ -133,8 +135,9 @@ def _unfused(word: str) -> list[str]:
 
 
 recent_splits = Splits(_split_chunk)
-_IRREGULAR = FUSED_WORDS.union(_FUSED)
+_SPLITTER = ChunkSplitter(recent_splits, [*FUSED_WORDS, *_FUSED], LISTED)
 _NEED_CONTEXT = frozenset(["its", "Its", "your", "Your", "etc."])
+_OPENERS, _CUES = WordSet(_NEED_CONTEXT | FAREWELLS), WordSet(_NEED_CONTEXT | CUES)
 
 
 def web_words(plain: str) -> list[str]:
@@ -143,7 +146,19 @@ def web_words(plain: str) -> list[str]:
     >>> web_words("_Lee's_ Madrid-based co-op opens at 9am")
     ['_', 'Lee', "'s", '_', 'Madrid', '-', 'based', 'co-op', 'opens', 'at', '9', 'am']
     """
-    words, has_doubt = split_chunks(plain, recent_splits, _IRREGULAR, CLOSING_MARKS)
+    return _settled(*_SPLITTER.words(plain))
+
+
+def web_sentences(plain: str, bounds: Iterable[tuple[int, int]]) -> Segments:
+    """Split the sentence within each two bounds, and divide those that run on."""
+    return Segments._make(_SPLITTER.sentences(plain, bounds, _divided, _OPENERS, _CUES))
+
+
+def _divided(words: list[str], has_doubt: bool) -> list[list[str]]:
+    return sentences_in(_settled(words, has_doubt))
+
+
+def _settled(words: list[str], has_doubt: bool) -> list[str]:
     return in_context(words) if has_doubt or not _NEED_CONTEXT.isdisjoint(words) else words
 
 

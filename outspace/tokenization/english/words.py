@@ -10,7 +10,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from outspace.tokenization.english.abbreviations import Kind, kind_of, owns_period
+from outspace._core.strings import ChunkSplitter
+from outspace.tokenization.english.abbreviations import LISTED, Kind, kind_of, owns_period
 from outspace.tokenization.english.characters import (
     EMOTICON,
     FLAG_HALF,
@@ -79,10 +80,10 @@ _FUSED = {
     for spell in (str.lower, str.capitalize, str.upper)
 }
 FUSED_WORDS = frozenset(_FUSED)
-CLOSING_MARKS = ',;:)?!"'  # After a plain word, each is a token in any context.
+_CLOSING_MARKS = ',;:)?!"'  # After a plain word, each is a token in any context.
 
 # A line is taken as tokenized if its last mark stands apart, and a treebank could hold each chunk.
-TOKENIZED_ENDINGS = frozenset([".", "?", "!", "''", "-RRB-"])
+_TOKENIZED_ENDINGS = frozenset([".", "?", "!", "''", "-RRB-"])
 _TREEBANK_WORD = re.compile(
     r"""
     (?! .*[a-z]{6}\.\Z | .*[a-z]{2}\.[A-Z][a-z]{2} )
@@ -143,7 +144,7 @@ def penn_split(chunk: str) -> str:
         return _split_chunk(chunk)
     if chunk.isalnum():
         return chunk
-    if mark in CLOSING_MARKS and word.isalnum():
+    if mark in _CLOSING_MARKS and word.isalnum():
         return f"{word} {mark}"
     if mark == "." and word.isalnum():
         return _with_period(word, kind_of(word))
@@ -170,10 +171,11 @@ class Splits(dict[str, str]):
 
 
 recent_splits = Splits(penn_split)
+_SPLITTER = ChunkSplitter(recent_splits, FUSED_WORDS, LISTED)
 
 
 def _is_tokenized(chunks: list[str]) -> bool:
-    if not chunks or chunks[-1] not in TOKENIZED_ENDINGS:
+    if not chunks or chunks[-1] not in _TOKENIZED_ENDINGS:
         return False
     is_shouted = all(chunk == chunk.upper() for chunk in chunks)
     return all(
@@ -220,4 +222,8 @@ def tokenize(text: str) -> list[str]:
     >>> tokenize("Dr. Lee's well-known cat (age 3.5) can't swim.")[:9]
     ['Dr.', 'Lee', "'s", 'well-known', 'cat', '(', 'age', '3.5', ')']
     """
-    return spaced(text).split()
+    plain = plain_spaces(text)
+    tokens, has_doubt = _SPLITTER.words(plain)
+    if tokens and plain.rsplit(None, 1)[-1] in _TOKENIZED_ENDINGS:
+        return spaced(plain).split()
+    return settle_periods(" ".join(tokens)).split() if has_doubt else tokens

@@ -1,3 +1,0 @@
-from libcpp.vector cimport vector
-
-ctypedef vector[char] Bytes  # UTF-8
