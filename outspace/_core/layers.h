@@ -206,9 +206,10 @@ AVX2 static inline void multiply_row(int16_t* out, const Matrix& panel, const ui
 }
 
 template <int GROUPS>
-AVX2 static void multiply_panel(int16_t* out, int n_out, const Matrix panel, const uint8_t* levels,
-                                size_t stride, size_t n_rows) {
-    for (; n_rows; --n_rows, levels += stride, out += n_out) {
+AVX2 static void multiply_panel(int16_t* out, const Matrix& matrix, int first,
+                                const uint8_t* levels, size_t stride, size_t n_rows) {
+    const Matrix panel = matrix.panel(first);
+    for (; n_rows; --n_rows, levels += stride, out += matrix.n_out) {
         if (panel.is_light) multiply_row<GROUPS, 4>(out, panel, levels);
         else multiply_row<GROUPS, 1>(out, panel, levels);
     }
@@ -221,8 +222,7 @@ static void multiply(int16_t* out, const Matrix& matrix, const uint8_t* levels, 
         multiply_panel<1>, multiply_panel<2>, multiply_panel<3>, multiply_panel<4>,
         multiply_panel<5>, multiply_panel<6>, multiply_panel<7>, multiply_panel<8>};
     for (int at = 0; at < matrix.n_out; at += PANEL) {
-        const Matrix panel = matrix.panel(at);
-        by_groups[panel.n_out / 8 - 1](out + at, matrix.n_out, panel, levels, stride, n_rows);
+        by_groups[matrix.panel(at).n_out / 8 - 1](out + at, matrix, at, levels, stride, n_rows);
     }
 }
 

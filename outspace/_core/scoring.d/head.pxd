@@ -23,16 +23,14 @@ cdef class HeadReader:
     cdef TrunkReader words  # or None
     cdef SharedTrunk shared  # or None
     cdef const uint8_t* units  # the rows of the current Units
-    cdef vector[label_t] sure_of_type  # Clear this when the types are forgotten.
     cdef vector[label_t] sure  # [T] or NO_LABEL
     cdef vector[uint8_t] has_scores  # [T]
     cdef Table[int16_t] scores  # [T, stride] without the refiner's
     cdef Table[int16_t] sums
     cdef Table[uint8_t] levels, gathered
 
-    cdef int enter(self) except -1 nogil  # the sentence that `words` has entered
     cdef int enter_units(self, Units units) except -1 nogil
-    cdef inline int clear(self, size_t n_sites) except -1 nogil
+    cdef inline int clear(self, size_t n_sites) except -1 nogil  # Then fill `sure`.
     cdef inline label_t sure_label(self, uint32_t written) noexcept nogil
     cdef inline const uint8_t* hidden_at(self, int site) noexcept nogil
     # out[stride] = the site's scores, the refiner's included if `refined` and the site is in doubt.

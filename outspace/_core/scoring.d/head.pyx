@@ -47,17 +47,6 @@ cdef class HeadReader:
         self.levels.resize(head.refiner.n_out)
         self.gathered.resize(head.refiner.n_in)
 
-    cdef int enter(self) except -1 nogil:
-        cdef size_t type, site, n_sites = self.words.has_hidden.size()
-        for type in range(self.sure_of_type.size(), self.words.written.size()):
-            self.sure_of_type.push_back(self.sure_label(self.words.written[type]))
-        self.clear(n_sites)
-        for site in range(n_sites):
-            self.sure[site] = self.sure_of_type[self.words.types[REACH + site]]
-            if self.sure[site] == NO_LABEL:
-                self.words.prefetch_site(site)
-        return 0
-
     cdef int enter_units(self, Units units) except -1 nogil:
         cdef size_t site
         self.units = units.rows.data()

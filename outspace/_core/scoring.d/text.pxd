@@ -6,6 +6,7 @@ cdef struct WordType:
     uint32_t check  # the half of its hash that is not its key
     int32_t sums  # where in `sums` its block starts, or NOT_SUMMED
     int32_t read  # its number in the TrunkReader, if it is a word
+    label_t sure  # the label that a head gives it anywhere, or NO_LABEL
 
 
 @cython.final
@@ -37,6 +38,7 @@ cdef class TextInput(Input):
 
     cdef int begin_loaded(self) except -1
     cdef int find_types(self, int index) except -1 nogil
+    cdef int tell_reader(self) except -1 nogil
     cdef int forget_types(self) except -1 nogil
     cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil
     cdef inline uint32_t key(self, const Template* pattern, int site) noexcept nogil

@@ -148,11 +148,9 @@ cdef class TextInput(Input):
         self.sums.clear()
         if self.reader is not None:
             self.reader.forget_types()
-        if self.head is not None:
-            self.head.sure_of_type.clear()
         for boundary in range(2 * self.templates.columns.size()):
             self.type_index.add(boundary)
-            self.types.push_back(WordType(0, NOT_SUMMED, boundary % 2))
+            self.types.push_back(WordType(0, NOT_SUMMED, boundary % 2, NO_LABEL))
             self.atoms.resize(self.atoms.size() + self.templates.most_atoms, boundary % 2)
         return 0
 
@@ -163,9 +161,7 @@ cdef class TextInput(Input):
             self.find_types(index)
         if self.head is None:
             return 0
-        if self.trunk is None:
-            self.head.enter()
-        else:
+        if self.trunk is not None:
             self.head.enter_units(<Units>self.units[index])
         self.sure = self.head.sure.data()
         return 0
@@ -175,6 +171,7 @@ cdef class TextInput(Input):
         cdef size_t cell, n_cells = (self.tokens.starts[index + 1] - first) * n_columns
         cdef size_t column, margin = MAX_OFFSET * n_columns
         cdef const Text* texts = self.tokens.texts.data() + first * n_columns
+        cdef int type
         if self.types.size() > self.most_types:
             self.forget_types()
         self.window.resize(n_cells + 2 * margin)
@@ -185,6 +182,10 @@ cdef class TextInput(Input):
                 self.hashes[cell] = hash_text(texts[cell], column)
                 prefetch_slot(self.type_index, self.hashes[cell] >> 32)
                 cell += n_columns
+        # A pass for each step, so that the sentence's reads from memory all wait together.
+        for cell in range(n_cells):
+            type = self.window[margin + cell] = find(self.type_index, self.hashes[cell] >> 32)
+            prefetch(self.types.data() + max(type, 0))
         for column in range(n_columns):
             cell = column
             while cell < margin:
@@ -193,15 +194,28 @@ cdef class TextInput(Input):
                 cell += n_columns
             cell = column
             while cell < n_cells:
-                self.window[margin + cell] = self.type_of(self.hashes[cell], texts[cell], column)
+                type = self.window[margin + cell]
+                if type == ABSENT or self.types[type].check != <uint32_t>self.hashes[cell]:
+                    type = self.type_of(self.hashes[cell], texts[cell], column)
+                    self.window[margin + cell] = type
                 cell += n_columns
-        if self.reader is None:
-            return 0
+        return 0 if self.reader is None else self.tell_reader()
+
+    cdef int tell_reader(self) except -1 nogil:
+        cdef Py_ssize_t site, step = self.tokens.n_columns
+        cdef const int32_t* words = &self.window[MAX_OFFSET * step]
         self.reader.types.resize(self.n_sites + 2 * REACH)
-        for cell in range(self.reader.types.size()):
-            self.reader.types[cell] = self.types[
-                self.window[(MAX_OFFSET - REACH + cell) * n_columns]].read
-        return self.reader.enter()
+        for site in range(-<int>REACH, self.n_sites + REACH):
+            self.reader.types[REACH + site] = self.types[words[site * step]].read
+        self.reader.enter()
+        if self.head is None:
+            return 0
+        self.head.clear(self.n_sites)
+        for site in range(self.n_sites):
+            self.head.sure[site] = self.types[words[site * step]].sure
+            if self.head.sure[site] == NO_LABEL:
+                self.reader.prefetch_site(site)
+        return 0
 
     cdef int type_of(self, uint64_t text_hash, Text text, int column) except -1 nogil:
         cdef uint32_t key = text_hash >> 32
@@ -214,9 +228,12 @@ cdef class TextInput(Input):
         cdef size_t at = self.types.size() * self.templates.most_atoms
         cdef Atom atom
         cdef int read = 0
+        cdef label_t sure = NO_LABEL
         account(self, 1024 + 16 * text.length)
         if self.reader is not None and column == 0:
             read = self.reader.add_type(text)
+            if self.head is not None:
+                sure = self.head.sure_label(self.reader.waiting.back())
         if not self.templates.columns[column].atoms.empty():
             self.word.read(text)
             if self.templates.columns[column].folds_digits:
@@ -225,7 +242,7 @@ cdef class TextInput(Input):
         for atom in self.templates.columns[column].atoms:
             self.atoms[at] = hash_view(self.word.view(atom.transform, atom.size), 0)
             at += 1
-        self.types.push_back(WordType(<uint32_t>text_hash, NOT_SUMMED, read))
+        self.types.push_back(WordType(<uint32_t>text_hash, NOT_SUMMED, read, sure))
         return self.type_index.add(key)
 
     cdef inline uint32_t key(self, const Template* pattern, int site) noexcept nogil:
