@@ -92,17 +92,11 @@ def _map_on_threads(
 ) -> Iterator[Result]:
     from concurrent.futures import ThreadPoolExecutor
 
-    abandoned, cores = threading.Event(), threading.Semaphore(threads)
-
-    def work(item: Item) -> Result:
-        with cores:
-            return function(item)
-
+    abandoned = threading.Event()
     executor = ThreadPoolExecutor(threads, initializer=stop_when, initargs=(abandoned,))
-    futures = (executor.submit(work, item) for item in items)
-    n = 2 * threads
+    futures = (executor.submit(function, item) for item in items)
     try:
-        for future in _read_by_thread(futures, n, cores) if slow else _read_ahead(futures, n):
+        for future in (_read_by_thread if slow else _read_ahead)(futures, 2 * threads):
             yield future.result()
     finally:
         abandoned.set()
@@ -122,19 +116,16 @@ def _read_ahead(items: Iterator[Item], n: int) -> Iterator[Item]:
     yield from pending
 
 
-def _read_by_thread(items: Iterator[Item], n: int, cores: threading.Semaphore) -> Iterator[Item]:
+def _read_by_thread(items: Iterator[Item], n: int) -> Iterator[Item]:
     from queue import Queue
 
     pending: Queue[Any] = Queue(n)
 
     def read() -> None:
         try:
-            while True:
-                with cores:
-                    item = next(items, None)
+            for item in items:
                 pending.put(item)
-                if item is None:
-                    return
+            pending.put(None)
         except Exception as error:
             pending.put(error)
 
