@@ -37,10 +37,10 @@ def saved(name, data):
     return name
 
 
-def table(records=RECORDS, **dialect):
+def table(records=RECORDS, ending="\r\n", **dialect):
     rows = [records[0], *(each.values() for each in records)]
-    csv.writer(file := io.StringIO(), **dialect).writerows(rows)
-    return file.getvalue()
+    csv.writer(file := io.StringIO(), lineterminator="\r\r\n", **dialect).writerows(rows)
+    return file.getvalue().replace("\r\r\n", ending)
 
 
 def json_lines(records=RECORDS):
@@ -85,13 +85,13 @@ def test_each_format_gives_the_fields_and_the_document(name, data):
     "data",
     [
         table(delimiter=";"),
-        table(delimiter="|", lineterminator="\n"),
+        table(delimiter="|", ending="\n"),
         table(delimiter="\t", quoting=csv.QUOTE_ALL),
-        table(lineterminator="\r", quoting=csv.QUOTE_ALL),
+        table(ending="\r", quoting=csv.QUOTE_ALL),
         "\ufeff" + table(quoting=csv.QUOTE_ALL),
         "sep=;\n" + table(delimiter=";"),
-        "Mails, March\n,,\n\n" + table(lineterminator="\r\n\r\n,,\r\n"),
-        table(lineterminator=",,\r\n"),
+        "Mails, March\n,,\n\n" + table(ending="\r\n\r\n,,\r\n"),
+        table(ending=",,\r\n"),
         table(RECORDS[:1]) + "\ufeff" + table(RECORDS[1:]).rstrip(),
     ],
 )

@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import outspace
@@ -85,6 +85,7 @@ WORDS = st.tuples(
 
 @settings(max_examples=300, deadline=None, derandomize=True)
 @given(st.lists(WORDS, min_size=1, max_size=12))
+@example([("|", "NN", 0, "mark")])
 def test_any_heads_give_phrases_that_hold_no_bar(words):
     doc = chunked(*zip(*words, strict=True))
     assert not any("|" in each.text for each in doc.chunks)

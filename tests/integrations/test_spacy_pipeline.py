@@ -12,6 +12,7 @@ from outspace.pipelines import Pipeline
 
 spacy = pytest.importorskip("spacy")
 pytest.importorskip("outspace.integrations.spacy")
+from spacy import displacy  # noqa: E402
 from spacy.tokens import Doc, DocBin  # noqa: E402
 
 TEXT = "Le bakatus fui le gometir. Le ripotus gebakaten le sarotus?"
@@ -68,8 +69,8 @@ def test_spacys_own_tools_work(nlp):
     matcher = spacy.matcher.DependencyMatcher(nlp.vocab)
     matcher.add("x", [[{"RIGHT_ID": "verb", "RIGHT_ATTRS": {"DEP": "ROOT"}}, subject]])
     assert [doc[ids[1]].text for _, ids in matcher(doc)] == ["bakatus", "ripotus"]
-    assert "nsubj" in spacy.displacy.render(doc, jupyter=False)
-    assert "PER" in spacy.displacy.render(doc, "ent", jupyter=False)
+    assert "nsubj" in displacy.render(doc, jupyter=False)
+    assert "PER" in displacy.render(doc, "ent", jupyter=False)
     scores = nlp.evaluate([spacy.training.Example(nlp.make_doc(TEXT), doc)])
     assert {scores[x] for x in ("dep_las", "sents_f", "ents_f", "morph_acc", "lemma_acc")} == {1}
     chunks = [chunk.text for chunk in doc.noun_chunks]

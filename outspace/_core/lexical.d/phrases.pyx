@@ -86,6 +86,8 @@ cdef void mark_cells(Node* nodes, const int64_t[::1] cells) noexcept nogil:
 
 cdef void mark_phrases(Node* nodes, int n) noexcept nogil:
     cdef int at, above
+    if n == 1 and nodes[0].part == Part.OTHER:  # such as a table's bar, whatever its relation
+        return
     if is_bare_phrase(nodes, n):
         mark(nodes, 0, n, Phrase.NP)
         return

@@ -52,6 +52,7 @@ cdef class Potentials:
     # Append a term for each context of a clique. `edges` are the site's, if the clique needs them.
     cdef inline void list_terms(self, int clique, int site, const label_t* labels,
                                 const uint32_t* edges, label_t label, float factor) noexcept nogil
+    cdef inline void add_term(self, uint64_t context, label_t label, float factor) noexcept nogil
     # Make `terms` the site's contexts, in cliques `first` up to `end`.
     cdef void list_contexts(self, int site, const label_t* labels, label_t label, int first,
                             int end) noexcept nogil

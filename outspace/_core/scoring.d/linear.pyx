@@ -111,6 +111,11 @@ cdef class Potentials:
                 self.source.score(self.linear.site_weights, site, scores)
         return &self.rows[<size_t>self.row_of[site] * self.stride]
 
+    cdef inline void add_term(self, uint64_t context, label_t label, float factor) noexcept nogil:
+        self.terms.emplace_back()  # Copying a Term that was only just filled stalls the processor.
+        cdef Term* term = &self.terms.back()
+        term.key, term.label, term.factor = to_key(context), label, factor
+
     cdef inline void list_terms(self, int clique, int site, const label_t* labels,
                                 const uint32_t* edges, label_t label, float factor) noexcept nogil:
         cdef const int* neighbours = earlier_sites(self.source.layout, site)
@@ -120,11 +125,11 @@ cdef class Potentials:
         for i in range(it.size):
             context = mix(context, labels[neighbours[it.neighbours[i]]] + 2)
         if it.edge_group == NO_GROUP:
-            self.terms.push_back(Term(to_key(context), label, factor))
+            self.add_term(context, label, factor)
         elif 0 <= it.edge_group < self.source.n_edge_groups:
             for i in range(it.edge_group * per_group, (it.edge_group + 1) * per_group):
                 if edges[i] != NO_EDGE:
-                    self.terms.push_back(Term(to_key(mix(context, edges[i])), label, factor))
+                    self.add_term(mix(context, edges[i]), label, factor)
 
     cdef void list_contexts(self, int site, const label_t* labels, label_t label, int first,
                             int end) noexcept nogil:
