@@ -78,8 +78,8 @@ class Pipeline:
 
     def annotate(self, text: str) -> Document:
         """Split the text, and add all that the models give: tags, lemmas, trees and spans."""
-        annotator = annotator_of(self)
-        return annotator.defer(Document(text, annotator.segment(_checked(text))))
+        annotator, text = annotator_of(self), _checked(text)
+        return annotator.defer(Document(text, annotator.segment(text)))
 
     def annotate_all(self, texts: Iterable[str], threads: int = 1) -> Iterator[Document]:
         """Yield each text's finished document, in order, reading only a little ahead.
@@ -171,7 +171,7 @@ def annotator_of(pipeline: Pipeline) -> Annotator:
 
 def documents_of(annotator: Annotator, texts: Iterable[str]) -> list[Document]:
     """Annotate some texts together, and leave no work for whoever reads the documents."""
-    documents = [Document(text, annotator.segment(_checked(text))) for text in texts]
+    documents = [Document(text, annotator.segment(text)) for text in map(_checked, texts)]
     annotator.apply_all(documents)
     return documents
 
@@ -321,4 +321,4 @@ def _english() -> Pipeline:
 def _checked(text: str) -> str:
     if not isinstance(text, str):
         raise TypeError(f"expected text as a str, not {type(text).__name__}")
-    return text
+    return str.__str__(text)  # The core takes no subclass, such as NumPy's.

@@ -238,7 +238,7 @@ class Document:
         return self._column_spans(column).rows(Chunk, self.text)
 
     def spans_of(self, role: str, whole_phrases: bool = False) -> Spans:
-        """Return the spans of all the columns with this role, with no object for any."""
+        """Return the spans of all the columns with this role, in compiled form."""
         found = [
             document._column_spans(column, whole_phrases)
             for document in (self, *self.variants)

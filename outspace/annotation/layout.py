@@ -194,7 +194,7 @@ def _heads(given: list[int | None], firsts: list[int]) -> NDArray[np.int32]:
             if head is not None and not first <= head < after:
                 raise ValueError(f"tokens[{at}] has the head {head}, which is not in its sentence")
     heads = np.array([-1 if head is None else head for head in given], np.int32)
-    ancestors = np.append(heads, -1)  # so that above a root there is nothing either
+    ancestors = np.append(heads, np.int32(-1))  # so that above a root there is nothing either
     for _ in range(len(heads).bit_length()):
         ancestors = ancestors[ancestors]
     if ancestors.max() >= 0:

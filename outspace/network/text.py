@@ -28,7 +28,8 @@ class Text(NamedTuple):
         for sentence in sentences:
             tokens.extend(map(numbers.__getitem__, sentence))
             starts.append(len(tokens))
-        return cls(list(numbers), np.array(tokens, np.int32), np.array(starts, np.int64))
+        words = list(map(str.__str__, numbers))  # The core takes no subclass, such as NumPy's.
+        return cls(words, np.array(tokens, np.int32), np.array(starts, np.int64))
 
     @property
     def lengths(self) -> Numbers:

@@ -41,7 +41,7 @@ class RuleTokenizer(Tokenizer):
         return tokenizer_of(Options(tokenizer=name, split_sentences=sentences))
 
     def split(self, text: str, sentences: bool = True) -> Segments:
-        plain = plain_text(text + "\n\n")  # No rule need be asked about a blank line.
+        plain = plain_text(text + "\n\n")  # A blank line ends the last sentence most quickly.
         if sentences and self.sentences:
             return self._words(text, plain, pairwise([0, *_breaks()(plain), len(plain)]), True)
         bounds = [x.span() for x in _PARAGRAPH.finditer(text)] if sentences else [(0, len(text))]

@@ -1,7 +1,9 @@
 import html
 import pickle
 import re
+from enum import Enum
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -134,3 +136,11 @@ def test_a_columns_spans_are_those_of_each_sentence_decoded_alone(sentences):
             offsets = [(tokens[a].start, tokens[b - 1].end, label) for a, b, label in own]
             found += [(a, b, label, text[a:b]) for a, b, label in offsets]
     assert (document.chunks, document.noun_phrases) == (chunks, phrases)
+
+
+@pytest.mark.parametrize("subclass", [np.str_, lambda text: Enum("Text", {"A": text}, type=str).A])
+def test_a_subclass_of_str_is_read_as_its_text(subclass):
+    text = "Dr. Lee's dog left Lima."
+    assert outspace.tokenize(subclass(text)) == outspace.tokenize(text)
+    assert outspace.annotate(subclass(text)) == outspace.annotate(text)
+    assert list(outspace.annotate_all([subclass(text)])) == [outspace.annotate(text)]

@@ -54,8 +54,9 @@ def test_templates_help_a_tagger_of_a_short_text(monkeypatch):
     assert not templates()
 
 
-def test_the_same_seed_gives_the_same_network():
-    one, other = (outspace.teach(by_length, text(60), **TINY) for _ in range(2))
+def test_the_same_seed_gives_the_same_network_even_of_numpys_strings():
+    numpys = [list(np.array(words)) for words in text(60)]
+    one, other = (outspace.teach(by_length, given, **TINY) for given in (text(60), numpys))
     assert (
         one._predictor.encoder.network.trunk.rows == other._predictor.encoder.network.trunk.rows
     ).all()

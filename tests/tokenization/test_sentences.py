@@ -28,6 +28,7 @@ KINDS = {
         "Dr. Lee met Mr.\nJ. Poe of Acme Inc. on Jan. 5.| Why?| No. 7 won!",
         '"Go!" she said.| "No."| It is in the U.S.| The rest... is not.',
         "A title|\n\nA body.",
+        "We use https.|\n2 people left.",
         "`` Yes . ''| He left .",
         "灯台。|海！",
         "it broke.| they sent another.| great!| you should go",

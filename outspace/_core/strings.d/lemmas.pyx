@@ -7,8 +7,8 @@ from libc.stdint cimport uint32_t
 cdef class TagLemmas:
     """The lemmas of the words with one tag, from a dict that may fill itself.
 
-    A word of ASCII letters is its own lemma, unless it is one of the `exceptions`, if the tag keeps
-    those in lower case or those with a capital, and it is one.
+    With `keeps_lower`, an ASCII word in lower case is its own lemma and needs no look-up, unless it
+    is one of the `exceptions`. `keeps_capital` does the same for one that starts with a capital.
     """
 
     cdef object lemmas

@@ -48,7 +48,7 @@ cdef class WordSet:
     """A set that turns most other words away by three of their letters, without hashing them."""
 
     cdef frozenset words
-    cdef vector[uint8_t] sketches  # a bit for each
+    cdef vector[uint8_t] sketches  # a bit for each sketch, set if a word has it
 
     def __cinit__(self, words):
         cdef size_t bit

@@ -10,7 +10,7 @@ cdef enum:
 
 @cython.final
 cdef class MarkFinder:
-    """Does what `pattern.finditer` does, but tries it only where `first` matches a character.
+    """Finds where sentences could end. It tries `pattern` only where `first` matches a character.
 
     Most sentences end plainly: in a whole word, one stop, and then a capital or a new line. Those
     ends need no pattern and no rule.

@@ -18,7 +18,7 @@ cdef struct Tag:
 
 @cython.final
 cdef class Spans:
-    """Spans of words or of characters, in order, with no object for any."""
+    """Spans of words or of characters, in order, with no Python object for each."""
 
     cdef vector[Span] spans
     cdef list kinds

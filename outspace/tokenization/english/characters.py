@@ -47,7 +47,8 @@ _SHAPES = {
 
 def plain_spaces(text: str) -> str:
     """Turn invisible separators into spaces. Offsets stay as they are."""
-    return text if text.isascii() else _INVISIBLE_SPACE.sub(" ", text)
+    # The core takes no subclass, such as NumPy's.
+    return str.__str__(text if text.isascii() else _INVISIBLE_SPACE.sub(" ", text))
 
 
 def plain_text(text: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from outspace.tokenization.english.abbreviations import (
+    LISTED,
     Kind,
     continues_phrase,
     kind_of,
@@ -100,6 +101,8 @@ def _period_closes(before: str, mark: re.Match[str], after: str) -> bool:
     if not word.isalpha() and (found := _WORD_AT_END.search(word)):
         word = found[0]
     kind = kind_of(word)
+    if kind is Kind.DOUBTFUL and len(word) > 4 and word.lower() not in LISTED and ends_line(mark):
+        return True  # It only lacks a vowel, as https does.
     if kind is Kind.LETTER or kind is Kind.DOUBTFUL:
         if not tail:
             return bool(after) and not owns_period(before.removesuffix(word), word, after)

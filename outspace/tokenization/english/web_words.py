@@ -137,7 +137,8 @@ def _unfused(word: str) -> list[str]:
 recent_splits = Splits(_split_chunk)
 _SPLITTER = ChunkSplitter(recent_splits, [*FUSED_WORDS, *_FUSED], LISTED)
 _NEED_CONTEXT = frozenset(["its", "Its", "your", "Your", "etc."])
-_OPENERS, _CUES = WordSet(_NEED_CONTEXT | FAREWELLS), WordSet(_NEED_CONTEXT | CUES)
+# Words that send their sentence to the rules: as its first, or after that.
+_AT_START, _LATER = WordSet(_NEED_CONTEXT | FAREWELLS), WordSet(_NEED_CONTEXT | CUES)
 
 
 def web_words(plain: str) -> list[str]:
@@ -151,7 +152,7 @@ def web_words(plain: str) -> list[str]:
 
 def web_sentences(plain: str, bounds: Iterable[tuple[int, int]]) -> Segments:
     """Split the sentence within each two bounds, and divide those that run on."""
-    return Segments._make(_SPLITTER.sentences(plain, bounds, _divided, _OPENERS, _CUES))
+    return Segments._make(_SPLITTER.sentences(plain, bounds, _divided, _AT_START, _LATER))
 
 
 def _divided(words: list[str], has_doubt: bool) -> list[list[str]]:
