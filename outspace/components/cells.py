@@ -55,8 +55,7 @@ class LabelledCells:
     def _neighbourhood(self, cell: int) -> Neighbourhood:
         coding, ids = self.predictor.coding, self.ids[self.bounds[cell] : self.bounds[cell + 1]]
         answer = coding.encode([list(map(coding.classes.__getitem__, ids))]).tolist()
-        allowed = self.allowed[cell] if self.allowed else None
-        found = neighbourhood_of(answer, self.predictor, self.inputs[cell], allowed)
+        found = neighbourhood_of(answer, self.predictor, *self.given([cell]))
         return found.rewarded(coding, self._rewards.get(cell, {}))
 
     @cached

@@ -71,15 +71,15 @@ def neighbourhoods(
 
 
 def neighbourhood_of(
-    answer: list[int], predictor: Predictor, tokens: Any, allowed: Allowed
+    answer: list[int], predictor: Predictor, inputs: list[Any], allowed: Sequence[Allowed] | None
 ) -> Neighbourhood:
-    """Measure the gaps around any answer for one input."""
+    """Measure the gaps around any answer for the first of the inputs."""
 
     def job(worker: Worker) -> Neighbourhood:
         worker.source.open(0)
         return Neighbourhood(answer, worker.rivals.gaps_from(answer, worker.nat))
 
-    return predictor.workers.run(job, [tokens], None if allowed is None else [allowed])
+    return predictor.workers.run(job, inputs, allowed)
 
 
 def searched_again(

@@ -223,7 +223,8 @@ def tokenize(text: str) -> list[str]:
     ['Dr.', 'Lee', "'s", 'well-known', 'cat', '(', 'age', '3.5', ')']
     """
     plain = plain_spaces(text)
+    # The last chunk alone rules out most text.
+    if _is_tokenized(plain.rsplit(None, 1)[-1:]) and _is_tokenized(chunks := plain.split()):
+        return chunks
     tokens, has_doubt = _SPLITTER.words(plain)
-    if tokens and plain.rsplit(None, 1)[-1] in _TOKENIZED_ENDINGS:
-        return spaced(plain).split()
     return settle_periods(" ".join(tokens)).split() if has_doubt else tokens
