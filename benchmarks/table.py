@@ -37,7 +37,7 @@ _PAGE = """\
 # The paper's table
 
 - **Reproduced:** search beats the recurrent classifier everywhere, and greedy LDS beats greedy \
-Flipbit on every sequence.
+Flipbit on every sequence but POS, where they are level.
 - **Reproduced:** greedy LDS passes the published figures on handwriting and NETtalk.
 - **Not reproduced:** the chunker stays behind the published 94.73, and SEARN is behind on \
 handwriting.
